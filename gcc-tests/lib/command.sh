@@ -1,0 +1,44 @@
+# shellcheck shell=bash
+# Sourced by the command tests. Each starts in an empty folder, with the built sprof on its PATH.
+# A command that fails outside `check` ends the script, which counts as a failure.
+set -euo pipefail
+PATH=$SPROF_BUILD:$PATH
+export GCC=${GCC:-gcc}
+export GXX=${GCC%gcc*}g++${GCC##*gcc}
+export INPUTS=$SPROF_SOURCE/gcc-tests/inputs
+export SHARED=${SPROF_SHARED:-$SPROF_SOURCE/../shared}
+
+# check DESCRIPTION COMMAND...
+check() {
+  if "${@:2}"; then echo "PASS: $1"; else echo "FAIL: $1"; fi
+}
+
+unsupported() { echo "UNSUPPORTED: $1"; }
+
+# needs PROGRAM_OR_PATH...: ends the script as unsupported if one is missing.
+needs() {
+  local need
+  for need; do
+    if [[ ! -e $need ]] && ! command -v "$need" >/dev/null; then
+      unsupported "needs $need"
+      exit 0
+    fi
+  done
+}
+
+# exits STATUS PATTERN COMMAND...: it exits so, and its standard error matches the extended regexp.
+exits() {
+  local status=0 errors
+  errors=$("${@:3}" 2>&1 >/dev/null) || status=$?
+  echo "status $status: $errors"
+  [[ $status == "$1" && $errors =~ $2 ]]
+}
+
+# json FILTER COMMAND...: jq's FILTER is true of what the command prints.
+json() {
+  local output
+  output=$("${@:2}") || true
+  [[ -n $output ]] && jq -e "$1" <<<"$output" >/dev/null && return
+  echo "${output:0:2000}"
+  return 1
+}

@@ -1,0 +1,75 @@
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "check.h"
+#include "sprof/bytes.h"
+#include "sprof/file.h"
+#include "sprof/table.h"
+
+static void numbers_come_back(void) {
+  static const int64_t values[] = {0, 1, -1, 127, 128, INT64_MAX, INT64_MIN};
+  for (size_t i = 0; i < sizeof values / sizeof *values; i++) {
+    SPROF_AUTO struct sprof_buffer out = {0};
+    sprof_write_signed(&out, values[i]);
+    sprof_write_uleb(&out, (uint64_t)values[i]);
+    struct sprof_cursor in = sprof_cursor_over(out.items, out.count);
+    CHECK(sprof_read_signed(&in) == values[i]);
+    CHECK_EQUAL(sprof_read_uleb(&in), (uint64_t)values[i]);
+    CHECK_OK(sprof_cursor_error(&in));
+  }
+}
+
+static void first_failure_sticks(void) {
+  struct sprof_cursor in = sprof_cursor_over("\1\2abc", 5);
+  CHECK_EQUAL(sprof_read_fixed(&in, 2), 0x201);
+  CHECK(!*sprof_read_string(&in));
+  CHECK_EQUAL(sprof_read_fixed(&in, 1), 0);
+  CHECK_ERROR(sprof_cursor_error(&in), "cut off at byte 2");
+}
+
+static void table_keeps_insertion_order(void) {
+  struct sprof_table *table = sprof_table_create(sizeof(uint64_t));
+  for (uint64_t key = 0; key < 3000; key++)
+    *(uint64_t *)sprof_table_get(table, &(uint64_t){key % 1000}, sizeof key, NULL) += key;
+  CHECK_EQUAL(sprof_table_count(table), 1000);
+  CHECK_EQUAL(*(uint64_t *)sprof_table_value(table, 7), 3021);
+  CHECK(!sprof_table_find(table, "absent", 6));
+  sprof_table_destroy(table);
+}
+
+static bool portable_is(const char *path, const char *folder, const char *expected) {
+  SPROF_AUTO char *portable = sprof_path_portable(path, folder);
+  return !strcmp(portable, expected);
+}
+
+static void paths_forget_the_build_folder(void) {
+  CHECK(portable_is("./x/../y//util.c", "/a/b", "y/util.c"));
+  CHECK(portable_is("../../src/util.c", "/a/b", "src/util.c"));
+  CHECK(portable_is("/a/src/util.c", "/a/build", "src/util.c"));
+  CHECK(portable_is("/a/bc/util.c", "/a/b", "bc/util.c"));
+  CHECK(portable_is("/usr/include/stdio.h", "/a", "usr/include/stdio.h"));
+  CHECK_EQUAL(sprof_path_common_tail("a/x/util.c", "x/util.c"), 2);
+  CHECK_EQUAL(sprof_path_common_tail("ax/util.c", "x/util.c"), 1);
+  CHECK_EQUAL(sprof_path_common_tail("myutil.c", "util.c"), 0);
+}
+
+static void files_are_replaced_through_links(void) {
+  CHECK_OK(sprof_file_check_writable("real"));
+  CHECK(access("real", F_OK));
+  CHECK_OK(sprof_file_replace("real", "old", 3));
+  CHECK(!symlink("real", "link"));
+  CHECK_OK(sprof_file_replace("link", "newer", 5));
+  SPROF_CLEANUP(sprof_file_deinit) struct sprof_file file = {0};
+  CHECK_OK(sprof_file_init(&file, "real"));
+  CHECK(file.size == 5 && !memcmp(file.data, "newer", 5));
+  CHECK_ERROR(sprof_file_check_writable("absent/file"), "No such file");
+  CHECK_ERROR(sprof_file_replace("/dev/full", "x", 1), "No space left");
+}
+
+int main(void) {
+  RUN(numbers_come_back);
+  RUN(first_failure_sticks);
+  RUN(table_keeps_insertion_order);
+  RUN(paths_forget_the_build_folder);
+  RUN(files_are_replaced_through_links);
+}

@@ -1,0 +1,27 @@
+// One object's part of a recording, indexed by ELF address.
+#ifndef SPROF_COVERAGE_H
+#define SPROF_COVERAGE_H
+
+#include "sprof/recording.h"
+
+struct sprof_coverage;
+
+// How often the instruction that starts at `address` ran.
+uint64_t sprof_coverage_count(const struct sprof_coverage *coverage, uint64_t address);
+
+// Whether any instruction in [begin, end) ran. If so, *first_seen is the least clock value there.
+bool sprof_coverage_touches(const struct sprof_coverage *coverage, uint64_t begin, uint64_t end,
+                            uint64_t *first_seen);
+
+// A call or a jump to the first instruction of a function, in this object or another.
+struct sprof_coverage_call {
+  uint64_t from;
+  const struct sprof_symbol *callee; // as sprof_pool_target gives it
+  uint64_t count;
+};
+
+// Those made by instructions that start in [begin, end). Returns how many.
+size_t sprof_coverage_calls(const struct sprof_coverage *coverage, uint64_t begin, uint64_t end,
+                            const struct sprof_coverage_call **ret);
+
+#endif

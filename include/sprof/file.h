@@ -1,0 +1,37 @@
+// Whole files: mapped for reading, and replaced whole or not at all.
+#ifndef SPROF_FILE_H
+#define SPROF_FILE_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#include "sprof/error.h"
+
+struct sprof_file {
+  const uint8_t *data;
+  size_t size;
+  bool mapped;
+};
+
+// Maps a regular file, or reads a pipe to its end.
+struct sprof_error *sprof_file_init(struct sprof_file *file, const char *path);
+
+// Accepts a file of all zeros.
+void sprof_file_deinit(struct sprof_file *file);
+
+// Tells, before long work, whether sprof_file_replace could create `path`. Changes nothing.
+struct sprof_error *sprof_file_check_writable(const char *path);
+
+// After a failure or a kill, an existing file is as it was. Links are followed; a device or a pipe
+// is written in place.
+struct sprof_error *sprof_file_replace(const char *path, const void *data, size_t size);
+
+// How many final components two paths share.
+unsigned sprof_path_common_tail(const char *a, const char *b);
+
+// A path that says nothing of where a build ran: `path`, as seen from the absolute `folder`, made
+// relative to that folder and stripped of leading "../". The caller frees it.
+char *sprof_path_portable(const char *path, const char *folder);
+
+#endif

@@ -1,0 +1,28 @@
+// Profile files of every format.
+#ifndef SPROF_FORMAT_H
+#define SPROF_FORMAT_H
+
+#include "sprof/profile.h"
+
+enum sprof_format {
+  SPROF_FORMAT_NATIVE,
+  SPROF_FORMAT_TEXT,
+  SPROF_FORMAT_AFDO2,
+  SPROF_FORMAT_AFDO3,
+  SPROF_FORMAT_LLVM_TEXT,
+  SPROF_FORMAT_LLVM_BINARY,
+  SPROF_FORMATS
+};
+
+// As `--to` spells it.
+const char *sprof_format_name(enum sprof_format format);
+
+// The contents tell the format. A profile without samples is an error.
+struct sprof_error *sprof_profile_parse(const void *data, size_t size, struct sprof_profile **ret);
+struct sprof_error *sprof_profile_read(const char *path, struct sprof_profile **ret);
+
+// The file appears whole or not at all. A profile without samples is an error. Sorts the profile.
+struct sprof_error *sprof_profile_write(struct sprof_profile *profile, enum sprof_format format,
+                                        const char *path);
+
+#endif

@@ -1,0 +1,73 @@
+// Finds a compilation unit's functions in a profile, and restates their counts in the terms of
+// this build, however the source has changed.
+#ifndef SPROF_MATCH_H
+#define SPROF_MATCH_H
+
+#include "sprof/store.h"
+
+// Renaming rules, in LLVM's file format.
+struct sprof_remap;
+
+struct sprof_error *sprof_remap_read(const char *path, struct sprof_remap **ret);
+
+// Accepts NULL.
+void sprof_remap_destroy(struct sprof_remap *remap);
+
+enum sprof_verdict {
+  SPROF_MATCHED,       // the code is as it was profiled, if perhaps on other lines
+  SPROF_RECOVERED,     // by stale matching
+  SPROF_RENAMED,       // by a rule, or by its shape; perhaps stale too
+  SPROF_TOO_DIFFERENT, // the name is here, but none of the counts were used
+  SPROF_VERDICTS
+};
+
+#define SPROF_MILLION 1000000
+
+// What became of one body of the profile.
+struct sprof_outcome {
+  uint64_t body; // its id
+  enum sprof_verdict verdict;
+  uint32_t samples_placed, records_placed; // in millionths
+};
+
+struct sprof_match {
+  const struct sprof_symbol *local;
+  // 0: the profile has no usable counts for it. 1: it is unchanged, and has block-map keys.
+  double confidence;
+  struct sprof_body_facts facts; // of the bodies that it takes counts from, together
+  SPROF_VECTOR(struct sprof_outcome) outcomes;
+};
+
+struct sprof_matcher;
+
+// `locals` are all the unit's functions: distinct symbols with shapes, from the store's pool.
+// `remap` may be NULL. The store and the rules must outlive the matcher.
+struct sprof_matcher *sprof_matcher_create(struct sprof_store *store, struct sprof_remap *remap,
+                                           struct sprof_unit unit,
+                                           const struct sprof_symbol *const *locals, size_t count);
+
+// Accepts NULL.
+void sprof_matcher_destroy(struct sprof_matcher *matcher);
+
+// NULL if `local` is not one of the unit's functions.
+const struct sprof_match *sprof_matcher_match(const struct sprof_matcher *matcher,
+                                              const struct sprof_symbol *local);
+
+// As sprof_store_sum over the bodies that `local` takes counts from, or NULL; the caller destroys
+// it. Every instance of a function of this unit, at any depth, has the local symbol, is complete
+// (sprof_instance_complete), and has its call records and children at the keys of local calls.
+// Weak matches show as doubt. A child from another unit is kept as it is, if it has block-map keys,
+// and otherwise becomes a call target. Targets that are local functions have their local names.
+struct sprof_instance *sprof_matcher_sum(struct sprof_matcher *matcher,
+                                         const struct sprof_symbol *local,
+                                         enum sprof_instances which);
+
+// Samples that the profile has for this unit's functions, those that have gone included, and how
+// many of them found no place. Both are 0 for a unit that the profile does not mention.
+struct sprof_loss {
+  uint64_t samples, lost;
+};
+
+struct sprof_loss sprof_matcher_loss(const struct sprof_matcher *matcher);
+
+#endif

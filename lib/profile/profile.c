@@ -1,0 +1,146 @@
+#include "sprof/profile.h"
+
+#include <stdlib.h>
+
+#include "sorted.h"
+#include "sprof/table.h"
+
+struct sprof_profile *sprof_profile_create(void) {
+  struct sprof_profile *profile = SPROF_NEW(struct sprof_profile, 1);
+  profile->pool = sprof_pool_create();
+  profile->by_symbol = sprof_table_create(sizeof(struct sprof_function));
+  return profile;
+}
+
+void sprof_profile_destroy(struct sprof_profile *profile) {
+  if (!profile)
+    return;
+  for (size_t i = 0; i < sprof_table_count(profile->by_symbol); i++) {
+    struct sprof_function *function = sprof_table_value(profile->by_symbol, i);
+    sprof_instance_destroy(function->root);
+    free(function->shares.items);
+  }
+  sprof_foreach (program, &profile->programs) {
+    free((*program)->units.items);
+    free(*program);
+  }
+  free(profile->functions.items);
+  free(profile->programs.items);
+  free(profile->listed_names.items);
+  sprof_table_destroy(profile->by_symbol);
+  sprof_pool_destroy(profile->pool);
+  free(profile);
+}
+
+void sprof_profile_cleanup(struct sprof_profile **profile) {
+  sprof_profile_destroy(*profile);
+}
+
+struct sprof_function *sprof_profile_function(struct sprof_profile *profile,
+                                              const struct sprof_symbol *symbol) {
+  bool added;
+  struct sprof_function *function =
+      sprof_table_get(profile->by_symbol, &symbol, sizeof(void *), &added);
+  if (added) {
+    function->root = sprof_instance_create(symbol);
+    sprof_push(&profile->functions, function);
+  }
+  return function;
+}
+
+void sprof_function_add_share(struct sprof_function *function, uint64_t program, uint64_t samples) {
+  struct sprof_share *share = sorted_get(&function->shares, SPROF_ORDER(item->program, program),
+                                         (struct sprof_share){program, 0});
+  share->samples = sprof_add(share->samples, samples);
+}
+
+static const char *intern(struct sprof_profile *profile, const char *text) {
+  return sprof_pool_string(profile->pool, text, strlen(text));
+}
+
+static int unit_order(const struct sprof_unit *a, const struct sprof_unit *b) {
+  int order = strcmp(a->path, b->path);
+  return order ? order : strcmp(a->owner, b->owner);
+}
+
+const struct sprof_program *sprof_profile_program(struct sprof_profile *profile, const char *name,
+                                                  const struct sprof_unit *units, size_t count) {
+  struct sprof_program sought = {.name = intern(profile, name)};
+  for (size_t i = 0; i < count; i++) {
+    struct sprof_unit unit = {intern(profile, units[i].path), intern(profile, units[i].owner)};
+    (void)sorted_get(&sought.units, unit_order(item, &unit), unit);
+  }
+  sprof_foreach (unit, &sought.units) {
+    sought.id = sprof_hash(unit->path, strlen(unit->path), sought.id);
+    sought.id = sprof_hash(unit->owner, strlen(unit->owner), sought.id);
+  }
+
+  struct sprof_program *program = *sorted_get(
+      &profile->programs, SPROF_ORDER((*item)->id, sought.id), SPROF_NEW(struct sprof_program, 1));
+  if (!program->name) {
+    *program = sought;
+    return program;
+  }
+  free(sought.units.items);
+  if (strcmp(sought.name, program->name) < 0)
+    program->name = sought.name;
+  return program;
+}
+
+static void add_function(struct sprof_profile *profile, const struct sprof_function *from,
+                         struct sprof_ratio weight) {
+  struct sprof_function *into =
+      sprof_profile_function(profile, sprof_pool_symbol(profile->pool, from->root->symbol));
+  sprof_instance_add(into->root, from->root, weight, profile->pool);
+  into->sources |= from->sources;
+  uint64_t grain = sprof_scale(from->grain, weight);
+  if (grain > into->grain)
+    into->grain = grain;
+  if (from->first_run && (!into->first_run || from->first_run < into->first_run))
+    into->first_run = from->first_run;
+  sprof_foreach (share, &from->shares)
+    sprof_function_add_share(into, share->program, sprof_scale(share->samples, weight));
+}
+
+static int by_text(const void *a, const void *b) {
+  return strcmp(*(const char *const *)a, *(const char *const *)b);
+}
+
+static void sort_listed_names(struct sprof_profile *profile) {
+  sprof_sort(&profile->listed_names, by_text);
+  size_t kept = 0;
+  sprof_foreach (name, &profile->listed_names)
+    if (!kept || strcmp(*name, profile->listed_names.items[kept - 1]) != 0)
+      profile->listed_names.items[kept++] = *name;
+  profile->listed_names.count = kept;
+}
+
+void sprof_profile_add(struct sprof_profile *into, const struct sprof_profile *from,
+                       struct sprof_ratio weight) {
+  sprof_foreach (function, &from->functions)
+    add_function(into, *function, weight);
+  sprof_foreach (program, &from->programs)
+    sprof_profile_program(into, (*program)->name, (*program)->units.items, (*program)->units.count);
+  sprof_foreach (name, &from->listed_names)
+    sprof_push(&into->listed_names, intern(into, *name));
+  if (from->listed_names.count)
+    sort_listed_names(into);
+  into->llvm_flags |= from->llvm_flags;
+}
+
+static int by_symbol(const void *left, const void *right) {
+  const struct sprof_function *const *a = left, *const *b = right;
+  return sprof_symbol_compare((*a)->root->symbol, (*b)->root->symbol);
+}
+
+void sprof_profile_sort(struct sprof_profile *profile) {
+  sprof_sort(&profile->functions, by_symbol);
+  sort_listed_names(profile);
+}
+
+uint64_t sprof_profile_total(const struct sprof_profile *profile) {
+  uint64_t total = 0;
+  sprof_foreach (function, &profile->functions)
+    total = sprof_add(total, (*function)->root->total);
+  return total;
+}

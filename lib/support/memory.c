@@ -1,0 +1,24 @@
+#include "sprof/memory.h"
+
+#include <libiberty/libiberty.h>
+#include <stdint.h>
+#include <stdlib.h>
+#include <string.h>
+
+void *sprof_allocate(size_t count, size_t size) {
+  return xcalloc(count, size);
+}
+
+void sprof_free_indirect(void *pointer_to_pointer) {
+  void *pointer;
+  memcpy(&pointer, pointer_to_pointer, sizeof pointer);
+  free(pointer);
+}
+
+void *sprof_grow(void *items, size_t *capacity, size_t needed, size_t size) {
+  *capacity = needed > 2 * *capacity ? needed : 2 * *capacity;
+  size_t bytes;
+  if (__builtin_mul_overflow(*capacity, size, &bytes))
+    xmalloc_failed(SIZE_MAX);
+  return xrealloc(items, bytes);
+}

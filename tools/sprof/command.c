@@ -1,0 +1,25 @@
+#include "command.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+void print_notice(const char *message) {
+  fprintf(stderr, "sprof: %s\n", message);
+}
+
+int conclude(struct sprof_error *error) {
+  if (!error)
+    return STATUS_DONE;
+  print_notice(error->message);
+  sprof_error_destroy(error);
+  return STATUS_FAILED;
+}
+
+double parse_number(const struct argp_state *state, const char *option, const char *text,
+                    double least, double most) {
+  char *end;
+  double value = strtod(text, &end);
+  if (end == text || *end || !(value >= least && value <= most))
+    argp_error(state, "%s takes a number from %.10g to %.10g, not '%s'", option, least, most, text);
+  return value;
+}

@@ -1,0 +1,33 @@
+// What the subcommands share.
+#ifndef SPROF_COMMAND_H
+#define SPROF_COMMAND_H
+
+#include <argp.h>
+
+#include "sprof/error.h"
+
+enum { STATUS_DONE, STATUS_FAILED, STATUS_USAGE };
+
+struct command {
+  const char *name, *summary;
+  int (*run)(int argc, char **argv); // argv[0] is "sprof NAME"; returns the exit status
+};
+
+// Each subcommand's file registers it.
+#define COMMAND(name, summary, run)                                                                \
+  static const struct command command_ = {name, summary, run};                                     \
+  __attribute__((used, section("sprof_commands"))) static const struct command *const entry_ =     \
+      &command_
+
+// One line on standard error.
+void print_notice(const char *message);
+
+// The exit status for `error`, which is printed and destroyed. NULL is success.
+int conclude(struct sprof_error *error);
+
+// An option's value, which must be a number within the bounds; otherwise a usage error ends the
+// run.
+double parse_number(const struct argp_state *state, const char *option, const char *text,
+                    double least, double most);
+
+#endif
