@@ -1,4 +1,5 @@
-# Builds build/sprof and build/sprof.so. Nothing is written outside build/.
+# Builds build/sprof, and build/sprof.so for the compiler that GCC= names. Plugins for several
+# compilers live side by side. Nothing is written outside build/.
 
 GCC = gcc
 CFLAGS ?= -O2 -g
@@ -10,31 +11,44 @@ ifeq ($(filter -j%,$(MAKEFLAGS))$(filter clean,$(MAKECMDGOALS)),)
 MAKEFLAGS += -j$(shell nproc)
 endif
 
+# TARGET-VERSION, as plugin/loader.c spells it.
+gcc_id := $(shell cc1=$$(realpath -qe "$$($(GCC) -print-prog-name=cc1)") && \
+  echo "$$(basename "$${cc1%/*/*}")-$$($(GCC) -dumpfullversion)")
+gcc_headers := $(shell $(GCC) -print-file-name=plugin)/include
+plugins = $(BUILD)/sprof-gcc
+
 warnings = -Wall -Wextra $(WERROR)
 common_flags = -D_GNU_SOURCE -Iinclude -fPIC -ffunction-sections -fdata-sections $(warnings)
 c_flags = -std=gnu11 -fvisibility=hidden $(common_flags)
-plugin_flags = -fno-rtti -fno-exceptions -isystem $(shell $(GCC) -print-file-name=plugin)/include \
-  $(common_flags)
+plugin_flags = -fno-rtti -fno-exceptions -isystem '$(gcc_headers)' $(common_flags)
 link_flags = -Wl,--gc-sections -Wl,--as-needed
 libraries = -ldw -lelf -lZydis -ljansson -lzstd -lz -liberty -lm
 
 objects_of = $(patsubst %,$(BUILD)/objects/%.o,$(1))
 library_objects = $(call objects_of,$(wildcard lib/*/*.c))
 command_objects = $(call objects_of,$(wildcard tools/sprof/*.c))
-plugin_objects = $(call objects_of,$(wildcard plugin/*.cc))
+plugin_objects = $(patsubst plugin/%,$(BUILD)/objects/$(gcc_id)/%.o,$(wildcard plugin/*.cc))
+plugin_sources = $(sort $(wildcard plugin/* lib/*/* include/sprof/*))
 unit_tests = $(patsubst gcc-tests/unit/%.c,$(BUILD)/unit/%,$(wildcard gcc-tests/unit/*.c))
 
-.PHONY: all check clean
+.PHONY: all always check clean gcc-headers
 .SECONDARY:
 .DELETE_ON_ERROR:
 
-all: $(BUILD)/sprof $(if $(plugin_objects),$(BUILD)/sprof.so)
+all: $(BUILD)/sprof $(BUILD)/sprof.so $(BUILD)/sprof.specs \
+  $(if $(plugin_objects),$(plugins)/$(gcc_id).so)
 
 $(BUILD)/objects/%.c.o: %.c
 	@mkdir -p $(@D)
 	$(CC) $(c_flags) $(CPPFLAGS) $(CFLAGS) -MMD -MP -c $< -o $@
 
-$(BUILD)/objects/%.cc.o: %.cc
+gcc-headers:
+	@test -n '$(gcc_id)' -a -e '$(gcc_headers)/gcc-plugin.h' || { echo >&2 \
+	  "$(GCC) is not a GCC with plugin headers; on Debian, install gcc-VERSION-plugin-dev"; exit 1; }
+	@test $(firstword $(subst ., ,$(lastword $(subst -, ,$(gcc_id))))) -ge 12 || { echo >&2 \
+	  "$(GCC) is too old; name GCC 12 or later with GCC="; exit 1; }
+
+$(BUILD)/objects/$(gcc_id)/%.cc.o: plugin/%.cc | gcc-headers
 	@mkdir -p $(@D)
 	$(CXX) $(plugin_flags) $(CPPFLAGS) $(CXXFLAGS) -MMD -MP -c $< -o $@
 
@@ -46,8 +60,18 @@ $(BUILD)/sprof: $(command_objects) $(BUILD)/libsprof.a
 	$(CC) $(CFLAGS) $(link_flags) $(LDFLAGS) $^ $(libraries) -o $@
 
 # GCC has its own copy of libiberty, so ours stays hidden.
-$(BUILD)/sprof.so: $(plugin_objects) $(BUILD)/libsprof.a
+$(plugins)/$(gcc_id).so: $(plugin_objects) $(BUILD)/libsprof.a
+	@mkdir -p $(@D)
 	$(CC) -shared $(link_flags) -Wl,--exclude-libs,ALL $(LDFLAGS) $^ $(libraries) -o $@
+
+# A compiler cache hashes only the loader, so its build ID stands for the whole plugin.
+$(BUILD)/sprof.so: $(call objects_of,plugin/loader.c) $(plugin_sources)
+	$(CC) -shared $(link_flags) $(LDFLAGS) $< -ldl -o $@ \
+	  -Wl,--build-id=0x$$(cat $(plugin_sources) | sha1sum | cut -c-40)
+
+# It holds an absolute path, which changes if the tree is moved.
+$(BUILD)/sprof.specs: always | $(BUILD)/sprof.so
+	@make/specs.sh "$$(realpath $(BUILD))" >$@.new && { cmp -s $@.new $@ && rm $@.new || mv $@.new $@; }
 
 $(BUILD)/unit/%: $(BUILD)/objects/gcc-tests/unit/%.c.o $(BUILD)/libsprof.a
 	@mkdir -p $(@D)
@@ -61,4 +85,5 @@ check: all $(unit_tests)
 clean:
 	rm -rf $(BUILD)
 
+include make/lint.mk
 -include $(wildcard $(BUILD)/objects/*/*.d $(BUILD)/objects/*/*/*.d)
