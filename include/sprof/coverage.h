@@ -6,10 +6,17 @@
 
 struct sprof_coverage;
 
+// `ranges` are of kind SPROF_RANGE, but hold ELF addresses. They may overlap, and are not kept.
+struct sprof_coverage *sprof_coverage_create(const struct sprof_tally *ranges, size_t count);
+
+// Accepts NULL.
+void sprof_coverage_destroy(struct sprof_coverage *coverage);
+
 // How often the instruction that starts at `address` ran.
 uint64_t sprof_coverage_count(const struct sprof_coverage *coverage, uint64_t address);
 
 // Whether any instruction in [begin, end) ran. If so, *first_seen is the least clock value there.
+// `first_seen` may be NULL.
 bool sprof_coverage_touches(const struct sprof_coverage *coverage, uint64_t begin, uint64_t end,
                             uint64_t *first_seen);
 
@@ -19,6 +26,10 @@ struct sprof_coverage_call {
   const struct sprof_symbol *callee; // as sprof_pool_target gives it
   uint64_t count;
 };
+
+// Copies the calls, which may be in any order.
+void sprof_coverage_set_calls(struct sprof_coverage *coverage,
+                              const struct sprof_coverage_call *calls, size_t count);
 
 // Those made by instructions that start in [begin, end). Returns how many.
 size_t sprof_coverage_calls(const struct sprof_coverage *coverage, uint64_t begin, uint64_t end,

@@ -1,0 +1,134 @@
+#include "sprof/coverage.h"
+
+#include "addresses.h"
+
+// Holds from its address up to that of the next step.
+struct step {
+  uint64_t address, count, first_seen;
+  size_t next_used; // the first step from here on with a count, or the number of steps
+};
+
+struct sprof_coverage {
+  SPROF_VECTOR(struct step) steps;
+  SPROF_VECTOR(struct sprof_coverage_call) calls;
+};
+
+struct change {
+  uint64_t address;
+  __int128 count;
+};
+
+static void add_steps(struct sprof_coverage *coverage, const struct sprof_tally *ranges,
+                      size_t count) {
+  SPROF_AUTO SPROF_VECTOR(struct change) changes = {0};
+  sprof_reserve(&changes, 2 * count);
+  for (const struct sprof_tally *range = ranges; range < ranges + count; range++) {
+    sprof_push(&changes, (struct change){range->from, range->count});
+    sprof_push(&changes, (struct change){range->to + 1, -(__int128)range->count});
+  }
+  sprof_sort(&changes, by_address);
+  __int128 level = 0;
+  for (size_t i = 0; i < changes.count; i++) {
+    level += changes.items[i].count;
+    if (i + 1 == changes.count || changes.items[i + 1].address != changes.items[i].address)
+      sprof_push(&coverage->steps,
+                 (struct step){.address = changes.items[i].address,
+                               .count = level > UINT64_MAX ? UINT64_MAX : (uint64_t)level});
+  }
+}
+
+static int by_first_seen(const void *left, const void *right) {
+  const struct sprof_tally *a = left, *b = right;
+  return SPROF_ORDER(a->first_seen, b->first_seen);
+}
+
+// Follows `skip`, where each step that has a date leads to a later one, and shortens the way.
+static size_t next_undated(size_t *skip, size_t step) {
+  while (skip[step] != step)
+    step = skip[step] = skip[skip[step]];
+  return step;
+}
+
+// The earliest range goes first, so each step is dated once.
+static void date_steps(struct sprof_coverage *coverage, struct sprof_tally *ranges, size_t count) {
+  qsort(ranges, count, sizeof *ranges, by_first_seen);
+  SPROF_AUTO size_t *skip = SPROF_NEW(size_t, coverage->steps.count);
+  for (size_t i = 0; i < coverage->steps.count; i++)
+    skip[i] = i;
+  struct step *steps = coverage->steps.items;
+  for (const struct sprof_tally *range = ranges; range < ranges + count; range++) {
+    size_t i = count_below(&coverage->steps, range->from);
+    for (; steps[i = next_undated(skip, i)].address <= range->to; skip[i] = i + 1)
+      steps[i].first_seen = range->first_seen;
+  }
+}
+
+struct sprof_coverage *sprof_coverage_create(const struct sprof_tally *ranges, size_t count) {
+  struct sprof_coverage *coverage = SPROF_NEW(struct sprof_coverage, 1);
+  SPROF_AUTO SPROF_VECTOR(struct sprof_tally) valid = {0};
+  for (size_t i = 0; i < count; i++)
+    if (ranges[i].count && ranges[i].from <= ranges[i].to && ranges[i].to < UINT64_MAX)
+      sprof_push(&valid, ranges[i]);
+  if (!valid.count)
+    return coverage;
+  add_steps(coverage, valid.items, valid.count);
+  date_steps(coverage, valid.items, valid.count);
+  for (size_t i = coverage->steps.count, used = i; i--;)
+    coverage->steps.items[i].next_used = used = coverage->steps.items[i].count ? i : used;
+  return coverage;
+}
+
+void sprof_coverage_destroy(struct sprof_coverage *coverage) {
+  if (!coverage)
+    return;
+  free(coverage->steps.items);
+  free(coverage->calls.items);
+  free(coverage);
+}
+
+static int by_site(const void *left, const void *right) {
+  const struct sprof_coverage_call *a = left, *b = right;
+  return a->from != b->from ? by_address(a, b) : sprof_symbol_compare(a->callee, b->callee);
+}
+
+void sprof_coverage_set_calls(struct sprof_coverage *coverage,
+                              const struct sprof_coverage_call *calls, size_t count) {
+  coverage->calls.count = 0;
+  for (size_t i = 0; i < count; i++)
+    sprof_push(&coverage->calls, calls[i]);
+  sprof_sort(&coverage->calls, by_site);
+}
+
+uint64_t sprof_coverage_count(const struct sprof_coverage *coverage, uint64_t address) {
+  const struct step *step = last_up_to(&coverage->steps, address);
+  return step ? step->count : 0;
+}
+
+// The first step with a count that ends above `address`, or the number of steps.
+static size_t first_used(const struct sprof_coverage *coverage, uint64_t address) {
+  const struct step *step = last_up_to(&coverage->steps, address);
+  return step ? step->next_used : 0;
+}
+
+bool sprof_coverage_touches(const struct sprof_coverage *coverage, uint64_t begin, uint64_t end,
+                            uint64_t *first_seen) {
+  const struct step *steps = coverage->steps.items;
+  bool touched = false;
+  for (size_t i = first_used(coverage, begin);
+       begin < end && i < coverage->steps.count && steps[i].address < end;
+       i = steps[i + 1].next_used) {
+    if (!first_seen)
+      return true;
+    if (!touched || steps[i].first_seen < *first_seen)
+      *first_seen = steps[i].first_seen;
+    touched = true;
+  }
+  return touched;
+}
+
+size_t sprof_coverage_calls(const struct sprof_coverage *coverage, uint64_t begin, uint64_t end,
+                            const struct sprof_coverage_call **ret) {
+  size_t first = count_below(&coverage->calls, begin), last = count_below(&coverage->calls, end);
+  *ret = first < last ? &coverage->calls.items[first] : NULL;
+  return first < last ? last - first : 0;
+}
