@@ -5,9 +5,50 @@
 
 #include "sprof/coverage.h"
 #include "sprof/match.h"
+#include "sprof/view.h"
 
 // strip removes this name, and dwz, which rejects unknown ".debug_" sections, lets it pass.
 #define SPROF_BLOCKMAP_SECTION ".debug.sprof"
+
+// Writing. Each function appends assembler directives, without a section or a final NUL.
+
+struct sprof_blockmap_body {
+  const struct sprof_symbol *symbol;
+  bool split; // part of it was moved into a function of its own
+};
+
+// What a compile knows once early optimization is done.
+struct sprof_blockmap_unit {
+  struct sprof_unit unit;
+  uint64_t profile; // the checksum of the one it was compiled with, or 0
+  SPROF_VECTOR(struct sprof_outcome) outcomes;
+  SPROF_VECTOR(struct sprof_blockmap_body) bodies;
+};
+
+void sprof_blockmap_write_unit(const struct sprof_blockmap_unit *unit, struct sprof_buffer *out);
+
+// A machine block that runs whenever a node of the view does, or is one of several that together
+// do.
+struct sprof_blockmap_copy {
+  uint32_t node, label;
+};
+
+// One function's machine code. Its labels are numbered from 0 in order of address, and a call's
+// `place` is its label. Each fragment, such as a hot or a cold part, has a label at either end.
+struct sprof_blockmap_code {
+  struct sprof_view view; // a node's trust is how far its copies are believed
+  SPROF_VECTOR(struct sprof_blockmap_copy) copies;
+  SPROF_VECTOR(uint32_t) fragments; // how many labels each has
+};
+
+void sprof_blockmap_code_deinit(struct sprof_blockmap_code *code);
+
+// Label N is spelt `label_prefix`, then `first_label` + N.
+void sprof_blockmap_write_code(const struct sprof_blockmap_code *code, unsigned address_size,
+                               const char *label_prefix, uint32_t first_label,
+                               struct sprof_buffer *out);
+
+// Reading.
 
 struct sprof_blockmap;
 
@@ -21,6 +62,10 @@ void sprof_blockmap_destroy(struct sprof_blockmap *map);
 // The units that were linked. Returns how many.
 size_t sprof_blockmap_units(const struct sprof_blockmap *map, const struct sprof_unit **ret);
 
+// What the unit with this index did with which profile. Its list of bodies is empty.
+const struct sprof_blockmap_unit *sprof_blockmap_unit(const struct sprof_blockmap *map,
+                                                      size_t index);
+
 // The source function whose code, or a copy of it, covers `address`, or NULL. *is_entry tells
 // whether a call to that function lands there.
 const struct sprof_symbol *sprof_blockmap_function_at(const struct sprof_blockmap *map,
@@ -30,5 +75,8 @@ const struct sprof_symbol *sprof_blockmap_function_at(const struct sprof_blockma
 // and `first_run`. Sources, grain and shares are the caller's to set.
 void sprof_blockmap_count(const struct sprof_blockmap *map, const struct sprof_coverage *coverage,
                           struct sprof_profile *profile);
+
+// Gives every mapped function that `profile` lacks records of 0. Only exact counts justify that.
+void sprof_blockmap_add_idle(const struct sprof_blockmap *map, struct sprof_profile *profile);
 
 #endif

@@ -1,0 +1,194 @@
+// Counts travel back the way the code came: from machine blocks to the graph that inlining left,
+// and from there to each instance's source graph. Inference fills the gaps at both steps, and does
+// so before any instances are added up, since a sum cannot show what its parts lacked.
+#include <stdlib.h>
+
+#include "layout.h"
+#include "sprof/table.h"
+
+struct counter {
+  const struct sprof_blockmap *map;
+  const struct sprof_coverage *coverage;
+  struct sprof_profile *profile;
+  // Instances that hold only part of a body, or whose site is lost. They are completed together.
+  struct sprof_profile *strays;
+  SPROF_VECTOR(uint64_t) labels; // addresses, in the current function
+};
+
+// False if none of the code ran.
+static bool find_labels(struct counter *counter, const struct code *code, uint64_t *first_run) {
+  const struct fragment *fragments = counter->map->fragments.items + code->first_fragment;
+  bool ran = false;
+  for (size_t i = 0; i < code->fragment_count; i++) {
+    uint64_t seen;
+    if (sprof_coverage_touches(counter->coverage, fragments[i].begin, fragments[i].end, &seen)) {
+      *first_run = ran && *first_run < seen ? *first_run : seen;
+      ran = true;
+    }
+  }
+  counter->labels.count = 0;
+  for (size_t i = 0; ran && i < code->fragment_count; i++) {
+    sprof_push(&counter->labels, fragments[i].begin);
+    for (struct sprof_cursor in = fragments[i].offsets; sprof_cursor_left(&in);)
+      sprof_push(&counter->labels, fragments[i].begin + sprof_read_fixed(&in, 4));
+  }
+  return ran;
+}
+
+static void count_nodes(const struct counter *counter, struct sprof_blockmap_code *code) {
+  sprof_foreach (copy, &code->copies) {
+    uint64_t *count = &code->view.flow.blocks.items[copy->node].count;
+    *count = sprof_add(*count,
+                       sprof_coverage_count(counter->coverage, counter->labels.items[copy->label]));
+  }
+  sprof_infer(&code->view.flow);
+}
+
+// The machine code does not say whom a call was written for, which matters where one position has
+// several calls; the commonest target stands in.
+static void name_callees(const struct counter *counter, struct sprof_view *view) {
+  sprof_foreach (call, &view->calls) {
+    uint64_t address = counter->labels.items[call->place], most = 0;
+    const struct sprof_coverage_call *made;
+    for (size_t n = sprof_coverage_calls(counter->coverage, address, address + 1, &made); n--;) {
+      if (made[n].count > most) {
+        most = made[n].count;
+        call->callee = made[n].callee->name;
+      }
+    }
+  }
+}
+
+// Where a context's counts go.
+struct home {
+  struct sprof_instance *instance;
+  unsigned depth;
+  bool stray;
+};
+
+static struct home home_of(struct counter *counter, const struct sprof_context *context,
+                           const struct home *homes, struct sprof_instance **root) {
+  if (!context->symbol)
+    return (struct home){0};
+  const struct stored_body *body =
+      sprof_table_find(counter->map->bodies, &context->body, sizeof context->body);
+  if (!body->split && context->parent == SPROF_NONE && !*root)
+    return (struct home){*root = sprof_instance_create(context->symbol), 0, false};
+  if (body->split || !context->site.count ||
+      homes[context->parent].depth + 1 >= SPROF_MAX_DEPTH / 2)
+    return (struct home){sprof_profile_function(counter->strays, context->symbol)->root, 0, true};
+  const struct home *parent = &homes[context->parent];
+  struct sprof_instance *child =
+      sprof_instance_child(parent->instance, context->site.calls[0]->key, context->symbol);
+  child->flags |= context->early ? SPROF_INLINED_EARLY : 0;
+  return (struct home){child, parent->depth + 1, false};
+}
+
+static void add_target(struct sprof_instance *caller, struct sprof_site site,
+                       const struct sprof_symbol *callee, uint64_t count) {
+  if (site.count && count)
+    sprof_record_add_target(sprof_instance_record(caller, site.calls[0]->key), callee, count);
+}
+
+static void add_probes(const struct counter *counter, const struct sprof_view *view,
+                       const struct home *homes) {
+  sprof_foreach (probe, &view->probes) {
+    const struct sprof_context *context = &view->contexts.items[probe->context];
+    const struct sprof_flow_block *node = &view->flow.blocks.items[probe->node];
+    struct sprof_record *record = sprof_instance_record(
+        homes[probe->context].instance, context->symbol->shape->blocks.items[probe->block].key);
+    record->count = sprof_add(record->count, node->count);
+    record->doubt = sprof_add(record->doubt, node->measured ? 0 : node->count);
+    if (!probe->block && homes[probe->context].stray && context->site.count)
+      add_target(homes[context->parent].instance, context->site,
+                 sprof_pool_target(counter->profile->pool, context->symbol), node->count);
+  }
+}
+
+static void add_calls(const struct counter *counter, const struct sprof_view *view,
+                      const struct home *homes) {
+  sprof_foreach (call, &view->calls) {
+    uint64_t address = counter->labels.items[call->place];
+    const struct sprof_coverage_call *made;
+    for (size_t n = sprof_coverage_calls(counter->coverage, address, address + 1, &made); n--;)
+      add_target(homes[call->context].instance, call->site,
+                 sprof_pool_target(counter->profile->pool, made[n].callee), made[n].count);
+  }
+}
+
+// Completes the tree, and drops the instances that never ran.
+static void complete(struct sprof_instance *instance) {
+  sprof_instance_complete(instance);
+  size_t kept = 0;
+  sprof_foreach (child, &instance->children) {
+    if (!(*child)->total) {
+      sprof_instance_destroy(*child);
+      continue;
+    }
+    complete(*child);
+    instance->children.items[kept++] = *child;
+  }
+  instance->children.count = kept;
+}
+
+static void note_first_run(struct sprof_function *function, uint64_t first_run) {
+  if (first_run && (!function->first_run || first_run < function->first_run))
+    function->first_run = first_run;
+}
+
+static void add_tree(struct counter *counter, struct sprof_instance *root, uint64_t first_run) {
+  if (!sprof_instance_sum(root))
+    return;
+  complete(root);
+  sprof_instance_sum(root);
+  struct sprof_function *function = sprof_profile_function(counter->profile, root->symbol);
+  sprof_instance_add(function->root, root, SPROF_ONE, NULL);
+  note_first_run(function, first_run);
+}
+
+static void count_code(struct counter *counter, const struct code *stored) {
+  uint64_t first_run = 0;
+  SPROF_CLEANUP(sprof_blockmap_code_deinit) struct sprof_blockmap_code code = {0};
+  if (!find_labels(counter, stored, &first_run) ||
+      !sprof_blockmap_decode(stored, counter->labels.count, &code))
+    return;
+  count_nodes(counter, &code);
+  struct sprof_view *view = &code.view;
+  name_callees(counter, view);
+  sprof_view_resolve(view, counter->map->catalog);
+
+  struct sprof_instance *root = NULL;
+  SPROF_AUTO struct home *homes = SPROF_NEW(struct home, view->contexts.count);
+  for (size_t i = 0; i < view->contexts.count; i++)
+    homes[i] = home_of(counter, &view->contexts.items[i], homes, &root);
+  add_probes(counter, view, homes);
+  add_calls(counter, view, homes);
+  if (view->contexts.count && homes[0].stray)
+    note_first_run(sprof_profile_function(counter->strays, homes[0].instance->symbol), first_run);
+  if (root)
+    add_tree(counter, root, first_run);
+  sprof_instance_destroy(root);
+}
+
+void sprof_blockmap_count(const struct sprof_blockmap *map, const struct sprof_coverage *coverage,
+                          struct sprof_profile *profile) {
+  SPROF_AUTO_PROFILE struct sprof_profile *strays = sprof_profile_create();
+  struct counter counter = {map, coverage, profile, strays, {0}};
+  sprof_foreach (code, &map->codes)
+    count_code(&counter, code);
+  sprof_foreach (stray, &strays->functions)
+    add_tree(&counter, (*stray)->root, (*stray)->first_run);
+  free(counter.labels.items);
+}
+
+void sprof_blockmap_add_idle(const struct sprof_blockmap *map, struct sprof_profile *profile) {
+  for (size_t i = 0; i < sprof_table_count(map->bodies); i++) {
+    const uint64_t *id = sprof_table_key(map->bodies, sprof_table_value(map->bodies, i));
+    const struct sprof_symbol *symbol = sprof_catalog_find(map->catalog, *id);
+    if (!symbol)
+      continue;
+    struct sprof_instance *root = sprof_profile_function(profile, symbol)->root;
+    sprof_foreach (block, &symbol->shape->blocks)
+      sprof_instance_record(root, block->key);
+  }
+}
