@@ -1,0 +1,82 @@
+#include "elf_symbols.h"
+
+#include "addresses.h"
+
+struct symbol_table {
+  Elf *elf;
+  Elf_Data *data; // NULL if there is none
+  size_t names;
+};
+
+static struct symbol_table table_in(const struct sprof_elf *file, const char *name) {
+  Elf_Scn *section = file ? sprof_elf_section(file, name) : NULL;
+  GElf_Shdr header;
+  if (!gelf_getshdr(section, &header))
+    return (struct symbol_table){0};
+  return (struct symbol_table){file->elf, elf_getdata(section, NULL), header.sh_link};
+}
+
+static struct symbol_table fullest_table(const struct sprof_elf *file,
+                                         const struct sprof_elf *debug) {
+  struct symbol_table table = table_in(file, ".symtab");
+  table = table.data ? table : table_in(debug, ".symtab");
+  return table.data ? table : table_in(file, ".dynsym");
+}
+
+// The symbol's name, "" if it is of no use, or NULL past the end.
+static const char *read_symbol(struct symbol_table table, int index, GElf_Sym *ret) {
+  if (!gelf_getsym(table.data, index, ret))
+    return NULL;
+  const char *name = elf_strptr(table.elf, table.names, ret->st_name);
+  return name && ret->st_shndx != SHN_UNDEF ? name : "";
+}
+
+// Callers know a function by its public name: malloc, and not __libc_malloc.
+static int by_address_and_merit(const void *left, const void *right) {
+  const struct sprof_elf_function *a = left, *b = right;
+  int order = by_address(a, b);
+  order = order ? order : SPROF_ORDER(a->binding == STB_LOCAL, b->binding == STB_LOCAL);
+  order = order ? order : SPROF_ORDER(strspn(a->name, "_"), strspn(b->name, "_"));
+  order = order ? order : SPROF_ORDER(a->binding, b->binding);
+  return order ? order : -strcmp(a->name, b->name);
+}
+
+struct sprof_elf_functions sprof_elf_functions_read(const struct sprof_elf *file,
+                                                    const struct sprof_elf *debug) {
+  struct sprof_elf_functions functions = {0};
+  struct symbol_table table = fullest_table(file, debug);
+  // On 32-bit Arm, the lowest bit marks Thumb code.
+  uint64_t mask = file->header.e_machine == EM_ARM ? ~UINT64_C(1) : UINT64_MAX;
+  GElf_Sym symbol;
+  const char *name;
+  for (int i = 0; (name = read_symbol(table, i, &symbol)); i++)
+    if (*name && GELF_ST_TYPE(symbol.st_info) == STT_FUNC && symbol.st_size)
+      sprof_push(&functions,
+                 (struct sprof_elf_function){symbol.st_value & mask, symbol.st_size, name,
+                                             GELF_ST_BIND(symbol.st_info),
+                                             GELF_ST_VISIBILITY(symbol.st_other) != STV_DEFAULT});
+  sprof_sort(&functions, by_address_and_merit);
+  return functions;
+}
+
+const struct sprof_elf_function *sprof_elf_function_at(const struct sprof_elf_functions *functions,
+                                                       uint64_t address) {
+  const struct sprof_elf_function *function = last_up_to(functions, address);
+  if (function)
+    function = &functions->items[count_below(functions, function->address)];
+  return function && address - function->address < function->size ? function : NULL;
+}
+
+bool sprof_elf_symbol_value(const struct sprof_elf *file, const struct sprof_elf *debug,
+                            const char *name, uint64_t *ret) {
+  struct symbol_table table = fullest_table(file, debug);
+  GElf_Sym symbol;
+  const char *found;
+  for (int i = 0; (found = read_symbol(table, i, &symbol)); i++) {
+    if (!strcmp(found, name)) {
+      *ret = symbol.st_value;
+      return true;
+    }
+  }
+  return false;
+}

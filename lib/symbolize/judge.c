@@ -1,0 +1,125 @@
+// Tells the user about samples that found no place.
+#include <libiberty/libiberty.h>
+#include <stdlib.h>
+
+#include "module.h"
+
+enum { MAX_LISTED = 5 };
+
+// Smaller losses are the start-up code and padding of any program.
+#define NOTABLE_SHARE 0.01
+
+#define REMEDY "with the flags that `sprof flags` prints, or with -g"
+
+struct losses {
+  const struct sprof_module **items;
+  size_t count, capacity;
+};
+
+static double lost(const struct sprof_module *module) {
+  return module->share - module->placed;
+}
+
+static int by_falling_loss(const void *left, const void *right) {
+  const struct sprof_module *const *a = left, *const *b = right;
+  return lost(*a) != lost(*b) ? SPROF_ORDER(lost(*b), lost(*a)) : SPROF_ORDER(*a, *b);
+}
+
+// Like the vDSO and generated code: no build would help.
+static bool is_fileless(const struct sprof_module *module) {
+  return module->object->path[0] == '[' && module->object->addressing != SPROF_KERNEL_OFFSETS;
+}
+
+static const char *path_of(const struct sprof_module *module) {
+  return module->named ? module->binary->file->path : module->object->path;
+}
+
+// A profile of the C library alone is not what the user came for, even if that library happens to
+// have debug information.
+static bool justifies_profile(const struct sprof_module *module) {
+  if (module->placed <= 0)
+    return false;
+  return module->map ||
+         (!sprof_module_is_runtime(module) && module->placed >= NOTABLE_SHARE * module->share);
+}
+
+static char *list_of(const struct losses *losses) {
+  char *list = xstrdup("");
+  for (size_t i = 0; i < losses->count && i < MAX_LISTED; i++) {
+    const struct sprof_module *module = losses->items[i];
+    SPROF_AUTO char *item =
+        xasprintf("%s%s%s (%.1f%% of the samples)", i ? ", " : "",
+                  module->placed > 0 ? "part of " : "", path_of(module), 100 * lost(module));
+    list = reconcat(list, list, item, NULL);
+  }
+  return losses->count > MAX_LISTED ? reconcat(list, list, " and others", NULL) : list;
+}
+
+static char *missing_debug_information(const struct losses *losses) {
+  SPROF_AUTO char *list = list_of(losses);
+  const char *them = losses->count > 1 ? "them" : "it";
+  return xasprintf("no block map or debug information for %s; build %s " REMEDY
+                   ", and keep or install the debug files of what is stripped",
+                   list, them);
+}
+
+static struct sprof_error *refuse(const struct sprof_modules *modules) {
+  SPROF_AUTO struct losses own = {0}, all = {0};
+  sprof_foreach (module, modules) {
+    if (module->share > 0 && !is_fileless(module) && !sprof_module_is_runtime(module))
+      sprof_push(&own, module);
+    if (module->share > 0)
+      sprof_push(&all, module);
+  }
+  sprof_sort(&own, by_falling_loss);
+  sprof_sort(&all, by_falling_loss);
+  if (!all.count)
+    return sprof_error_create("no samples to make a profile of; record a longer run of the "
+                              "program that you want to optimize");
+  if (!own.count)
+    return sprof_error_create("no sample fell in the program's own code, only in %s and the like; "
+                              "record a longer run, of a program built " REMEDY,
+                              path_of(all.items[0]));
+  if (own.items[0]->problem)
+    return sprof_error_create("%s", own.items[0]->problem->message);
+  size_t kept = 0;
+  sprof_foreach (module, &own)
+    if (!(*module)->problem && (!kept || lost(*module) >= NOTABLE_SHARE))
+      own.items[kept++] = *module;
+  own.count = kept;
+  SPROF_AUTO char *cause = missing_debug_information(&own);
+  return sprof_error_create("nothing to map the samples by: %s", cause);
+}
+
+static void notify(const struct sprof_modules *modules, void (*notice)(const char *)) {
+  SPROF_AUTO struct losses losses = {0};
+  sprof_foreach (module, modules) {
+    bool damaged = module->problem && module->binary && module->share > 0;
+    if (!damaged &&
+        (lost(module) < NOTABLE_SHARE || sprof_module_is_minor(module) || is_fileless(module)))
+      continue;
+    if (module->problem) {
+      SPROF_AUTO char *message = xasprintf("%.1f%% of the samples are left out: %s",
+                                           100 * lost(module), module->problem->message);
+      notice(message);
+    } else {
+      sprof_push(&losses, module);
+    }
+  }
+  sprof_sort(&losses, by_falling_loss);
+  SPROF_AUTO char *message = missing_debug_information(&losses);
+  if (losses.count)
+    notice(message);
+}
+
+struct sprof_error *sprof_modules_judge(const struct sprof_modules *modules,
+                                        const struct sprof_symbolize_options *options) {
+  bool justified = false;
+  sprof_foreach (module, modules)
+    justified |= justifies_profile(module);
+  if (!justified)
+    return refuse(modules);
+  if (options->notice)
+    notify(modules, options->notice);
+  return NULL;
+}
