@@ -60,7 +60,7 @@ static struct sprof_error *check_compiler(const char *compiler, const char *home
   SPROF_AUTO char *plugin = xasprintf("-fplugin=%s/sprof.so", home);
   char *const argv[] = {(char *)compiler, plugin, "-fsyntax-only", "-xc", "/dev/null", NULL};
   int status, cause;
-  if (pex_one(PEX_SEARCH, compiler, argv, "sprof", "/dev/null", NULL, &status, &cause)) {
+  if (pex_one(PEX_LAST | PEX_SEARCH, compiler, argv, "sprof", NULL, NULL, &status, &cause)) {
     errno = cause;
     return sprof_error_system("cannot run %s", compiler);
   }
