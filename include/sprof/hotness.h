@@ -19,7 +19,8 @@ struct sprof_summary {
 void sprof_summarize(const struct sprof_profile *profile, struct sprof_summary *ret);
 
 // A profile in which every instance is added to its own function, and stands at its site as a call
-// target. The caller destroys it.
+// target. A record made for such a site counts 0, so that no sample is counted twice. Totals are
+// those of the records. The caller destroys it.
 struct sprof_profile *sprof_flatten(const struct sprof_profile *profile);
 
 #endif

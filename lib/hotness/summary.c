@@ -1,0 +1,110 @@
+// The distribution of a profile's counts.
+#include <stdlib.h>
+
+#include "sprof/hotness.h"
+#include "sprof/table.h"
+
+// The instances of one function, as a list that runs through one array.
+struct link {
+  const struct sprof_instance *instance;
+  size_t previous; // 1 more than the index; 0 at the end
+};
+
+struct census {
+  struct sprof_table *last_links; // from a symbol to a size_t like `previous`
+  SPROF_VECTOR(struct link) links;
+  SPROF_VECTOR(uint64_t) counts; // none is 0
+};
+
+static void list_instances(struct census *census, const struct sprof_instance *instance) {
+  if (instance->records.count) {
+    size_t *last = sprof_table_get(census->last_links, &instance->symbol, sizeof(void *), NULL);
+    sprof_push(&census->links, (struct link){instance, *last});
+    *last = census->links.count;
+  }
+  sprof_foreach (child, &instance->children)
+    list_instances(census, *child);
+}
+
+static void take_counts(struct census *census, const struct sprof_instance *instance) {
+  sprof_foreach (record, &instance->records)
+    if (record->count)
+      sprof_push(&census->counts, record->count);
+}
+
+// Adds up the instances on the list that ends at `last`. `sum` is scratch space.
+static void take_function(struct census *census, size_t last, struct sprof_instance *sum) {
+  const struct link *links = census->links.items;
+  if (!links[last - 1].previous) {
+    take_counts(census, links[last - 1].instance);
+    return;
+  }
+  sum->records.count = 0;
+  for (size_t next = last; next; next = links[next - 1].previous)
+    sprof_foreach (record, &links[next - 1].instance->records)
+      if (record->count) {
+        struct sprof_record *into = sprof_instance_record(sum, record->key);
+        into->count = sprof_add(into->count, record->count);
+      }
+  take_counts(census, sum);
+}
+
+// A radix sort, into rising order. Returns `counts` or `spare`, whichever holds the result.
+static uint64_t *sort_counts(uint64_t *counts, uint64_t *spare, size_t size, uint64_t largest) {
+  for (unsigned shift = 0; shift < 64 && largest >> shift; shift += 8) {
+    size_t starts[UINT8_MAX + 2] = {0};
+    for (size_t i = 0; i < size; i++)
+      starts[(uint8_t)(counts[i] >> shift) + 1]++;
+    for (size_t digit = 1; digit <= UINT8_MAX; digit++)
+      starts[digit] += starts[digit - 1];
+    for (size_t i = 0; i < size; i++)
+      spare[starts[(uint8_t)(counts[i] >> shift)]++] = counts[i];
+    uint64_t *sorted = spare;
+    spare = counts;
+    counts = sorted;
+  }
+  return counts;
+}
+
+static void describe(uint64_t *counts, size_t size, struct sprof_summary *summary) {
+  unsigned __int128 total = 0;
+  for (size_t i = 0; i < size; i++) {
+    total += counts[i];
+    if (counts[i] > summary->max_count)
+      summary->max_count = counts[i];
+  }
+  summary->total = total > UINT64_MAX ? UINT64_MAX : (uint64_t)total;
+
+  SPROF_AUTO uint64_t *spare = SPROF_NEW(uint64_t, size);
+  const uint64_t *sorted = sort_counts(counts, spare, size, summary->max_count);
+  unsigned __int128 covered = 0;
+  uint64_t least = UINT64_MAX;
+  for (unsigned share = 0; share <= SPROF_PERMILLE; share++) {
+    while (size && (!covered || covered * SPROF_PERMILLE < total * share)) {
+      least = sorted[--size];
+      covered += least;
+    }
+    summary->threshold[share] = least;
+  }
+}
+
+void sprof_summarize(const struct sprof_profile *profile, struct sprof_summary *ret) {
+  *ret = (struct sprof_summary){0};
+  struct census census = {.last_links = sprof_table_create(sizeof(size_t))};
+  sprof_foreach (function, &profile->functions) {
+    ret->sources |= (*function)->sources;
+    if ((*function)->grain > ret->grain)
+      ret->grain = (*function)->grain;
+    list_instances(&census, (*function)->root);
+  }
+
+  struct sprof_instance sum = {0};
+  for (size_t i = 0; i < sprof_table_count(census.last_links); i++)
+    take_function(&census, *(size_t *)sprof_table_value(census.last_links, i), &sum);
+  describe(census.counts.items, census.counts.count, ret);
+
+  free(sum.records.items);
+  free(census.counts.items);
+  free(census.links.items);
+  sprof_table_destroy(census.last_links);
+}
