@@ -17,6 +17,10 @@ struct sprof_file {
 // Maps a regular file, or reads a pipe to its end.
 struct sprof_error *sprof_file_init(struct sprof_file *file, const char *path);
 
+// The same for an open file, of which just the `size` bytes at `head` have been read. False, with
+// errno set, on failure.
+bool sprof_file_init_rest(struct sprof_file *file, int fd, const void *head, size_t size);
+
 // Accepts a file of all zeros.
 void sprof_file_deinit(struct sprof_file *file);
 

@@ -133,6 +133,9 @@ struct sprof_function {
   SPROF_VECTOR(struct sprof_share) shares; // where the total was sampled, if known; by program
 };
 
+// Makes `first_run` no later than `time`, unless that is 0.
+void sprof_function_note_run(struct sprof_function *function, uint64_t time);
+
 void sprof_function_add_share(struct sprof_function *function, uint64_t program, uint64_t samples);
 
 struct sprof_profile {

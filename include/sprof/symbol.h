@@ -140,4 +140,7 @@ int sprof_symbol_compare(const struct sprof_symbol *a, const struct sprof_symbol
 // .part.N, .isra.N, .constprop.N, .cold, .lto_priv.N, .llvm.N and the like.
 size_t sprof_name_stem(const char *name);
 
+// LLVM's hash of name[0, length), as a symbol with `name_is_md5` spells it. The caller frees it.
+char *sprof_name_md5(const char *name, size_t length);
+
 #endif

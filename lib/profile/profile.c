@@ -48,6 +48,11 @@ struct sprof_function *sprof_profile_function(struct sprof_profile *profile,
   return function;
 }
 
+void sprof_function_note_run(struct sprof_function *function, uint64_t time) {
+  if (time && (!function->first_run || time < function->first_run))
+    function->first_run = time;
+}
+
 void sprof_function_add_share(struct sprof_function *function, uint64_t program, uint64_t samples) {
   struct sprof_share *share = sorted_get(&function->shares, SPROF_ORDER(item->program, program),
                                          (struct sprof_share){program, 0});
@@ -96,8 +101,7 @@ static void add_function(struct sprof_profile *profile, const struct sprof_funct
   uint64_t grain = sprof_scale(from->grain, weight);
   if (grain > into->grain)
     into->grain = grain;
-  if (from->first_run && (!into->first_run || from->first_run < into->first_run))
-    into->first_run = from->first_run;
+  sprof_function_note_run(into, from->first_run);
   sprof_foreach (share, &from->shares)
     sprof_function_add_share(into, share->program, sprof_scale(share->samples, weight));
 }

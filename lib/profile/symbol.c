@@ -1,6 +1,8 @@
 #include "sprof/symbol.h"
 
 #include <ctype.h>
+#include <inttypes.h>
+#include <libiberty/libiberty.h>
 #include <stdlib.h>
 
 #include "sprof/table.h"
@@ -117,4 +119,13 @@ size_t sprof_name_stem(const char *name) {
       return stem;
     stem = start;
   }
+}
+
+// From libiberty, which does not install this function's header.
+void *md5_buffer(const char *buffer, size_t length, void *digest);
+
+char *sprof_name_md5(const char *name, size_t length) {
+  uint64_t digest[2];
+  md5_buffer(name, length, digest);
+  return xasprintf("%" PRIu64, digest[0]);
 }

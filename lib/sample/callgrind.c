@@ -5,6 +5,7 @@
 #include <libiberty/libiberty.h>
 #include <stdlib.h>
 
+#include "sprof/lines.h"
 #include "sprof/table.h"
 
 // Code outside any .text, above all the procedure linkage tables, is listed by run-time address.
@@ -214,22 +215,12 @@ static const char *read_line(struct parser *parser, const char *line) {
 }
 
 static struct sprof_error *read_lines(struct parser *parser, const void *data, size_t size) {
-  SPROF_AUTO struct sprof_buffer line = {0};
-  const char *at = data, *end = at + size;
-  if (size >= 3 && !memcmp(at, "\xef\xbb\xbf", 3))
-    at += 3;
-  for (size_t number = 1; at < end; number++) {
-    const char *newline = memchr(at, '\n', (size_t)(end - at));
-    size_t length = (size_t)((newline ? newline : end) - at);
-    while (length && isspace((unsigned char)at[length - 1]))
-      length--;
-    line.count = 0;
-    sprof_write_bytes(&line, at, length);
-    sprof_push(&line, 0);
-    const char *problem = read_line(parser, skip_blanks((const char *)line.items));
+  SPROF_CLEANUP(sprof_lines_deinit) struct sprof_lines lines;
+  sprof_lines_init(&lines, data, size);
+  for (const char *line; (line = sprof_lines_next(&lines));) {
+    const char *problem = read_line(parser, skip_blanks(line));
     if (problem)
-      return sprof_error_create("line %zu: %s", number, problem);
-    at = newline ? newline + 1 : end;
+      return sprof_error_create("line %zu: %s", lines.number, problem);
   }
   return parser->complete
              ? NULL

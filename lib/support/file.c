@@ -16,8 +16,9 @@ enum { READ_SIZE = 1 << 16 };
 // Streams have no size to check beforehand, and some never end.
 #define MAX_STREAM_SIZE ((size_t)1 << 30)
 
-static bool read_stream(int fd, struct sprof_file *file) {
+static bool read_stream(struct sprof_file *file, int fd, const void *head, size_t head_size) {
   struct sprof_buffer buffer = {0};
+  sprof_write_bytes(&buffer, head, head_size);
   ssize_t size;
   do {
     sprof_reserve(&buffer, buffer.count + READ_SIZE);
@@ -35,12 +36,12 @@ static bool read_stream(int fd, struct sprof_file *file) {
   return true;
 }
 
-static bool load(int fd, struct sprof_file *file) {
+bool sprof_file_init_rest(struct sprof_file *file, int fd, const void *head, size_t size) {
   struct stat status;
   if (fstat(fd, &status))
     return false;
   if (!S_ISREG(status.st_mode) || !status.st_size)
-    return read_stream(fd, file);
+    return read_stream(file, fd, head, size);
   void *data = mmap(NULL, (size_t)status.st_size, PROT_READ, MAP_PRIVATE, fd, 0);
   if (data == MAP_FAILED)
     return false;
@@ -51,7 +52,8 @@ static bool load(int fd, struct sprof_file *file) {
 struct sprof_error *sprof_file_init(struct sprof_file *file, const char *path) {
   *file = (struct sprof_file){0};
   int fd = open(path, O_RDONLY | O_CLOEXEC);
-  struct sprof_error *error = fd >= 0 && load(fd, file) ? NULL : sprof_error_system("%s", path);
+  struct sprof_error *error =
+      fd >= 0 && sprof_file_init_rest(file, fd, NULL, 0) ? NULL : sprof_error_system("%s", path);
   if (fd >= 0)
     close(fd);
   return error;

@@ -1,0 +1,23 @@
+// Text as people save it: with a byte-order mark, CRLF, blank lines, trailing spaces, or no last
+// newline. All forms give the same lines.
+#ifndef SPROF_LINES_H
+#define SPROF_LINES_H
+
+#include "sprof/bytes.h"
+
+struct sprof_lines {
+  struct sprof_cursor rest;
+  size_t number; // of the latest line, from 1
+  size_t length; // of the latest line; more than strlen gives if it holds a NUL
+  struct sprof_buffer copy;
+};
+
+// The data must outlive `lines`.
+void sprof_lines_init(struct sprof_lines *lines, const void *data, size_t size);
+void sprof_lines_deinit(struct sprof_lines *lines);
+
+// The next line that is not blank, without white space at its end, or NULL. It is a copy, which
+// the caller may change, and lasts until the next call.
+char *sprof_lines_next(struct sprof_lines *lines);
+
+#endif
