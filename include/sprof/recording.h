@@ -15,8 +15,9 @@ struct sprof_object {
   enum sprof_addressing {
     SPROF_FILE_OFFSETS,
     SPROF_ELF_ADDRESSES,
-    SPROF_KERNEL_OFFSETS, // from the symbol _text
+    SPROF_KERNEL_OFFSETS, // from the symbol _text, or from _stext
   } addressing;
+  bool from_stext;
 };
 
 // A place in code: an object's number above SPROF_OFFSET_BITS of offset. Object 0 stands for all

@@ -68,10 +68,11 @@ struct sprof_error *sprof_module_load(struct sprof_module *module) {
   struct sprof_binary *binary = module->binary;
   module->profile = sprof_profile_create();
   SPROF_TRY(load_map(module));
+  const char *origin = module->object->from_stext ? "_stext" : "_text";
   if (module->object->addressing == SPROF_KERNEL_OFFSETS &&
-      !sprof_elf_symbol_value(binary->file, binary->debug, "_text", &module->base))
-    return sprof_error_create("%s: no symbol _text; give the kernel's vmlinux, not stripped",
-                              binary->file->path);
+      !sprof_elf_symbol_value(binary->file, binary->debug, origin, &module->base))
+    return sprof_error_create("%s: no symbol %s; give the kernel's vmlinux, not stripped",
+                              binary->file->path, origin);
   module->functions =
       sprof_elf_functions_read(binary->file, sprof_module_is_minor(module) ? NULL : binary->debug);
   for (int kind = 0; kind < SPROF_TALLY_KINDS; kind++)

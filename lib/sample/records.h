@@ -1,0 +1,51 @@
+// What each of perf's records means.
+#ifndef SPROF_SAMPLE_RECORDS_H
+#define SPROF_SAMPLE_RECORDS_H
+
+#include <linux/perf_event.h>
+#include <zstd.h>
+
+#include "sprof/perf.h"
+#include "timeline.h"
+
+// Types that the perf tool adds to the kernel's.
+enum {
+  RECORD_ATTRIBUTE = 64,
+  RECORD_TRACING_DATA = 66,
+  RECORD_BUILD_ID = 67,
+  RECORD_FINISHED_ROUND = 68,
+  RECORD_HARDWARE_TRACE = 71,
+  RECORD_COMPRESSED = 81,
+  RECORD_COMPRESSED2 = 83,
+};
+
+struct record {
+  struct perf_event_header header;
+  struct sprof_cursor body;
+};
+
+struct session {
+  struct sprof_recording *recording;
+  struct sprof_perf_facts facts;
+  struct events events;
+  struct timeline timeline;
+  struct sprof_table *build_ids; // from a path to a struct sprof_object
+  uint64_t lost_records, lost_samples;
+  bool has_hardware_trace;
+  struct {
+    ZSTD_DStream *stream; // all compressed records continue one
+    struct sprof_buffer unread;
+    uint64_t packed, unpacked; // bytes so far
+  } zstd;
+};
+
+// The session must not move. It owns its recording until the caller clears that field.
+void sprof_session_init(struct session *session);
+void sprof_session_deinit(struct session *session);
+
+struct sprof_error *sprof_session_add(struct session *session, struct record record);
+
+// Completes the recording and the facts.
+struct sprof_error *sprof_session_finish(struct session *session);
+
+#endif

@@ -1,0 +1,136 @@
+#include "tally.h"
+
+#include <stdlib.h>
+
+enum {
+  RECENT_BITS = 14,
+  MAX_RANGE = 1 << 20,   // bytes that run without a taken branch
+  MAX_TIGHT_LOOP = 4096, // bytes of a loop with only one taken branch
+};
+
+// A direct-mapped cache before the recording's tables, which takes nearly all additions.
+struct recent_tally {
+  sprof_address from, to;
+  uint64_t pending;
+  enum sprof_tally_kind kind;
+  bool used;
+};
+
+void sprof_tallier_init(struct tallier *tallier, struct sprof_recording *recording) {
+  *tallier = (struct tallier){.recording = recording,
+                              .recent = SPROF_NEW(struct recent_tally, 1 << RECENT_BITS)};
+}
+
+void sprof_tallier_deinit(struct tallier *tallier) {
+  free(tallier->recent);
+}
+
+static void evict(struct tallier *tallier, struct recent_tally *slot) {
+  if (slot->pending)
+    sprof_recording_add(tallier->recording, slot->kind, slot->from, slot->to, slot->pending);
+  *slot = (struct recent_tally){0};
+}
+
+void sprof_tallier_finish(struct tallier *tallier) {
+  for (size_t i = 0; i < 1 << RECENT_BITS; i++)
+    if (tallier->recent[i].used)
+      evict(tallier, &tallier->recent[i]);
+  tallier->recording->source =
+      tallier->merit == MERIT_BRANCH_STACK ? SPROF_SOURCE_BRANCH_RECORDS : SPROF_SOURCE_TIME;
+}
+
+static inline void count(struct tallier *tallier, enum sprof_tally_kind kind, sprof_address from,
+                         sprof_address to) {
+  uint64_t hash = (from + (to << 20) + kind) * UINT64_C(0x9e3779b97f4a7c15);
+  struct recent_tally *slot = &tallier->recent[hash >> (64 - RECENT_BITS)];
+  if (slot->from == from && slot->to == to && slot->kind == kind && slot->used) {
+    slot->pending++;
+    return;
+  }
+  evict(tallier, slot);
+  *slot = (struct recent_tally){from, to, 0, kind, true};
+  sprof_recording_add(tallier->recording, kind, from, to, 1);
+}
+
+static void count_range(struct tallier *tallier, sprof_address first, sprof_address last) {
+  if (sprof_address_object(first) == sprof_address_object(last) && last - first <= MAX_RANGE)
+    count(tallier, SPROF_RANGE, first, last);
+  else
+    tallier->impossible++;
+}
+
+static bool was_on_wrong_path(const struct branch *branch) {
+  return (branch->flags >> 24 & 3) == 1;
+}
+
+static bool leaves_kernel(const struct branch *branch) {
+  return (branch->from & ~branch->to) >> 63;
+}
+
+// Some processors report the newest branch twice.
+static bool repeats_newest(const struct branch *stack, size_t depth) {
+  return depth > 1 && stack[0].from == stack[1].from && stack[0].to == stack[1].to &&
+         stack[0].from - stack[0].to > MAX_TIGHT_LOOP;
+}
+
+static void count_stack(struct tallier *tallier, struct locator *locator,
+                        const struct branch *stack, size_t depth) {
+  size_t repeated = repeats_newest(stack, depth);
+  tallier->impossible += repeated;
+  bool has_newer = false;
+  sprof_address newer_from = 0;
+  for (const struct branch *branch = stack + repeated; branch < stack + depth; branch++) {
+    if (!branch->from && !branch->to) {
+      tallier->impossible++;
+      has_newer = false;
+    } else if (was_on_wrong_path(branch)) {
+      tallier->impossible++;
+    } else {
+      sprof_address to = sprof_locate(locator, branch->to);
+      sprof_address from = sprof_locate(locator, branch->from);
+      if (has_newer)
+        count_range(tallier, to, newer_from);
+      if (!leaves_kernel(branch))
+        count(tallier, SPROF_BRANCH, from, to);
+      has_newer = true;
+      newer_from = from;
+    }
+  }
+}
+
+// Whether the sample is to be counted. One of a better event starts the tallies afresh; of events
+// that are equally good, the first that was asked for is better.
+static bool admit(struct tallier *tallier, enum merit merit, const struct event *event,
+                  uint32_t rank) {
+  if (tallier->kept && merit == tallier->merit &&
+      (merit == MERIT_BRANCH_STACK ||
+       (event->type == tallier->event.type && event->counter == tallier->event.counter)))
+    return true;
+  if (tallier->kept &&
+      (merit < tallier->merit || (merit == tallier->merit && rank > tallier->event_rank)))
+    return false;
+  if (tallier->kept) {
+    sprof_tallier_finish(tallier);
+    sprof_table_destroy(tallier->recording->tallies[SPROF_TICK]);
+    tallier->recording->tallies[SPROF_TICK] = sprof_table_create(sizeof(struct sprof_tally));
+  }
+  tallier->kept = 0;
+  tallier->merit = merit;
+  tallier->event = *event;
+  tallier->event_rank = rank;
+  return true;
+}
+
+void sprof_tallier_add(struct tallier *tallier, struct locator *locator, const struct event *event,
+                       const struct sample *sample, const struct branch *stack) {
+  bool has_ranges = sample->depth > 1 && event->all_branches && !tallier->ignore_stacks;
+  if (!admit(tallier, has_ranges ? MERIT_BRANCH_STACK : event->merit, event, sample->event))
+    return;
+  tallier->kept++;
+  if (has_ranges) {
+    count_stack(tallier, locator, stack, sample->depth);
+  } else {
+    sprof_address address = sprof_locate(locator, sample->ip);
+    count(tallier, SPROF_TICK, address, address);
+  }
+}
