@@ -40,13 +40,15 @@ struct sprof_burst {
 // Holds caches; one serves any number of threads and processes, one burst at a time.
 struct sprof_engine;
 
+// Fails on other processors than x86-64. The first call installs handlers for SIGILL, SIGFPE,
+// SIGSEGV and SIGBUS, which pass on all faults but the engine's own; do not block or replace them.
 struct sprof_error *sprof_engine_create(struct sprof_engine **ret);
 
 // Accepts NULL.
 void sprof_engine_destroy(struct sprof_engine *engine);
 
 // Cached code is compared with the thread's in every burst, so exec, unmapping and generated code
-// need no notice. The result lasts until the next call.
+// need no notice. The result, which may have no runs, lasts until the next call.
 const struct sprof_burst *sprof_engine_run(struct sprof_engine *engine,
                                            const struct sprof_thread_state *state,
                                            struct sprof_memory memory);

@@ -1,0 +1,79 @@
+#include "blocks.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "sprof/table.h"
+#include "translate.h"
+
+#define ARENA_SIZE (32 << 20)
+#define MAX_STUBS 20000
+#define MAX_CHAIN 8 // older blocks are translated again
+#define KEY_SIZE 16
+
+struct sprof_error *sprof_blocks_init(struct blocks *blocks) {
+  SPROF_TRY(sprof_stubs_init(&blocks->stubs));
+  blocks->arena = sprof_allocate(ARENA_SIZE, 1);
+  return NULL;
+}
+
+void sprof_blocks_deinit(struct blocks *blocks) {
+  sprof_stubs_deinit(&blocks->stubs);
+  free(blocks->arena);
+}
+
+void sprof_blocks_make_room(struct blocks *blocks) {
+  if (blocks->arena_used < ARENA_SIZE - ARENA_SIZE / 8 &&
+      sprof_table_count(blocks->stubs.table) < MAX_STUBS)
+    return;
+  memset((void *)blocks->chains, 0, sizeof blocks->chains);
+  blocks->arena_used = 0;
+  sprof_stubs_clear(&blocks->stubs);
+}
+
+static struct block *add_block(struct blocks *blocks, const uint8_t *code, size_t size) {
+  struct translation translation;
+  if (!sprof_translate(&blocks->stubs, code, size, &translation))
+    return NULL;
+  size_t ops_size = translation.op_count * sizeof(struct op);
+  size_t needed = (sizeof(struct block) + ops_size + translation.size + 15) & ~(size_t)15;
+  if (needed > ARENA_SIZE - blocks->arena_used)
+    return NULL;
+  struct block *block = (struct block *)(blocks->arena + blocks->arena_used);
+  blocks->arena_used += needed;
+  *block = (struct block){.size = translation.size, .op_count = translation.op_count};
+  memcpy(block->ops, translation.ops, ops_size);
+  memcpy(block->ops + block->op_count, code, block->size);
+  return block;
+}
+
+static const struct block *find_by_content(struct blocks *blocks, const uint8_t *code, size_t size,
+                                           uint64_t address) {
+  uint64_t hash = sprof_hash(code, size < KEY_SIZE ? size : KEY_SIZE, address % SPROF_PAGE_SIZE);
+  struct block **chain = &blocks->chains[hash % BLOCK_CHAINS], *block = *chain;
+  for (int i = 0; block && i < MAX_CHAIN; i++, block = block->next)
+    if (block->size <= size && !memcmp(block->ops + block->op_count, code, block->size))
+      return block;
+  block = add_block(blocks, code, size);
+  if (block) {
+    block->next = *chain;
+    *chain = block;
+  }
+  return block;
+}
+
+const struct block *sprof_blocks_find(struct blocks *blocks, struct pages *pages,
+                                      uint64_t address) {
+  const uint8_t *code = sprof_pages_find(pages, address, ACCESS_EXECUTE);
+  if (!code)
+    return NULL;
+  size_t size = rest_of_page(address) < MAX_BLOCK_SIZE ? rest_of_page(address) : MAX_BLOCK_SIZE;
+  const struct block *block = find_by_content(blocks, code, size, address);
+
+  // The first instruction may go on in the next page.
+  uint8_t joined[ZYDIS_MAX_INSTRUCTION_LENGTH];
+  if (!block && size < sizeof joined &&
+      sprof_pages_copy(pages, address, joined, sizeof joined, ACCESS_EXECUTE))
+    block = find_by_content(blocks, joined, sizeof joined, address);
+  return block;
+}

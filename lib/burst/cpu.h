@@ -1,0 +1,138 @@
+// The private copy of a thread's registers, and the micro-operations that work on it.
+#ifndef SPROF_BURST_CPU_H
+#define SPROF_BURST_CPU_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+// The general registers have the processor's own numbers, 0 to 15.
+enum reg {
+  RAX,
+  RCX,
+  RDX,
+  RBX,
+  RSP,
+  RBP,
+  RSI,
+  RDI,
+  ZERO = 16,
+  FS_BASE,
+  GS_BASE,
+  BLOCK_ADDRESS,
+  // Temporaries, which live for one instruction.
+  FIRST_OPERAND,
+  SECOND_OPERAND,
+  ADDRESS,
+  REGISTER_COUNT,
+  // The rest only name dependencies, for the estimate of time.
+  FLAGS = REGISTER_COUNT,
+  SCRATCH,
+  X87,
+  FIRST_MASK,
+  FIRST_VECTOR = FIRST_MASK + 8,
+  RESOURCE_COUNT = FIRST_VECTOR + 32
+};
+
+// Packed into five bits, so that a condition is a truth table in one word. The auxiliary carry is
+// not kept: the only instructions that reveal it end a burst.
+enum { CARRY = 1, OVERFLOW = 2, PARITY = 4, IS_ZERO = 8, SIGN = 16 };
+
+// Between those and the low byte of RFLAGS, which has all but the overflow.
+static inline unsigned flags_from_byte(uint64_t byte, bool overflow) {
+  return (byte & (CARRY | PARITY)) | (byte >> 3 & (IS_ZERO | SIGN)) | (overflow ? OVERFLOW : 0);
+}
+
+static inline unsigned flags_to_byte(unsigned flags) {
+  return (flags & (CARRY | PARITY)) | (flags & (IS_ZERO | SIGN)) << 3;
+}
+
+#define VECTOR_SIZE 64
+
+// As FNSAVE lays it out.
+struct x87 {
+  uint32_t control, status, tags, last_instruction[4];
+  uint8_t stack[8][10];
+};
+
+struct cpu {
+  uint8_t vectors[32][VECTOR_SIZE];
+  uint64_t masks[8];
+  struct x87 x87;
+  uint32_t mxcsr;
+  uint32_t flags;
+  uint32_t backwards; // the direction flag
+  uint64_t registers[REGISTER_COUNT];
+};
+
+// Below, A is register `a`, B is register `b` plus `value`, and "the address" is A + `value` +
+// (register `b` << `detail`). Results go to register `to`, under the processor's rules for a width.
+enum op_kind {
+  OP_MOVE,         // B
+  OP_ADDRESS,      // the address
+  OP_EXTEND,       // B without its top `detail` bits, with zeros
+  OP_SIGNED,       // the same, with the sign
+  OP_GET_HIGH,     // the second byte of B
+  OP_SET_HIGH,     // A, with B as its second byte
+  OP_LOAD,         // from the address, extended with zeros to the whole register
+  OP_STORE,        // register `to`, to the address
+  OP_PUSH,         // B
+  OP_POP,          //
+  OP_ADD,          // from here to OP_SELECT: of A and B
+  OP_SUBTRACT,     //
+  OP_STEP,         // adds, but keeps the carry
+  OP_AND,          //
+  OP_OR,           //
+  OP_XOR,          //
+  OP_NOT,          //
+  OP_MULTIPLY,     //
+  OP_LEFT,         //
+  OP_RIGHT,        //
+  OP_RIGHT_SIGNED, //
+  OP_BIT,          // `detail` is an enum bit_change
+  OP_SELECT,       // B if condition `detail` holds, else A
+  OP_CONDITION,    // 1 if condition `detail` holds, else 0
+  OP_BIT_WORD,     // the address of the word that holds bit B of the string at A
+  OP_FETCH,        // `to` bytes, from the address to the scratch memory
+  OP_FETCH_ANY,    // the same for a masked access, of which a part may be unmapped
+  OP_DEPOSIT,      // back from the scratch memory
+  OP_DEPOSIT_ANY,
+  OP_NATIVE,     // runs `stub`
+  OP_STRING,     // `detail` is an enum string_kind, and `value` an enum repeat
+  OP_DIRECTION,  // sets the direction flag to `value`
+  OP_ZERO_UPPER, // clears the first 16 vectors from byte `value` on
+  OP_GET_MXCSR,
+  OP_SET_MXCSR, // to B
+  OP_FENCE,     // does nothing, slowly
+  // Each block ends in one of these.
+  OP_BRANCH,      // to offset `value` from the block, if condition `detail` holds
+  OP_BRANCH_ZERO, // the same, if A is 0
+  OP_JUMP,        // to B; `detail` is an enum sprof_run_end
+  OP_CONTINUE,
+  OP_PAUSE,
+  OP_STOP, // stands for an instruction that cannot be run ahead
+};
+
+enum bit_change { BIT_KEEP, BIT_SET, BIT_CLEAR, BIT_FLIP };
+enum string_kind { STRING_MOVE, STRING_STORE, STRING_LOAD, STRING_COMPARE, STRING_SCAN };
+enum repeat { ONCE, WHILE_EQUAL, WHILE_UNEQUAL };
+
+struct op {
+  union {
+    uint64_t value;
+    const struct stub *stub;
+  };
+  uint8_t kind, to, a, b;
+  uint8_t spare; // 64 minus the width in bits
+  uint8_t detail;
+  uint8_t start, previous; // offsets in the block of this instruction and of the one before it
+};
+
+// Instructions up to the first branch. It holds no address, so processes share it.
+struct block {
+  struct block *next; // in its hash chain
+  uint8_t size;       // of the code, a copy of which follows the operations
+  uint8_t op_count;
+  struct op ops[];
+};
+
+#endif
