@@ -4,6 +4,9 @@
 
 #include "sprof/recording.h"
 
+// Whether the data begins like callgrind's output.
+bool sprof_callgrind_recognize(const void *data, size_t size);
+
 // Adds one output file to `recording`.
 struct sprof_error *sprof_callgrind_parse(const void *data, size_t size,
                                           struct sprof_recording *recording);

@@ -269,6 +269,15 @@ static void add_tallies(struct parser *parser) {
   }
 }
 
+// Valgrind before 3.13 begins with the version.
+bool sprof_callgrind_recognize(const void *data, size_t size) {
+  enum { ENOUGH = 4096 };
+  SPROF_CLEANUP(sprof_lines_deinit) struct sprof_lines lines;
+  sprof_lines_init(&lines, data, size < ENOUGH ? size : ENOUGH);
+  const char *first = sprof_lines_next(&lines);
+  return first && (!strcmp(first, "# callgrind format") || !strcmp(first, "version: 1"));
+}
+
 struct sprof_error *sprof_callgrind_parse(const void *data, size_t size,
                                           struct sprof_recording *recording) {
   struct parser parser = {.recording = recording,
