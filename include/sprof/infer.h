@@ -39,6 +39,7 @@ void sprof_flow_deinit(struct sprof_flow *flow);
 
 // Sets every count. Flow is conserved, but for what leaves by `may_leave` or an endless loop, and
 // all of it can be reached from the entry. Consistent evidence comes back unchanged. Deterministic.
+// A block with more than half trust and a positive count ends at 1 or more. See docs/inference.md.
 void sprof_infer(struct sprof_flow *flow);
 
 // Gives an instance under block-map keys a record for every block of its shape, consistent with
