@@ -10,48 +10,28 @@
 // The chance, per iteration, that the program ends inside an endless loop.
 #define ENDLESS_EXIT_PRIOR 1e-3
 
-enum way_out { NO_WAY_OUT, RETURNS, ENDS_ENDLESS_LOOP, MAY_LEAVE };
+enum way_out { NO_WAY_OUT, FREE_WAY_OUT, PRICED_WAY_OUT };
 
-// An endless loop is a strongly connected part that nothing leads out of. It gets one way out that
-// is free, and may be left at a price anywhere else. `covered` holds the blocks that reach an exit.
-static void open_endless_loops(const struct graph *graph, const struct forest *reachable,
-                               struct forest *covered, enum way_out *ways) {
-  SPROF_AUTO SPROF_VECTOR(uint32_t) roots = {0};
-  for (uint32_t i = 0; i < reachable->count; i++)
-    if (!covered->found[reachable->order[i]]) {
-      sprof_push(&roots, reachable->order[i]);
-      sprof_flood(covered, graph, reachable->order[i], BACKWARD, NULL);
-    }
-  if (!roots.count)
-    return;
-
-  // No root reaches an earlier one. So one that reaches no later one either is in an endless loop.
-  SPROF_AUTO struct forest leading = sprof_forest_create(graph);
-  SPROF_AUTO struct forest inside = sprof_forest_create(graph);
-  while (roots.count) {
-    uint32_t root = roots.items[--roots.count], next = inside.count;
-    if (leading.found[root])
-      continue;
-    sprof_flood(&leading, graph, root, BACKWARD, NULL);
-    sprof_flood(&inside, graph, root, FORWARD, NULL);
-    for (; next < inside.count; next++)
-      ways[inside.order[next]] = MAY_LEAVE;
-    ways[root] = ENDS_ENDLESS_LOOP;
-  }
-}
-
+// A strongly connected part that no edge leads out of is an exit or an endless loop. Such a loop
+// gets one way out that is free, at its first block, and may be left at a price anywhere else.
 static enum way_out *find_ways_out(const struct sprof_flow *flow, const struct graph *graph,
                                    const struct forest *reachable) {
-  enum way_out *ways = SPROF_NEW(enum way_out, graph->node_count);
-  for (uint32_t block = 0; block < graph->node_count; block++)
-    ways[block] = RETURNS;
+  SPROF_AUTO uint32_t *part_of = sprof_strong_components(graph);
+  SPROF_AUTO struct {
+    bool leads_out, entered;
+  } *parts = sprof_allocate(graph->node_count, sizeof *parts);
   sprof_foreach (edge, &flow->edges)
-    ways[edge->from] = flow->blocks.items[edge->from].may_leave ? MAY_LEAVE : NO_WAY_OUT;
-  SPROF_AUTO struct forest returning = sprof_forest_create(graph);
-  for (uint32_t block = 0; block < graph->node_count; block++)
-    if (ways[block] == RETURNS)
-      sprof_flood(&returning, graph, block, BACKWARD, NULL);
-  open_endless_loops(graph, reachable, &returning, ways);
+    parts[part_of[edge->from]].leads_out |= part_of[edge->from] != part_of[edge->to];
+
+  enum way_out *ways = SPROF_NEW(enum way_out, graph->node_count);
+  for (uint32_t i = 0; i < reachable->count; i++) {
+    uint32_t block = reachable->order[i], part = part_of[block];
+    if (parts[part].leads_out)
+      ways[block] = flow->blocks.items[block].may_leave ? PRICED_WAY_OUT : NO_WAY_OUT;
+    else
+      ways[block] = parts[part].entered ? PRICED_WAY_OUT : FREE_WAY_OUT;
+    parts[part].entered = true;
+  }
   return ways;
 }
 
@@ -92,8 +72,8 @@ static void add_edges(struct problem *problem, const bool *reachable) {
 
 static void add_way_out(struct problem *problem, uint32_t block, enum way_out way) {
   struct arc *arc = &problem->arcs[add_arc(&problem->circuit, 2 * block + 1, 0)];
-  arc->prior = way == MAY_LEAVE ? LEAST_PRIOR : ENDLESS_EXIT_PRIOR;
-  if (way == MAY_LEAVE)
+  arc->prior = way == PRICED_WAY_OUT ? LEAST_PRIOR : ENDLESS_EXIT_PRIOR;
+  if (way == PRICED_WAY_OUT)
     arc->kind = problem->usual[block] ? ARC_UNLIKELY : ARC_UNWINDING;
 }
 
@@ -128,7 +108,7 @@ void sprof_build_circuit(struct problem *problem) {
   }
   add_edges(problem, reachable.found);
   for (uint32_t block = 0; block < blocks; block++)
-    if (reachable.found[block] && ways[block] != NO_WAY_OUT)
+    if (ways[block] != NO_WAY_OUT)
       add_way_out(problem, block, ways[block]);
   sprof_graph_index(&problem->circuit);
   normalize_priors(problem);

@@ -49,6 +49,52 @@ void sprof_flood(struct forest *forest, const struct graph *graph, uint32_t root
         find(forest, destination(graph, *step), *step);
 }
 
+uint32_t *sprof_postorder(const struct graph *graph) {
+  uint32_t *order = SPROF_NEW(uint32_t, graph->node_count), count = 0;
+  SPROF_AUTO uint32_t *stack = SPROF_NEW(uint32_t, graph->node_count);
+  SPROF_AUTO uint32_t *tried = SPROF_NEW(uint32_t, graph->node_count);
+  for (uint32_t root = 0; root < graph->node_count; root++) {
+    stack[0] = root;
+    for (size_t depth = !tried[root]; depth;) {
+      uint32_t node = stack[depth - 1], position = graph->first[node] + tried[node]++;
+      if (position == graph->first[node + 1]) {
+        order[count++] = stack[--depth];
+        continue;
+      }
+      uint32_t step = graph->steps[position];
+      if (!is_backward(step) && !tried[destination(graph, step)])
+        stack[depth++] = destination(graph, step);
+    }
+  }
+  return order;
+}
+
+// Floods from each of `roots`, last first, or else from each node in order, and numbers the trees.
+static uint32_t number_trees(const struct graph *graph, const uint32_t *roots,
+                             enum direction direction, const bool *closed, uint32_t *ret) {
+  SPROF_AUTO struct forest forest = sprof_forest_create(graph);
+  for (uint32_t i = 0; i < graph->node_count; i++)
+    sprof_flood(&forest, graph, roots ? roots[graph->node_count - 1 - i] : i, direction, closed);
+  uint32_t trees = 0;
+  for (uint32_t i = 0; i < forest.count; i++) {
+    trees += forest.via[forest.order[i]] == NO_STEP;
+    ret[forest.order[i]] = trees - 1;
+  }
+  return trees;
+}
+
+// Kosaraju's method.
+uint32_t *sprof_strong_components(const struct graph *graph) {
+  uint32_t *components = SPROF_NEW(uint32_t, graph->node_count);
+  SPROF_AUTO uint32_t *order = sprof_postorder(graph);
+  number_trees(graph, order, BACKWARD, NULL, components);
+  return components;
+}
+
+uint32_t sprof_weak_components(const struct graph *graph, const bool *closed, uint32_t *ret) {
+  return number_trees(graph, NULL, EITHER_WAY, closed, ret);
+}
+
 // An arc outside a spanning forest closes one cycle, and gets a label of its own. An arc of the
 // forest gets the exclusive or of the cycles that pass through it.
 uint64_t *sprof_label_cycles(const struct graph *graph, const bool *closed) {

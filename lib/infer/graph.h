@@ -68,6 +68,18 @@ struct forest sprof_forest_create(const struct graph *graph);
 void sprof_flood(struct forest *forest, const struct graph *graph, uint32_t root,
                  enum direction direction, const bool *closed);
 
+// The nodes in the order in which a depth-first search from node 0, then from the others, finishes
+// with them. The caller frees it.
+uint32_t *sprof_postorder(const struct graph *graph);
+
+// By node, a number that it shares with those that it can reach and be reached from. The caller
+// frees it.
+uint32_t *sprof_strong_components(const struct graph *graph);
+
+// By node, a number that it shares with those that arcs not closed join it to, counting from 0 for
+// node 0. Returns how many numbers there are.
+uint32_t sprof_weak_components(const struct graph *graph, const bool *closed, uint32_t *ret);
+
 // A label for each arc, in linear time. Without the closed arcs, and with directions ignored, two
 // arcs lie on the same cycles if their labels are equal, and an arc lies on none if its label is 0.
 // Labels are pseudo-random, so each such claim has a chance of 2^-64 to be wrong. The caller frees

@@ -7,22 +7,32 @@ static bool must_be_reached(const struct problem *problem, uint32_t arc) {
   return count_of(problem, arc) || problem->classes[problem->arcs[arc].class].ran;
 }
 
-static bool has_islands(const struct problem *problem) {
+// Tells whether any island remains, after clearing those that rest on no evidence, such as a loop
+// whose share of the entries was rounded to 0.
+static bool find_islands(struct problem *problem) {
   const struct graph *circuit = &problem->circuit;
+  size_t blocks = problem->flow->blocks.count;
   SPROF_AUTO bool *idle = SPROF_NEW(bool, circuit->arc_count);
   for (uint32_t arc = 0; arc < circuit->arc_count; arc++)
     idle[arc] = !count_of(problem, arc);
   SPROF_AUTO struct forest reached = sprof_forest_create(circuit);
   sprof_flood(&reached, circuit, 0, FORWARD, idle);
-  for (uint32_t block = 0; block < problem->flow->blocks.count; block++)
-    if (must_be_reached(problem, block) && !reached.found[head_of(circuit, block)])
-      return true;
-  return false;
+  uint32_t mainland = reached.count;
+  for (uint32_t block = 0; block < blocks; block++) {
+    const struct class *class = &problem->classes[problem->arcs[block].class];
+    if (class->ran || (class->observed && !idle[block]))
+      sprof_flood(&reached, circuit, head_of(circuit, block), FORWARD, idle);
+  }
+  for (uint32_t arc = 0; arc < circuit->arc_count; arc++)
+    if (!reached.found[head_of(circuit, arc)])
+      problem->counts[problem->arcs[arc].class] = 0;
+  return reached.count > mainland;
 }
 
-// Of changing a class by one. Evidence decides; without it, a likely class is the cheaper.
+// Of changing a class by one. Evidence decides; without it, a class that is open and likely is the
+// cheapest.
 static int64_t change_cost(const struct class *class) {
-  return unit_cost(class->weight + (2 - class->prior) / 1024);
+  return unit_cost(class->weight + (64 * class->determined + 2 - class->prior) / 1024);
 }
 
 // By node, the last step of the cheapest path from the entry. Arcs that run already are free.
@@ -79,9 +89,9 @@ static void join(struct problem *problem, bool keep_paths) {
 }
 
 void sprof_join_islands(struct problem *problem) {
-  if (!has_islands(problem))
+  if (!find_islands(problem))
     return;
   join(problem, false);
-  if (has_islands(problem))
+  if (find_islands(problem))
     join(problem, true);
 }

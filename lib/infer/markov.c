@@ -38,21 +38,12 @@ struct workspace {
   int64_t budget;
 };
 
-static void list_in_postorder(struct chain *chain, const struct graph *graph, uint32_t *rank) {
-  SPROF_AUTO uint32_t *stack = SPROF_NEW(uint32_t, graph->node_count);
-  SPROF_AUTO uint32_t *tried = SPROF_NEW(uint32_t, graph->node_count);
+static void list_rows(struct chain *chain, const struct graph *graph, uint32_t *rank) {
+  SPROF_AUTO uint32_t *order = sprof_postorder(graph);
   sprof_reserve(&chain->rows, graph->node_count);
-  for (size_t depth = 1; depth;) {
-    uint32_t node = stack[depth - 1], position = graph->first[node] + tried[node]++;
-    if (position == graph->first[node + 1]) {
-      rank[node] = (uint32_t)chain->rows.count;
-      sprof_push(&chain->rows, {.node = node});
-      depth--;
-      continue;
-    }
-    uint32_t step = graph->steps[position];
-    if (!is_backward(step) && !tried[destination(graph, step)])
-      stack[depth++] = destination(graph, step);
+  for (uint32_t i = 0; i < graph->node_count; i++) {
+    rank[order[i]] = i;
+    sprof_push(&chain->rows, {.node = order[i]});
   }
 }
 
@@ -104,7 +95,7 @@ struct chain *sprof_chain_create(const struct graph *graph, const double *chance
   struct workspace work = {.rank = rank,
                            .sums = sums,
                            .budget = BASE_BUDGET + (int64_t)BUDGET_PER_NODE * graph->node_count};
-  list_in_postorder(chain, graph, rank);
+  list_rows(chain, graph, rank);
   sprof_foreach (row, &chain->rows) {
     if (work.budget < 0) {
       sprof_chain_destroy(chain);

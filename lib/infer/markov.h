@@ -7,7 +7,7 @@
 struct chain;
 
 // A walk takes an arc with probability chances[arc], and ends at a node with probability
-// endings[node]. Only nodes that node 0 reaches take part. Linear in the graph times its depth of
+// endings[node]. Linear in the graph times its depth of
 // loops if it is reducible. NULL if it is so tangled that the work would be out of proportion.
 struct chain *sprof_chain_create(const struct graph *graph, const double *chances,
                                  const double *endings);

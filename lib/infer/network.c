@@ -32,18 +32,8 @@ void sprof_build_network(struct problem *problem) {
     next += kept[arc];
   }
 
-  SPROF_AUTO struct forest parts = sprof_forest_create(circuit);
   SPROF_AUTO uint32_t *part_of = SPROF_NEW(uint32_t, circuit->node_count);
-  uint32_t part_count = 0;
-  for (uint32_t node = 0; node < circuit->node_count; node++) {
-    if (parts.found[node])
-      continue;
-    uint32_t next = parts.count;
-    for (sprof_flood(&parts, circuit, node, EITHER_WAY, kept); next < parts.count; next++)
-      part_of[parts.order[next]] = part_count;
-    part_count++;
-  }
-
+  uint32_t part_count = sprof_weak_components(circuit, kept, part_of);
   sprof_graph_init(&problem->network, part_count, classes);
   for (uint32_t arc = 0; arc < circuit->arc_count; arc++)
     if (kept[arc])

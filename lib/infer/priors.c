@@ -11,6 +11,26 @@
 enum { FITTING_ROUNDS = 24 };
 #define FITTING_TOLERANCE 1e-4
 
+// An idle class can rise only on a cycle that goes along open classes, or against those that have
+// something to give. Where there is none, the others have taken all that there is.
+static void determine_starved_classes(struct problem *problem) {
+  const struct graph *network = &problem->network;
+  SPROF_CLEANUP(sprof_graph_deinit) struct graph changes;
+  sprof_graph_init(&changes, network->node_count, 2 * (size_t)network->arc_count);
+  for (uint32_t class = 0; class < network->arc_count; class ++) {
+    if (problem->classes[class].determined)
+      continue;
+    add_arc(&changes, tail_of(network, class), head_of(network, class));
+    if (problem->counts[class])
+      add_arc(&changes, head_of(network, class), tail_of(network, class));
+  }
+  sprof_graph_index(&changes);
+  SPROF_AUTO uint32_t *part_of = sprof_strong_components(&changes);
+  for (uint32_t class = 0; class < network->arc_count; class ++)
+    if (part_of[tail_of(network, class)] != part_of[head_of(network, class)])
+      problem->classes[class].determined = true;
+}
+
 // Whatever lies only on paths through a determined 0 is one too.
 static void determine_dead_classes(struct problem *problem) {
   const struct graph *circuit = &problem->circuit;
@@ -142,6 +162,7 @@ void sprof_follow_priors(struct problem *problem) {
   }
   if (!any_open || !determine_bridges(problem))
     return;
+  determine_starved_classes(problem);
   determine_dead_classes(problem);
   if (!determine_bridges(problem))
     return;
