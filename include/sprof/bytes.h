@@ -49,6 +49,15 @@ static inline uint64_t sprof_read_fixed(struct sprof_cursor *cursor, size_t size
 
 uint64_t sprof_read_uleb(struct sprof_cursor *cursor);
 
+// Signed numbers as unsigned ones, so that those near 0 are small.
+static inline uint64_t sprof_zigzag(int64_t value) {
+  return (uint64_t)value << 1 ^ (value < 0 ? UINT64_MAX : 0);
+}
+
+static inline int64_t sprof_unzigzag(uint64_t zigzag) {
+  return (int64_t)((zigzag >> 1) ^ -(zigzag & 1));
+}
+
 // A uleb that holds a zigzag-coded signed number.
 int64_t sprof_read_signed(struct sprof_cursor *cursor);
 

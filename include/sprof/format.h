@@ -2,6 +2,7 @@
 #ifndef SPROF_FORMAT_H
 #define SPROF_FORMAT_H
 
+#include "sprof/file.h"
 #include "sprof/profile.h"
 
 enum sprof_format {
@@ -20,6 +21,16 @@ const char *sprof_format_name(enum sprof_format format);
 // The contents tell the format. A profile without samples is an error.
 struct sprof_error *sprof_profile_parse(const void *data, size_t size, struct sprof_profile **ret);
 struct sprof_error *sprof_profile_read(const char *path, struct sprof_profile **ret);
+
+// As sprof_file_init, with a remedy that suits a profile.
+struct sprof_error *sprof_profile_map(struct sprof_file *file, const char *path);
+
+// The error for a profile with this total, if it is 0.
+struct sprof_error *sprof_require_samples(uint64_t total);
+
+// What sprof_profile_write would put in the file, into an empty buffer.
+struct sprof_error *sprof_profile_format(struct sprof_profile *profile, enum sprof_format format,
+                                         struct sprof_buffer *out);
 
 // The file appears whole or not at all. A profile without samples is an error. Sorts the profile.
 struct sprof_error *sprof_profile_write(struct sprof_profile *profile, enum sprof_format format,

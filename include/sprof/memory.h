@@ -51,6 +51,14 @@ void *sprof_grow(void *items, size_t *capacity, size_t needed, size_t size)
                                sizeof(__typeof__(*(vector)->items)), (compare))                    \
                        : (void)0)
 
+// Sorts, keeps one of each run of equal items, and returns how many are left.
+size_t sprof_unique(void *items, size_t count, size_t size,
+                    int (*compare)(const void *, const void *));
+
+#define sprof_sort_unique(vector, compare)                                                         \
+  ((vector)->count = sprof_unique((void *)(vector)->items, (vector)->count,                        \
+                                  sizeof(__typeof__(*(vector)->items)), (compare)))
+
 // -1, 0 or 1, for comparison functions.
 #define SPROF_ORDER(a, b) (((a) > (b)) - ((a) < (b)))
 

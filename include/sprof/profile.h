@@ -33,6 +33,8 @@ struct sprof_note {
   uint64_t value, count;
 };
 
+int sprof_note_compare(const struct sprof_note *a, const struct sprof_note *b);
+
 // A place that has no record is unknown; a record of 0 was watched and never seen.
 // Under block-map keys a block's record has its count, and a call's record has only targets.
 struct sprof_record {
@@ -66,6 +68,9 @@ struct sprof_instance *sprof_instance_create(const struct sprof_symbol *symbol);
 
 // Accepts NULL.
 void sprof_instance_destroy(struct sprof_instance *instance);
+
+// The order of children.
+int sprof_child_compare(const struct sprof_instance *a, const struct sprof_instance *b);
 
 // NULL if absent.
 struct sprof_record *sprof_instance_find(const struct sprof_instance *instance,
@@ -136,6 +141,11 @@ struct sprof_function {
 // Makes `first_run` no later than `time`, unless that is 0.
 void sprof_function_note_run(struct sprof_function *function, uint64_t time);
 
+// Of two values of `first_run`.
+static inline uint64_t sprof_earlier_run(uint64_t a, uint64_t b) {
+  return a && (!b || a < b) ? a : b;
+}
+
 void sprof_function_add_share(struct sprof_function *function, uint64_t program, uint64_t samples);
 
 struct sprof_profile {
@@ -163,6 +173,9 @@ struct sprof_function *sprof_profile_function(struct sprof_profile *profile,
 // Finds or inserts. Copies all it is given; `units` may be in any order and may repeat.
 const struct sprof_program *sprof_profile_program(struct sprof_profile *profile, const char *name,
                                                   const struct sprof_unit *units, size_t count);
+
+// Its index among the programs, or their count if it is absent.
+size_t sprof_profile_find_program(const struct sprof_profile *profile, uint64_t id);
 
 void sprof_profile_add(struct sprof_profile *into, const struct sprof_profile *from,
                        struct sprof_ratio weight);

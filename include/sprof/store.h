@@ -8,6 +8,13 @@
 // Equal profiles give equal bytes. Sorts the profile.
 void sprof_store_encode(struct sprof_profile *profile, struct sprof_buffer *out);
 
+// Whether the data begins like a native profile, however little there is of it.
+bool sprof_store_is_native(const void *data, size_t size);
+
+// Checks and decodes a whole native profile into an empty one. The caller adds the file's name.
+struct sprof_error *sprof_store_decode(const void *data, size_t size,
+                                       struct sprof_profile *profile);
+
 struct sprof_store;
 
 // Opens a profile of any format; one that is not native is converted in memory.

@@ -37,6 +37,10 @@ static int child_order(const struct sprof_instance *child, struct sprof_key site
   return order ? order : sprof_symbol_compare(child->symbol, symbol);
 }
 
+int sprof_child_compare(const struct sprof_instance *a, const struct sprof_instance *b) {
+  return child_order(a, b->site, b->symbol);
+}
+
 struct sprof_record *sprof_instance_find(const struct sprof_instance *instance,
                                          struct sprof_key key) {
   size_t index;
@@ -73,12 +77,12 @@ void sprof_record_add_target(struct sprof_record *record, const struct sprof_sym
   target->count = sprof_add(target->count, count);
 }
 
-static int note_order(const struct sprof_note *a, const struct sprof_note *b) {
+int sprof_note_compare(const struct sprof_note *a, const struct sprof_note *b) {
   return a->kind != b->kind ? SPROF_ORDER(a->kind, b->kind) : SPROF_ORDER(a->value, b->value);
 }
 
 void sprof_record_add_note(struct sprof_record *record, struct sprof_note note) {
-  struct sprof_note *sum = sorted_get(&record->notes, note_order(item, &note),
+  struct sprof_note *sum = sorted_get(&record->notes, sprof_note_compare(item, &note),
                                       (struct sprof_note){note.kind, note.value, 0});
   sum->count = sprof_add(sum->count, note.count);
 }

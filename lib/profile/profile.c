@@ -49,8 +49,7 @@ struct sprof_function *sprof_profile_function(struct sprof_profile *profile,
 }
 
 void sprof_function_note_run(struct sprof_function *function, uint64_t time) {
-  if (time && (!function->first_run || time < function->first_run))
-    function->first_run = time;
+  function->first_run = sprof_earlier_run(function->first_run, time);
 }
 
 void sprof_function_add_share(struct sprof_function *function, uint64_t program, uint64_t samples) {
@@ -63,7 +62,8 @@ static const char *intern(struct sprof_profile *profile, const char *text) {
   return sprof_pool_string(profile->pool, text, strlen(text));
 }
 
-static int unit_order(const struct sprof_unit *a, const struct sprof_unit *b) {
+static int by_unit(const void *left, const void *right) {
+  const struct sprof_unit *a = left, *b = right;
   int order = strcmp(a->path, b->path);
   return order ? order : strcmp(a->owner, b->owner);
 }
@@ -71,10 +71,9 @@ static int unit_order(const struct sprof_unit *a, const struct sprof_unit *b) {
 const struct sprof_program *sprof_profile_program(struct sprof_profile *profile, const char *name,
                                                   const struct sprof_unit *units, size_t count) {
   struct sprof_program sought = {.name = intern(profile, name)};
-  for (size_t i = 0; i < count; i++) {
-    struct sprof_unit unit = {intern(profile, units[i].path), intern(profile, units[i].owner)};
-    (void)sorted_get(&sought.units, unit_order(item, &unit), unit);
-  }
+  for (size_t i = 0; i < count; i++)
+    sprof_push(&sought.units, {intern(profile, units[i].path), intern(profile, units[i].owner)});
+  sprof_sort_unique(&sought.units, by_unit);
   sprof_foreach (unit, &sought.units) {
     sought.id = sprof_hash(unit->path, strlen(unit->path), sought.id);
     sought.id = sprof_hash(unit->owner, strlen(unit->owner), sought.id);
@@ -90,6 +89,12 @@ const struct sprof_program *sprof_profile_program(struct sprof_profile *profile,
   if (strcmp(sought.name, program->name) < 0)
     program->name = sought.name;
   return program;
+}
+
+size_t sprof_profile_find_program(const struct sprof_profile *profile, uint64_t id) {
+  size_t index;
+  bool found = sorted_search(&profile->programs, index, SPROF_ORDER((*item)->id, id));
+  return found ? index : profile->programs.count;
 }
 
 static void add_function(struct sprof_profile *profile, const struct sprof_function *from,
@@ -110,15 +115,6 @@ static int by_text(const void *a, const void *b) {
   return strcmp(*(const char *const *)a, *(const char *const *)b);
 }
 
-static void sort_listed_names(struct sprof_profile *profile) {
-  sprof_sort(&profile->listed_names, by_text);
-  size_t kept = 0;
-  sprof_foreach (name, &profile->listed_names)
-    if (!kept || strcmp(*name, profile->listed_names.items[kept - 1]) != 0)
-      profile->listed_names.items[kept++] = *name;
-  profile->listed_names.count = kept;
-}
-
 void sprof_profile_add(struct sprof_profile *into, const struct sprof_profile *from,
                        struct sprof_ratio weight) {
   sprof_foreach (function, &from->functions)
@@ -128,7 +124,7 @@ void sprof_profile_add(struct sprof_profile *into, const struct sprof_profile *f
   sprof_foreach (name, &from->listed_names)
     sprof_push(&into->listed_names, intern(into, *name));
   if (from->listed_names.count)
-    sort_listed_names(into);
+    sprof_sort_unique(&into->listed_names, by_text);
   into->llvm_flags |= from->llvm_flags;
 }
 
@@ -138,8 +134,8 @@ static int by_symbol(const void *left, const void *right) {
 }
 
 void sprof_profile_sort(struct sprof_profile *profile) {
-  sprof_sort(&profile->functions, by_symbol);
-  sort_listed_names(profile);
+  sprof_sort_unique(&profile->functions, by_symbol);
+  sprof_sort_unique(&profile->listed_names, by_text);
 }
 
 uint64_t sprof_profile_total(const struct sprof_profile *profile) {

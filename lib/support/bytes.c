@@ -43,8 +43,7 @@ uint64_t sprof_read_uleb(struct sprof_cursor *cursor) {
 }
 
 int64_t sprof_read_signed(struct sprof_cursor *cursor) {
-  uint64_t zigzag = sprof_read_uleb(cursor);
-  return (int64_t)((zigzag >> 1) ^ -(zigzag & 1));
+  return sprof_unzigzag(sprof_read_uleb(cursor));
 }
 
 size_t sprof_read_index(struct sprof_cursor *cursor, size_t limit) {
@@ -96,7 +95,7 @@ void sprof_write_uleb(struct sprof_buffer *buffer, uint64_t value) {
 }
 
 void sprof_write_signed(struct sprof_buffer *buffer, int64_t value) {
-  sprof_write_uleb(buffer, (uint64_t)value << 1 ^ (value < 0 ? UINT64_MAX : 0));
+  sprof_write_uleb(buffer, sprof_zigzag(value));
 }
 
 void sprof_write_string(struct sprof_buffer *buffer, const char *text) {

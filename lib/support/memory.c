@@ -22,3 +22,19 @@ void *sprof_grow(void *items, size_t *capacity, size_t needed, size_t size) {
     xmalloc_failed(SIZE_MAX);
   return xrealloc(items, bytes);
 }
+
+size_t sprof_unique(void *items, size_t count, size_t size,
+                    int (*compare)(const void *, const void *)) {
+  char *first = items;
+  size_t ordered = 1;
+  while (ordered < count && compare(first + (ordered - 1) * size, first + ordered * size) < 0)
+    ordered++;
+  if (ordered >= count)
+    return count;
+  qsort(items, count, size, compare);
+  size_t kept = 1;
+  for (size_t i = 1; i < count; i++)
+    if (compare(first + (kept - 1) * size, first + i * size))
+      memmove(first + kept++ * size, first + i * size, size);
+  return kept;
+}

@@ -1,0 +1,53 @@
+// Handles native profiles by docs/profile-format.md, to craft files that the writer never would.
+#ifndef SPROF_TESTS_NATIVE_FILE_H
+#define SPROF_TESTS_NATIVE_FILE_H
+
+#include "sprof/store.h"
+
+enum { VERSION_AT = 8, SECTION_COUNT_AT = 12, COVERED_AT = 16, TABLE_AT = 32, TABLE_ROW = 24 };
+enum { CHUNK = 4096 };
+
+static inline uint64_t peek(const struct sprof_buffer *file, size_t offset, size_t size) {
+  uint64_t value = 0;
+  memcpy(&value, file->items + offset, size);
+  return value;
+}
+
+static inline void poke(struct sprof_buffer *file, size_t offset, uint64_t value, size_t size) {
+  memcpy(file->items + offset, &value, size);
+}
+
+// Removes the checksums of a sound file.
+static inline void unseal(struct sprof_buffer *file) {
+  file->count = peek(file, COVERED_AT, 8);
+}
+
+// Appends the right checksums to at least a header.
+static inline void seal(struct sprof_buffer *file) {
+  size_t covered = file->count;
+  poke(file, COVERED_AT, covered, 8);
+  for (size_t at = 0; at < covered; at += CHUNK) {
+    size_t size = covered - at < CHUNK ? covered - at : CHUNK;
+    sprof_write_fixed(file, sprof_hash(file->items + at, size, at / CHUNK), 8);
+  }
+}
+
+// Asks every kind of question about every body.
+static inline void query_all(struct sprof_store *store) {
+  SPROF_AUTO struct sprof_bodies found = {0};
+  for (uint32_t body = 0; body < sprof_store_body_count(store); body++) {
+    found.count = 0;
+    sprof_store_find_name(store, sprof_store_name(store, body), &found);
+    sprof_store_facts(store, body);
+    sprof_instance_destroy(sprof_store_sum(store, body, SPROF_ALL_INSTANCES));
+    const struct sprof_symbol *symbol = sprof_store_symbol(store, body);
+    if (!symbol)
+      return;
+    sprof_store_find_file(store, symbol->path, &found);
+    sprof_store_find_graph(store, symbol->graph_hash, &found);
+    sprof_store_find_id(store, symbol->id, &found);
+    sprof_store_has_unit(store, (struct sprof_unit){symbol->path, symbol->owner});
+  }
+}
+
+#endif

@@ -1,0 +1,122 @@
+#include "sprof/format.h"
+
+#include <libiberty/libiberty.h>
+
+#include "sprof/store.h"
+
+// Messages of readers and writers give the cause and the remedy; the file's name is added here.
+struct format {
+  const char *name;
+  // Whether the data, which is not empty, begins like a file of this format.
+  bool (*sniff)(const void *data, size_t size);
+  // Fills an empty profile, and copies all that it keeps.
+  struct sprof_error *(*read)(const void *data, size_t size, struct sprof_profile *profile);
+  // The profile is sorted.
+  struct sprof_error *(*write)(struct sprof_profile *profile, struct sprof_buffer *out);
+};
+
+static struct sprof_error *write_native(struct sprof_profile *profile, struct sprof_buffer *out) {
+  sprof_store_encode(profile, out);
+  if (out->count > UINT32_MAX)
+    return sprof_error_create("the profile would pass the limit of 4 GiB; trim it with 'sprof "
+                              "merge --trim'");
+  return NULL;
+}
+
+static const struct format formats[SPROF_FORMATS] = {
+    [SPROF_FORMAT_NATIVE] = {"sprof", sprof_store_is_native, sprof_store_decode, write_native},
+};
+
+const char *sprof_format_name(enum sprof_format format) {
+  return formats[format].name;
+}
+
+#define RECORD "make one with 'sprof record'"
+#define CONVERT "a recording, not a profile; turn it into one with 'sprof convert'"
+#define UNPACK "a compressed file, not a profile; unpack it first"
+#define INSTRUMENTED "a profile of LLVM's instrumentation, not of samples; " RECORD
+
+// Files that people pass by mistake.
+static const struct {
+  const char *magic, *description;
+} strangers[] = {
+    {"\177ELF", "a program or an object file, not a profile; " RECORD},
+    {"PERFILE2", CONVERT},
+    {"2ELIFREP", CONVERT},
+    {"# callgrind format", CONVERT},
+    {"adcg", "a .gcda file of instrumented counts, not a sampled profile; give it to GCC's "
+             "-fprofile-use, or " RECORD},
+    {"oncg", "a .gcno file of coverage notes, not a profile; " RECORD},
+    {"\x81rforpl\xff", INSTRUMENTED},
+    {"\xfflprofi\x81", INSTRUMENTED},
+    {"\x1f\x8b", UNPACK},
+    {"\x28\xb5\x2f\xfd", UNPACK},
+    {"\3757zXZ", UNPACK},
+    {"\x89sprof\n", "a profile whose line ends were converted as if it were text; restore it from "
+                    "a good copy, and mark it as binary"},
+    {"version https://git-lfs", "a Git LFS pointer, not a profile; fetch it with 'git lfs pull'"},
+};
+
+static struct sprof_error *refuse(const void *data, size_t size) {
+  for (size_t i = 0; i < ARRAY_SIZE(strangers); i++)
+    if (size >= strlen(strangers[i].magic) &&
+        !memcmp(data, strangers[i].magic, strlen(strangers[i].magic)))
+      return sprof_error_create("this is %s", strangers[i].description);
+  return sprof_error_create("this is not a profile in any format that sprof reads; " RECORD);
+}
+
+struct sprof_error *sprof_require_samples(uint64_t total) {
+  return total ? NULL : sprof_error_create("the profile holds no samples; record a longer run");
+}
+
+static struct sprof_error *fill(const void *data, size_t size, struct sprof_profile *profile) {
+  if (!size)
+    return sprof_error_create("the file is empty, not a profile; " RECORD);
+  for (const struct format *format = formats; format < formats + SPROF_FORMATS; format++)
+    if (format->sniff && format->sniff(data, size)) {
+      SPROF_TRY(format->read(data, size, profile));
+      return sprof_require_samples(sprof_profile_total(profile));
+    }
+  return refuse(data, size);
+}
+
+struct sprof_error *sprof_profile_parse(const void *data, size_t size, struct sprof_profile **ret) {
+  struct sprof_profile *profile = sprof_profile_create();
+  struct sprof_error *error = fill(data, size, profile);
+  if (error)
+    sprof_profile_destroy(profile);
+  else
+    *ret = profile;
+  return error;
+}
+
+struct sprof_error *sprof_profile_map(struct sprof_file *file, const char *path) {
+  struct sprof_error *error = sprof_file_init(file, path);
+  if (!error)
+    return NULL;
+  struct sprof_error *advised =
+      sprof_error_create("%s; name a profile that can be read, or " RECORD, error->message);
+  sprof_error_destroy(error);
+  return advised;
+}
+
+struct sprof_error *sprof_profile_read(const char *path, struct sprof_profile **ret) {
+  SPROF_CLEANUP(sprof_file_deinit) struct sprof_file file;
+  SPROF_TRY(sprof_profile_map(&file, path));
+  return sprof_error_prefix(sprof_profile_parse(file.data, file.size, ret), "%s", path);
+}
+
+struct sprof_error *sprof_profile_format(struct sprof_profile *profile, enum sprof_format format,
+                                         struct sprof_buffer *out) {
+  SPROF_TRY(sprof_require_samples(sprof_profile_total(profile)));
+  sprof_profile_sort(profile);
+  return formats[format].write(profile, out);
+}
+
+struct sprof_error *sprof_profile_write(struct sprof_profile *profile, enum sprof_format format,
+                                        const char *path) {
+  SPROF_AUTO struct sprof_buffer out = {0};
+  SPROF_TRY(
+      sprof_error_prefix(sprof_profile_format(profile, format, &out), "cannot write %s", path));
+  return sprof_file_replace(path, out.items, out.count);
+}
