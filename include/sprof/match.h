@@ -10,8 +10,16 @@ struct sprof_remap;
 
 struct sprof_error *sprof_remap_read(const char *path, struct sprof_remap **ret);
 
+// As sprof_remap_read, for text in memory. Errors begin with `name` and the line's number.
+struct sprof_error *sprof_remap_parse(const char *name, const void *text, size_t size,
+                                      struct sprof_remap **ret);
+
 // Accepts NULL.
 void sprof_remap_destroy(struct sprof_remap *remap);
+
+// Whether two linkage names stand for one function. Suffixes of copies and the variants of a
+// constructor or destructor never tell names apart. `remap` may be NULL.
+bool sprof_remap_equates(const struct sprof_remap *remap, const char *a, const char *b);
 
 enum sprof_verdict {
   SPROF_MATCHED,       // the code is as it was profiled, if perhaps on other lines
