@@ -31,7 +31,7 @@ plugin_objects = $(patsubst plugin/%,$(BUILD)/objects/$(gcc_id)/%.o,$(wildcard p
 plugin_sources = $(sort $(wildcard plugin/* lib/*/* include/sprof/*))
 unit_tests = $(patsubst gcc-tests/unit/%.c,$(BUILD)/unit/%,$(wildcard gcc-tests/unit/*.c))
 
-.PHONY: all always check clean gcc-headers
+.PHONY: all always bench check clean gcc-headers
 .SECONDARY:
 .DELETE_ON_ERROR:
 
@@ -81,6 +81,10 @@ check: all $(unit_tests)
 	@mkdir -p $(BUILD)/check
 	cd $(BUILD)/check && SPROF_BUILD='$(abspath $(BUILD))' GCC='$(GCC)' DEJAGNU=/dev/null \
 	  runtest --tool sprof --srcdir '$(CURDIR)/gcc-tests' $(RUNTESTFLAGS)
+
+# tools/bench/speedup.py --help lists the BENCHFLAGS.
+bench: all
+	tools/bench/speedup.py --sprof $(BUILD) --gcc '$(GCC)' $(BENCHFLAGS)
 
 clean:
 	rm -rf $(BUILD)

@@ -1,0 +1,98 @@
+#!/usr/bin/env -S python3 -B
+"""Builds the corpus in several ways, and reports each way's speed-up over plain -O2."""
+
+import argparse
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+from driver import chart, race, report, variants
+from driver.builder import Builder, Toolchain, snapshot_sprof
+from driver.corpus import ROOT, Program, all_programs
+
+
+def parse_options() -> argparse.Namespace:
+    parser = argparse.ArgumentParser(
+        description=__doc__, epilog=variants.describe(), formatter_class=argparse.RawDescriptionHelpFormatter
+    )
+    add = parser.add_argument
+    add("-p", "--programs", default="all", help="names, 'tuning', 'aside' or 'all' (default), with commas")
+    add("-v", "--variant", action="append", help="one of those below; may be repeated (default: the rivals, sprof)")
+    add("--gcc", action="append", help="the compiler; may be repeated, for a table each (default: gcc)")
+    add("-l", "--layouts", type=int, default=8, help="links of each build (default: 8)")
+    add("-n", "--rounds", type=int, default=3, help="runs of each link; 0 only builds (default: 3)")
+    add("-j", "--jobs", type=int, default=len(os.sched_getaffinity(0)), help="compiles at a time")
+    add("--cpu", type=int, default=max(os.sched_getaffinity(0)), help="the processor to time on (default: the last)")
+    add("--serial", action="store_true", help="run builds one after another: noisier, but they share no cache")
+    add("--keep-recordings", action="store_true", help="reuse recordings although sprof has changed")
+    add("--sprof", type=Path, default=ROOT / "build", help="the folder of sprof and sprof.so")
+    add(
+        "--cache",
+        type=Path,
+        default=os.environ.get("BENCH_CACHE", ROOT / "build/bench"),
+        help="the folder for sources and builds (default: $BENCH_CACHE, or build/bench)",
+    )
+    add("--table", type=Path, help="write the tables to this Markdown file")
+    add("--chart", type=Path, help="draw the last table in this SVG file")
+    options = parser.parse_args()
+    if options.layouts < 1 or options.rounds < 0:
+        parser.error("--layouts must be at least 1, and --rounds at least 0")
+    try:
+        options.variants = [variants.parse(text) for text in dict.fromkeys(["o2", *(options.variant or variants.USUAL)])]
+        options.programs = select_programs(options.programs)
+    except ValueError as error:
+        parser.error(str(error))
+    return options
+
+
+def select_programs(names: str) -> list[Program]:
+    programs = all_programs()
+    groups = {program.name: [program] for program in programs}
+    groups["tuning"] = [program for program in programs if not program.set_aside]
+    groups["aside"] = [program for program in programs if program.set_aside]
+    groups["all"] = groups["tuning"] + groups["aside"]
+    if unknown := set(names.split(",")) - groups.keys():
+        raise ValueError(f"unknown program '{unknown.pop()}'; choose from {', '.join(groups)}")
+    return list(dict.fromkeys(program for name in names.split(",") for program in groups[name]))
+
+
+def measure(builder: Builder, options: argparse.Namespace) -> list[report.Result]:
+    builds = [variant.build(builder) for variant in options.variants]
+    layouts = [[build.link(layout) for build in builds] for layout in range(options.layouts)]
+    if not options.rounds:
+        return []
+    ratios = [race.speedups(builder.program, exes, options.rounds, options.cpu, options.serial) for exes in layouts]
+    return [
+        report.Result(speedups, build.text_size(), build.compile_seconds)
+        for build, speedups in zip(builds, zip(*ratios))
+    ]
+
+
+def main() -> None:
+    options = parse_options()
+    cache = options.cache.resolve()
+    os.environ.setdefault("CORPUS_CACHE", str(cache / "corpus"))
+    os.environ.update(JOBS=str(options.jobs), DEBUGINFOD_URLS="", LC_ALL="C")
+    sprof = snapshot_sprof(options.sprof, cache)
+    tables = []
+    for gcc in map(Toolchain.gcc, options.gcc or ["gcc"]):
+        table = report.Table(gcc.version, [variant.label for variant in options.variants], {})
+        for program in options.programs:
+            if results := measure(Builder(program, gcc, sprof, cache, options.keep_recordings), options):
+                table.rows[program] = results
+                print(report.progress(table, program), file=sys.stderr)
+        if table.rows:
+            tables.append(report.markdown(table))
+            print(tables[-1], flush=True)
+            if options.table:
+                options.table.write_text("\n".join(tables))
+            if options.chart:
+                options.chart.write_text(chart.svg(table))
+
+
+if __name__ == "__main__":
+    try:
+        main()
+    except (OSError, subprocess.CalledProcessError, race.Mismatch) as failure:
+        sys.exit(f"speedup.py: {failure}")
