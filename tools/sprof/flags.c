@@ -55,6 +55,24 @@ static struct sprof_error *check_rereadable(const char *path) {
   return NULL;
 }
 
+static struct sprof_error *check_profile(const char *path) {
+  SPROF_TRY(check_rereadable(path));
+  struct sprof_store *store;
+  SPROF_TRY(sprof_store_open(path, &store));
+  SPROF_AUTO_PROFILE struct sprof_profile *profile = NULL;
+  struct sprof_error *error = sprof_store_load(store, &profile);
+  sprof_store_destroy(store);
+  return error;
+}
+
+static struct sprof_error *check_remap(const char *path) {
+  SPROF_TRY(check_rereadable(path));
+  struct sprof_remap *remap;
+  SPROF_TRY(sprof_remap_read(path, &remap));
+  sprof_remap_destroy(remap);
+  return NULL;
+}
+
 // The compiler, or the loader inside it, says what is wrong.
 static struct sprof_error *check_compiler(const char *compiler, const char *home) {
   SPROF_AUTO char *plugin = xasprintf("-fplugin=%s/sprof.so", home);
@@ -77,9 +95,9 @@ static struct sprof_error *answer(const struct request *request) {
   // instead of leaving it unoptimized.
   print_flags(&paths);
   if (request->profile)
-    SPROF_TRY(check_rereadable(request->profile));
+    SPROF_TRY(check_profile(request->profile));
   if (request->remap)
-    SPROF_TRY(check_rereadable(request->remap));
+    SPROF_TRY(check_remap(request->remap));
   return request->compiler ? check_compiler(request->compiler, paths.home) : NULL;
 }
 
