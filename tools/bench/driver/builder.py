@@ -124,9 +124,11 @@ class Builder:
     def compile(self, folder: Path, extra: Sequence[str]) -> Path:
         flags, name = [*self.flags, *extra], self.program.name
         self.toolchain.corpus("source", name)
+        for leftover in folder.glob("*.o"):
+            leftover.unlink()
         start = children_seconds()
         self.toolchain.corpus("compile", name, folder, *flags)
-        objects = sorted(folder.glob("*.c*.o"))
+        objects = sorted(folder.glob("*.o"))
         # Link-time optimization is too slow to repeat for each layout, so its output is kept.
         lto = any(flag.startswith("-flto") for flag in flags)
         keep = f"-Wl,-plugin-opt=obj-path={folder}/program.0.ltrans.o" if "clang" in self.toolchain.cc else "-save-temps"
