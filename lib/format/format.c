@@ -2,6 +2,8 @@
 
 #include <libiberty/libiberty.h>
 
+#include "afdo.h"
+#include "llvm.h"
 #include "sprof/store.h"
 
 // Messages of readers and writers give the cause and the remedy; the file's name is added here.
@@ -25,6 +27,12 @@ static struct sprof_error *write_native(struct sprof_profile *profile, struct sp
 
 static const struct format formats[SPROF_FORMATS] = {
     [SPROF_FORMAT_NATIVE] = {"sprof", sprof_store_is_native, sprof_store_decode, write_native},
+    [SPROF_FORMAT_AFDO2] = {"afdo2", sprof_is_afdo, sprof_afdo_read, sprof_afdo2_write},
+    [SPROF_FORMAT_AFDO3] = {"afdo3", sprof_is_afdo, sprof_afdo_read, sprof_afdo3_write},
+    [SPROF_FORMAT_LLVM_TEXT] = {"llvm-text", sprof_is_llvm_text, sprof_llvm_text_read,
+                                sprof_llvm_text_write},
+    [SPROF_FORMAT_LLVM_BINARY] = {"llvm-binary", sprof_is_llvm_binary, sprof_llvm_binary_read,
+                                  sprof_llvm_binary_write},
 };
 
 const char *sprof_format_name(enum sprof_format format) {

@@ -23,3 +23,12 @@ double parse_number(const struct argp_state *state, const char *option, const ch
     argp_error(state, "%s takes a number from %.10g to %.10g, not '%s'", option, least, most, text);
   return value;
 }
+
+enum sprof_format parse_format(const struct argp_state *state, const char *text) {
+  for (enum sprof_format format = 0; format < SPROF_FORMATS; format++)
+    if (sprof_format_name(format) && !strcmp(text, sprof_format_name(format)))
+      return format;
+  argp_error(state, "--to takes sprof, text, afdo2, afdo3, llvm-text or llvm-binary, not '%s'",
+             text);
+  return SPROF_FORMAT_NATIVE;
+}

@@ -4,7 +4,7 @@
 
 #include <argp.h>
 
-#include "sprof/error.h"
+#include "sprof/format.h"
 
 enum { STATUS_DONE, STATUS_FAILED, STATUS_USAGE };
 
@@ -29,5 +29,8 @@ int conclude(struct sprof_error *error);
 // run.
 double parse_number(const struct argp_state *state, const char *option, const char *text,
                     double least, double most);
+
+// The value of --to; otherwise a usage error ends the run.
+enum sprof_format parse_format(const struct argp_state *state, const char *text);
 
 #endif

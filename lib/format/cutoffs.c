@@ -1,0 +1,52 @@
+#include "cutoffs.h"
+
+#include <stdlib.h>
+
+#include "llvm.h"
+
+static const uint32_t shares[CUTOFF_COUNT] = {10000,  100000, 200000, 300000, 400000, 500000,
+                                              600000, 700000, 800000, 900000, 950000, 990000,
+                                              999000, 999900, 999990, 999999};
+
+struct counts {
+  uint64_t *items;
+  size_t count, capacity;
+};
+
+static void gather(const struct sprof_instance *instance, struct counts *counts) {
+  sprof_foreach (record, &instance->records)
+    sprof_push(counts, record->count);
+  sprof_foreach (child, &instance->children)
+    if (!((*child)->llvm_attributes & LLVM_DUPLICATED_INTO_BASE))
+      gather(*child, counts);
+}
+
+static int falling(const void *a, const void *b) {
+  return SPROF_ORDER(*(const uint64_t *)b, *(const uint64_t *)a);
+}
+
+struct cutoffs sprof_cutoffs_of(const struct sprof_profile *profile) {
+  struct cutoffs cutoffs = {.function_count = profile->functions.count};
+  SPROF_AUTO struct counts counts = {0};
+  sprof_foreach (function, &profile->functions) {
+    gather((*function)->root, &counts);
+    if ((*function)->root->head > cutoffs.max_head)
+      cutoffs.max_head = (*function)->root->head;
+  }
+  sprof_sort(&counts, falling);
+  cutoffs.record_count = counts.count;
+  cutoffs.max_count = counts.count ? counts.items[0] : 0;
+  sprof_foreach (count, &counts)
+    cutoffs.total = sprof_add(cutoffs.total, *count);
+
+  uint64_t sum = 0, least = 0;
+  size_t taken = 0;
+  for (size_t i = 0; i < CUTOFF_COUNT; i++) {
+    uint64_t wanted = (uint64_t)((unsigned __int128)cutoffs.total * shares[i] / 1000000);
+    // Equal counts are taken together.
+    while (taken < counts.count && (sum < wanted || (taken && counts.items[taken] == least)))
+      sum = sprof_add(sum, least = counts.items[taken++]);
+    cutoffs.at[i] = (struct cutoff){shares[i], least, taken};
+  }
+  return cutoffs;
+}

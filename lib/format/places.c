@@ -1,0 +1,130 @@
+#include "places.h"
+
+#include <stdlib.h>
+
+#include "llvm.h"
+#include "sprof/infer.h"
+
+bool sprof_keys_are_own(const struct sprof_symbol *symbol, enum consumer consumer) {
+  return symbol->keys == (consumer >= CONSUMER_LLVM ? SPROF_KEYS_LLVM : SPROF_KEYS_GCC);
+}
+
+static struct place place_of(struct sprof_key source, uint64_t order) {
+  return (struct place){
+      .source = source, .key.line = (uint16_t)source.line, .order = order, .has_source = true};
+}
+
+static void add_counted(struct places *places, struct place place, uint64_t count) {
+  place.count = count;
+  place.has_count = true;
+  sprof_push(places, place);
+}
+
+static void add_lines(struct places *places, const struct sprof_instance *instance, uint32_t mask) {
+  sprof_foreach (record, &instance->records)
+    add_counted(places, place_of(record->key, record->key.discriminator & mask), record->count);
+  sprof_foreach (child, &instance->children)
+    sprof_push(places, place_of((*child)->site, (*child)->site.discriminator & mask));
+}
+
+// GCC starts a new piece after each call. LLVM numbers all of a line's blocks first, and then the
+// calls that are not the first of their block.
+static uint64_t piece_order(uint32_t block, uint32_t calls_before, enum consumer consumer) {
+  bool comes_last = consumer >= CONSUMER_LLVM && calls_before;
+  return (uint64_t)comes_last << 63 | (uint64_t)block << 31 | calls_before;
+}
+
+static uint64_t block_count(const struct sprof_instance *instance, uint32_t block) {
+  const struct sprof_record *record =
+      sprof_instance_find(instance, instance->symbol->shape->blocks.items[block].key);
+  return record ? record->count : 0;
+}
+
+static void add_blocks(struct places *places, const struct sprof_instance *instance,
+                       enum consumer consumer) {
+  // Stock compilers take a missing count for zero, so the gaps are filled in first.
+  struct sprof_instance *complete = sprof_instance_create(instance->symbol);
+  complete->head = instance->head;
+  sprof_foreach (record, &instance->records)
+    sprof_push(&complete->records,
+               {.key = record->key, .count = record->count, .doubt = record->doubt});
+  sprof_instance_complete(complete);
+  places->head = complete->head;
+
+  const struct sprof_shape *shape = instance->symbol->shape;
+  sprof_foreach (line, &shape->lines)
+    add_counted(places,
+                (struct place){.key.line = (uint16_t)line->line,
+                               .order = piece_order(line->block, 0, consumer)},
+                block_count(complete, line->block));
+  uint32_t before = 0;
+  sprof_foreach (call, &shape->calls) {
+    bool follows = call > shape->calls.items && call[-1].block == call->block &&
+                   call[-1].key.line == call->key.line;
+    before = follows ? before + 1 : 0;
+    add_counted(places, place_of(call->key, piece_order(call->block, before, consumer)),
+                block_count(complete, call->block));
+  }
+  sprof_instance_destroy(complete);
+}
+
+static int by_piece(const void *left, const void *right) {
+  const struct place *a = left, *b = right;
+  return a->key.line != b->key.line ? SPROF_ORDER(a->key.line, b->key.line)
+                                    : SPROF_ORDER(a->order, b->order);
+}
+
+static int by_source(const void *left, const void *right) {
+  const struct place *a = left, *b = right;
+  return a->has_source != b->has_source ? SPROF_ORDER(a->has_source, b->has_source)
+                                        : sprof_key_compare(a->source, b->source);
+}
+
+// Copies of a piece run in turn, and add up. Its columns run together, and the largest counts.
+static void absorb(struct place *into, struct place *from, bool are_copies) {
+  if (are_copies)
+    into->count = sprof_add(into->count, from->count);
+  else if (from->count > into->count)
+    into->count = from->count;
+  into->has_count |= from->has_count;
+  from->has_count = false;
+}
+
+static void number_pieces(struct places *places, bool by_rank, bool are_copies) {
+  sprof_sort(places, by_piece);
+  struct place *piece = NULL;
+  sprof_foreach (place, places) {
+    if (piece && !by_piece(piece, place)) {
+      absorb(piece, place, are_copies);
+      place->key = piece->key;
+      continue;
+    }
+    uint32_t rank = piece && piece->key.line == place->key.line ? piece->key.discriminator + 1 : 0;
+    place->key.discriminator = by_rank ? rank : (uint32_t)place->order;
+    piece = place;
+  }
+  sprof_sort(places, by_source);
+}
+
+void sprof_places_find(struct places *places, const struct sprof_instance *instance,
+                       enum consumer consumer, uint64_t llvm_flags) {
+  const struct sprof_symbol *symbol = instance->symbol;
+  bool own = sprof_keys_are_own(symbol, consumer);
+  // Above their lowest byte, flow-sensitive discriminators tell copies apart.
+  bool has_copies = !own && symbol->keys == SPROF_KEYS_LLVM && llvm_flags & LLVM_FLOW_SENSITIVE;
+  places->count = 0;
+  places->head = instance->head;
+  if (symbol->shape)
+    add_blocks(places, instance, consumer);
+  else
+    add_lines(places, instance, has_copies ? 0xff : UINT32_MAX);
+  number_pieces(places, !own, has_copies);
+}
+
+struct sprof_key sprof_places_key(const struct places *places, struct sprof_key source) {
+  struct place sought = place_of(source, 0);
+  const struct place *found =
+      places->count ? bsearch(&sought, places->items, places->count, sizeof sought, by_source)
+                    : NULL;
+  return found ? found->key : sought.key;
+}

@@ -1,0 +1,35 @@
+// Where a stock compiler looks for each count of one instance.
+//
+// Compilers number the pieces of a line in order, from 0, but differ on what the pieces are. So a
+// compiler gets its own discriminators back, and anybody else's by their rank within the line.
+#ifndef SPROF_FORMAT_PLACES_H
+#define SPROF_FORMAT_PLACES_H
+
+#include "project.h"
+
+struct place {
+  struct sprof_key source; // of the record or call
+  struct sprof_key key;    // the consumer's
+  uint64_t order;          // within the line; places that agree in it are one piece
+  uint64_t count;
+  bool has_source;
+  bool has_count; // true of at most one place of a piece
+};
+
+struct places {
+  struct place *items; // by source
+  size_t count, capacity;
+  uint64_t head; // the instance's entries, or 0
+};
+
+// Whether the consumer made the keys of this symbol's records.
+bool sprof_keys_are_own(const struct sprof_symbol *symbol, enum consumer consumer);
+
+// Replaces what `places` held. `llvm_flags` are the profile's.
+void sprof_places_find(struct places *places, const struct sprof_instance *instance,
+                       enum consumer consumer, uint64_t llvm_flags);
+
+// The consumer's key for one of the instance's records or call sites.
+struct sprof_key sprof_places_key(const struct places *places, struct sprof_key source);
+
+#endif

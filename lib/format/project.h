@@ -1,0 +1,22 @@
+// Restates any profile as a stock compiler looks it up: by name, line offset and discriminator.
+#ifndef SPROF_FORMAT_PROJECT_H
+#define SPROF_FORMAT_PROJECT_H
+
+#include "sprof/profile.h"
+
+enum consumer {
+  CONSUMER_GCC_2, // of AutoFDO's version 2
+  CONSUMER_GCC_3,
+  CONSUMER_LLVM,
+  CONSUMER_LLVM_MD5, // with every name hashed
+};
+
+// A sorted profile that the caller destroys. Its lines are taken modulo 65536, and keys have no
+// columns. What the consumer cannot tell apart is added up, and is one symbol, whether as a
+// function or as a target; only CONSUMER_GCC_3 gets paths. LLVM's own functions stay as they are
+// for LLVM.
+struct sprof_profile *sprof_project(const struct sprof_profile *profile, enum consumer consumer);
+
+bool sprof_has_md5_names(const struct sprof_profile *profile);
+
+#endif
