@@ -2,6 +2,7 @@
 
 #include <libiberty/libiberty.h>
 #include <stdint.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -37,4 +38,13 @@ size_t sprof_unique(void *items, size_t count, size_t size,
     if (compare(first + (kept - 1) * size, first + i * size))
       memmove(first + kept++ * size, first + i * size, size);
   return kept;
+}
+
+// Takes the place of libiberty's, also for xasprintf. That one sizes its result by a parser of its
+// own, which knows neither %zu nor %.*s, and so reads the wrong arguments or past their end.
+char *xvasprintf(const char *format, va_list arguments) {
+  char *text;
+  if (vasprintf(&text, format, arguments) < 0)
+    xmalloc_failed(0);
+  return text;
 }
