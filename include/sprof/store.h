@@ -59,6 +59,9 @@ bool sprof_store_has_md5_names(const struct sprof_store *store);
 // Cheaper than the symbol, since no shape is decoded. "" after damage.
 const char *sprof_store_name(struct sprof_store *store, uint32_t body);
 
+// As cheap: the symbol without its shape, hashes and id. Its strings last as long as the store.
+struct sprof_symbol sprof_store_identity(struct sprof_store *store, uint32_t body);
+
 // NULL after damage.
 const struct sprof_symbol *sprof_store_symbol(struct sprof_store *store, uint32_t body);
 
@@ -82,6 +85,14 @@ enum sprof_instances {
 // none. The caller destroys it.
 struct sprof_instance *sprof_store_sum(struct sprof_store *store, uint32_t body,
                                        enum sprof_instances which);
+
+struct sprof_units {
+  struct sprof_unit *items;
+  size_t count, capacity;
+};
+
+// Appends the sampled programs' units, by the last component of the path.
+void sprof_store_find_units(struct sprof_store *store, const char *file, struct sprof_units *ret);
 
 // Whether a sampled program held this unit, judged by a common tail of the paths.
 bool sprof_store_has_unit(struct sprof_store *store, struct sprof_unit unit);

@@ -30,22 +30,32 @@ const char *sprof_decode_string(struct container *file, struct sprof_cursor *in)
   return sprof_container_accept(file, &entry) ? (const char *)entry.at : "";
 }
 
-const char *sprof_decode_name(struct decoder *decoder, struct sprof_cursor *in) {
-  const char *name = sprof_decode_string(decoder->file, in);
-  decoder->string_uses += strlen(name);
+static void charge(struct decoder *decoder, struct sprof_cursor *in, size_t bytes) {
+  decoder->string_uses += bytes;
   if (decoder->string_uses > string_allowance(decoder->file->sections[SECTION_STRINGS].size))
     sprof_cursor_fail(in, "names that expand past the limit");
+}
+
+const char *sprof_decode_name(struct decoder *decoder, struct sprof_cursor *in) {
+  const char *name = sprof_decode_string(decoder->file, in);
+  charge(decoder, in, strlen(name));
   return sprof_container_accept(decoder->file, in) ? name : "";
 }
 
-static const struct sprof_symbol *read_symbol(struct decoder *decoder, struct sprof_cursor *in) {
-  struct sprof_symbol symbol = {.name = sprof_decode_name(decoder, in)};
-  symbol.path = sprof_decode_name(decoder, in);
-  symbol.owner = sprof_decode_name(decoder, in);
+struct sprof_symbol sprof_decode_identity(struct container *file, struct sprof_cursor *in) {
+  struct sprof_symbol symbol = {.name = sprof_decode_string(file, in)};
+  symbol.path = sprof_decode_string(file, in);
+  symbol.owner = sprof_decode_string(file, in);
   symbol.line = read_u32(in);
   size_t kind = sprof_read_index(in, (size_t)2 * SPROF_KEYS_KINDS);
   symbol.keys = (enum sprof_keys)(kind / 2);
   symbol.name_is_md5 = kind % 2;
+  return symbol;
+}
+
+static const struct sprof_symbol *read_symbol(struct decoder *decoder, struct sprof_cursor *in) {
+  struct sprof_symbol symbol = sprof_decode_identity(decoder->file, in);
+  charge(decoder, in, strlen(symbol.name) + strlen(symbol.path) + strlen(symbol.owner));
 
   SPROF_CLEANUP(sprof_shape_deinit) struct sprof_shape shape = {0};
   if (symbol.keys == SPROF_KEYS_BLOCK_MAP) {

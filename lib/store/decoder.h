@@ -42,6 +42,9 @@ const char *sprof_decode_string(struct container *file, struct sprof_cursor *in)
 // The same, for a string that will be copied.
 const char *sprof_decode_name(struct decoder *decoder, struct sprof_cursor *in);
 
+// The part of a symbol before its shape, with strings in place.
+struct sprof_symbol sprof_decode_identity(struct container *file, struct sprof_cursor *in);
+
 struct body_entry {
   struct sprof_body_facts facts;
   struct sprof_cursor instances, symbol;

@@ -170,6 +170,11 @@ const char *sprof_store_name(struct sprof_store *store, uint32_t body) {
   return sprof_decode_string(&store->file, &entry.symbol);
 }
 
+struct sprof_symbol sprof_store_identity(struct sprof_store *store, uint32_t body) {
+  struct body_entry entry = sprof_decode_body_entry(&store->file, body);
+  return sprof_decode_identity(&store->file, &entry.symbol);
+}
+
 const struct sprof_symbol *sprof_store_symbol(struct sprof_store *store, uint32_t body) {
   const struct decoded_body *decoded = sprof_decode_body(&store->decoder, body);
   return decoded ? decoded->symbol : NULL;
@@ -224,16 +229,24 @@ static bool same_unit(struct sprof_unit a, struct sprof_unit b) {
          sprof_path_common_tail(a.path, b.path) > 1 || (*a.owner && !strcmp(a.owner, b.owner));
 }
 
-bool sprof_store_has_unit(struct sprof_store *store, struct sprof_unit unit) {
+void sprof_store_find_units(struct sprof_store *store, const char *file, struct sprof_units *ret) {
   SPROF_AUTO struct sprof_bodies numbers = {0};
-  find(&store->file, SECTION_UNITS_BY_FILE, SECTION_UNITS, sprof_file_key(unit.path), &numbers);
-  unit.owner = unit.owner ? unit.owner : "";
+  find(&store->file, SECTION_UNITS_BY_FILE, SECTION_UNITS, sprof_file_key(file), &numbers);
   sprof_foreach (number, &numbers) {
     struct sprof_cursor in = sprof_container_entry(&store->file, SECTION_UNITS, *number);
     struct sprof_unit held = {.path = sprof_decode_string(&store->file, &in)};
     held.owner = sprof_decode_string(&store->file, &in);
-    if (!store->file.damage.failure && same_unit(unit, held))
-      return true;
+    if (!store->file.damage.failure)
+      sprof_push(ret, held);
   }
+}
+
+bool sprof_store_has_unit(struct sprof_store *store, struct sprof_unit unit) {
+  SPROF_AUTO struct sprof_units units = {0};
+  sprof_store_find_units(store, unit.path, &units);
+  unit.owner = unit.owner ? unit.owner : "";
+  sprof_foreach (held, &units)
+    if (same_unit(unit, *held))
+      return true;
   return false;
 }
