@@ -1,0 +1,208 @@
+#include "matcher.h"
+
+#include <stdlib.h>
+
+static struct sprof_local *local_at(const struct sprof_table *table, const void *key, size_t size) {
+  struct sprof_local **slot = sprof_table_find(table, key, size);
+  return slot ? *slot : NULL;
+}
+
+// The first one stays.
+static void index_local(struct sprof_table *table, const void *key, size_t size,
+                        struct sprof_local *local) {
+  struct sprof_local **slot = sprof_table_get(table, key, size, NULL);
+  *slot = *slot ? *slot : local;
+}
+
+struct sprof_local *sprof_matcher_named(struct sprof_matcher *matcher, const char *name) {
+  struct sprof_local *local = local_at(matcher->by_name, name, strlen(name));
+  if (local)
+    return local;
+  uint64_t key = sprof_names_key(&matcher->names, name).key;
+  return local_at(matcher->by_key, &key, sizeof key);
+}
+
+struct sprof_local *sprof_matcher_claimant(const struct sprof_matcher *matcher,
+                                           const struct sprof_symbol *old) {
+  return local_at(matcher->claimants, &old, sizeof(void *));
+}
+
+// Lines are aligned by the sum of the body's instances, since each shows only some of them.
+static void map_lines(struct sprof_matcher *matcher, struct sprof_mapping *mapping) {
+  SPROF_AUTO struct sprof_bodies bodies = {0};
+  sprof_store_find_id(matcher->store, mapping->old->id, &bodies);
+  struct sprof_instance *sum = NULL;
+  uint32_t sources = 0;
+  sprof_foreach (body, &bodies) {
+    if (sum || sprof_store_symbol(matcher->store, *body) != mapping->old)
+      continue;
+    sum = sprof_store_sum(matcher->store, *body, SPROF_ALL_INSTANCES);
+    sources = sprof_store_facts(matcher->store, *body).sources;
+  }
+  sum = sum ? sum : sprof_instance_create(mapping->old);
+  sprof_linewise_map(mapping, &matcher->names, sum, sources);
+  sprof_instance_destroy(sum);
+}
+
+const struct sprof_mapping *sprof_matcher_mapping(struct sprof_matcher *matcher,
+                                                  const struct sprof_symbol *old,
+                                                  const struct sprof_symbol *local) {
+  const struct sprof_symbol *pair[] = {old, local};
+  bool added;
+  struct sprof_mapping *mapping = sprof_table_get(matcher->mappings, pair, sizeof pair, &added);
+  if (!added)
+    return mapping;
+  *mapping = (struct sprof_mapping){.old = old, .local = local};
+  if (old->shape)
+    sprof_blockwise_map(mapping, &matcher->names);
+  else
+    map_lines(matcher, mapping);
+  return mapping;
+}
+
+static uint32_t millionths(uint64_t part, uint64_t whole) {
+  return whole ? (uint32_t)sprof_scale(SPROF_MILLION, (struct sprof_ratio){part, whole})
+               : SPROF_MILLION;
+}
+
+static struct sprof_placed placed_by(struct sprof_matcher *matcher, uint32_t body,
+                                     const struct sprof_mapping *mapping) {
+  struct sprof_instance *sum =
+      mapping->is_unchanged ? NULL : sprof_store_sum(matcher->store, body, SPROF_ALL_INSTANCES);
+  if (!sum)
+    return (struct sprof_placed){0};
+  struct sprof_placed placed = mapping->old->shape ? sprof_blockwise_placed(mapping, sum)
+                                                   : sprof_linewise_placed(mapping, sum);
+  sprof_instance_destroy(sum);
+  return placed;
+}
+
+static void add_facts(struct sprof_match *match, struct sprof_body_facts facts, double confidence,
+                      bool is_first) {
+  struct sprof_body_facts *sum = &match->facts;
+  sum->samples = sprof_add(sum->samples, facts.samples);
+  sum->sources |= facts.sources;
+  sum->grain = facts.grain > sum->grain ? facts.grain : sum->grain;
+  sum->first_run = sprof_earlier_run(sum->first_run, facts.first_run);
+  if (is_first)
+    match->confidence = confidence;
+  else if (sum->samples)
+    match->confidence +=
+        (confidence - match->confidence) * (double)facts.samples / (double)sum->samples;
+}
+
+static void count_loss(struct sprof_matcher *matcher, uint64_t samples, uint32_t placed) {
+  uint64_t lost = samples - sprof_scale(samples, (struct sprof_ratio){placed, SPROF_MILLION});
+  matcher->loss.samples = sprof_add(matcher->loss.samples, samples);
+  matcher->loss.lost = sprof_add(matcher->loss.lost, lost);
+}
+
+void sprof_matcher_settle(struct sprof_matcher *matcher, struct sprof_local *local, uint32_t body,
+                          const struct sprof_mapping *mapping, enum sprof_verdict verdict) {
+  struct sprof_body_facts facts = sprof_store_facts(matcher->store, body);
+  struct sprof_outcome outcome = {.body = mapping->old->id, .verdict = verdict};
+  if (verdict != SPROF_TOO_DIFFERENT) {
+    struct sprof_placed placed = placed_by(matcher, body, mapping);
+    outcome.samples_placed = millionths(placed.samples, placed.of_samples);
+    outcome.records_placed = millionths(placed.records, placed.of_records);
+    add_facts(&local->match, facts, mapping->confidence, !local->claims.count);
+    sprof_push(&local->claims, {body, mapping});
+    const struct sprof_symbol *target =
+        sprof_pool_target(sprof_store_pool(matcher->store), mapping->old);
+    index_local(matcher->claimants, &mapping->old, sizeof(void *), local);
+    index_local(matcher->claimants, &target, sizeof(void *), local);
+    matcher->is_mentioned |= sprof_homes_is_here(matcher, local->match.local);
+  }
+  sprof_push(&local->match.outcomes, outcome);
+  bool is_first;
+  sprof_table_get(matcher->considered, &body, sizeof body, &is_first);
+  if (is_first)
+    count_loss(matcher, facts.samples, outcome.samples_placed);
+}
+
+static bool is_considered(const struct sprof_matcher *matcher, uint32_t body) {
+  return sprof_table_find(matcher->considered, &body, sizeof body);
+}
+
+static void settle_orphans(struct sprof_matcher *matcher) {
+  SPROF_AUTO struct sprof_bodies orphans = {0};
+  sprof_foreach (body, &matcher->file) {
+    if (is_considered(matcher, *body))
+      continue;
+    struct sprof_symbol old = sprof_store_identity(matcher->store, *body);
+    if (sprof_homes_was_here(matcher, &old))
+      sprof_push(&orphans, *body);
+  }
+  sprof_find_by_shape(matcher, &orphans);
+  sprof_foreach (body, &orphans)
+    if (!is_considered(matcher, *body))
+      count_loss(matcher, sprof_store_facts(matcher->store, *body).samples, 0);
+}
+
+struct sprof_matcher *sprof_matcher_create(struct sprof_store *store, struct sprof_remap *remap,
+                                           struct sprof_unit unit,
+                                           const struct sprof_symbol *const *locals, size_t count) {
+  struct sprof_pool *pool = sprof_store_pool(store);
+  const char *owner = unit.owner ? unit.owner : "";
+  struct sprof_matcher *matcher = SPROF_NEW(struct sprof_matcher, 1);
+  *matcher = (struct sprof_matcher){
+      .store = store,
+      .unit = {sprof_pool_string(pool, unit.path, strlen(unit.path)),
+               sprof_pool_string(pool, owner, strlen(owner))},
+      .count = count,
+      .locals = SPROF_NEW(struct sprof_local, count),
+      .by_name = sprof_table_create(sizeof(void *)),
+      .by_key = sprof_table_create(sizeof(void *)),
+      .by_symbol = sprof_table_create(sizeof(void *)),
+      .claimants = sprof_table_create(sizeof(void *)),
+      .considered = sprof_table_create(0),
+      .mappings = sprof_table_create(sizeof(struct sprof_mapping)),
+  };
+  sprof_names_init(&matcher->names, remap);
+  for (size_t i = 0; i < count; i++) {
+    struct sprof_local *local = &matcher->locals[i];
+    local->match.local = locals[i];
+    uint64_t key = sprof_names_key(&matcher->names, locals[i]->name).key;
+    index_local(matcher->by_name, locals[i]->name, strlen(locals[i]->name), local);
+    index_local(matcher->by_key, &key, sizeof key, local);
+    index_local(matcher->by_symbol, &locals[i], sizeof(void *), local);
+  }
+  sprof_homes_locate(matcher);
+  sprof_find_by_name(matcher);
+  settle_orphans(matcher);
+  return matcher;
+}
+
+void sprof_matcher_destroy(struct sprof_matcher *matcher) {
+  if (!matcher)
+    return;
+  for (size_t i = 0; i < matcher->count; i++) {
+    free(matcher->locals[i].match.outcomes.items);
+    free(matcher->locals[i].claims.items);
+  }
+  for (size_t i = 0; i < sprof_table_count(matcher->mappings); i++)
+    sprof_mapping_deinit(sprof_table_value(matcher->mappings, i));
+  for (size_t i = 0; matcher->remapped && i < sprof_table_count(matcher->remapped); i++)
+    free(((struct sprof_bodies *)sprof_table_value(matcher->remapped, i))->items);
+  sprof_table_destroy(matcher->by_name);
+  sprof_table_destroy(matcher->by_key);
+  sprof_table_destroy(matcher->by_symbol);
+  sprof_table_destroy(matcher->claimants);
+  sprof_table_destroy(matcher->considered);
+  sprof_table_destroy(matcher->mappings);
+  sprof_table_destroy(matcher->remapped);
+  sprof_names_deinit(&matcher->names);
+  free(matcher->file.items);
+  free(matcher->locals);
+  free(matcher);
+}
+
+const struct sprof_match *sprof_matcher_match(const struct sprof_matcher *matcher,
+                                              const struct sprof_symbol *local) {
+  const struct sprof_local *found = local_at(matcher->by_symbol, &local, sizeof(void *));
+  return found ? &found->match : NULL;
+}
+
+struct sprof_loss sprof_matcher_loss(const struct sprof_matcher *matcher) {
+  return matcher->is_mentioned ? matcher->loss : (struct sprof_loss){0};
+}
