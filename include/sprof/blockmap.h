@@ -63,7 +63,7 @@ void sprof_blockmap_destroy(struct sprof_blockmap *map);
 size_t sprof_blockmap_units(const struct sprof_blockmap *map, const struct sprof_unit **ret);
 
 // What the unit with this index did with which profile. Its list of bodies is empty.
-const struct sprof_blockmap_unit *sprof_blockmap_unit(const struct sprof_blockmap *map,
+const struct sprof_blockmap_unit *sprof_blockmap_unit_at(const struct sprof_blockmap *map,
                                                       size_t index);
 
 // The source function whose code, or a copy of it, covers `address`, or NULL. *is_entry tells

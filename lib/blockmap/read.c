@@ -157,7 +157,7 @@ size_t sprof_blockmap_units(const struct sprof_blockmap *map, const struct sprof
   return map->unit_names.count;
 }
 
-const struct sprof_blockmap_unit *sprof_blockmap_unit(const struct sprof_blockmap *map,
+const struct sprof_blockmap_unit *sprof_blockmap_unit_at(const struct sprof_blockmap *map,
                                                       size_t index) {
   return &map->units.items[index];
 }

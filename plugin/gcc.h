@@ -1,0 +1,117 @@
+// GCC's headers in the order that they need, sprof's library, and every difference between
+// GCC's releases.
+#ifndef SPROF_PLUGIN_GCC_H
+#define SPROF_PLUGIN_GCC_H
+
+// clang-format off
+#include <cmath>
+#include <gcc-plugin.h>
+#include <bversion.h>
+#include <backend.h>
+#include <target.h>
+#include <rtl.h>
+#include <tree.h>
+#include <gimple.h>
+#include <cfghooks.h>
+#include <tree-pass.h>
+#include <memmodel.h>
+#include <ssa.h>
+#include <emit-rtl.h>
+#include <cgraph.h>
+#include <coverage.h>
+#include <diagnostic.h>
+#include <alloc-pool.h>
+#include <attribs.h>
+#include <builtins.h>
+#include <cfganal.h>
+#include <cfgloop.h>
+#include <cfgrtl.h>
+#include <context.h>
+#include <fibonacci_heap.h>
+#include <file-prefix-map.h>
+#include <fold-const.h>
+#include <gimple-iterator.h>
+#include <gimple-fold.h>
+#include <gimple-predict.h>
+#include <gimple-walk.h>
+#include <langhooks.h>
+#include <opts.h>
+#include <output.h>
+#include <profile.h>
+#include <sreal.h>
+#include <symbol-summary.h>
+#include <toplev.h>
+#include <tree-cfg.h>
+#include <tree-cfgcleanup.h>
+#include <tree-inline.h>
+#include <tree-into-ssa.h>
+#include <tree-pretty-print.h>
+#include <tree-ssa-loop-niter.h>
+#include <tree-vrp.h>
+#include <value-prof.h>
+#if BUILDING_GCC_MAJOR >= 14
+#include <ipa-cp.h>
+#include <ipa-strub.h>
+#endif
+#include <ipa-prop.h>
+#include <ipa-fnsummary.h>
+#include <ipa-inline.h>
+#include <ipa-utils.h>
+// clang-format on
+
+extern "C" {
+#include "sprof/annotate.h"
+#include "sprof/blockmap.h"
+#include "sprof/file.h"
+#include "sprof/table.h"
+}
+
+// A vector's push for C++, whose older standards lack designated initializers.
+template <class Vector, class Item> inline void push(Vector *vector, const Item &item) {
+  sprof_push(vector, item);
+}
+
+inline gimple *last_statement(basic_block block) {
+  return gsi_stmt(gsi_last_nondebug_bb(block));
+}
+
+inline bool scrubbing_agrees([[maybe_unused]] cgraph_node *caller,
+                             [[maybe_unused]] cgraph_node *callee) {
+#if BUILDING_GCC_MAJOR >= 14
+  return strub_inlinable_to_p(callee, caller);
+#else
+  return true;
+#endif
+}
+
+// A warning that -Werror does not promote.
+inline void warn_but_never_fail(location_t location, const char *message) {
+#if BUILDING_GCC_MAJOR >= 14
+  bool promoted = global_dc->warning_as_error_requested_p();
+  global_dc->set_warning_as_error_requested(false);
+  warning_at(location, 0, "sprof: %s", message);
+  global_dc->set_warning_as_error_requested(promoted);
+#else
+  bool promoted = global_dc->warning_as_error_requested;
+  global_dc->warning_as_error_requested = false;
+  warning_at(location, 0, "sprof: %s", message);
+  global_dc->warning_as_error_requested = promoted;
+#endif
+}
+
+inline double knob(const char *name, double value) { // KNOB
+  char key[64];
+  sprintf(key, "K_%s", name);                     // KNOB
+  return getenv(key) ? atof(getenv(key)) : value; // KNOB
+} // KNOB
+
+inline void set_profile_summary(gcov_type max_count) {
+  profile_info = XCNEW(gcov_summary);
+  profile_info->runs = 1;
+  profile_info->sum_max = max_count;
+#if BUILDING_GCC_MAJOR >= 16
+  profile_info->cutoff = 1;
+#endif
+}
+
+#endif

@@ -1,0 +1,160 @@
+// Inlines hot calls that GCC's fixed size limits refuse. A call is worth it if the share of the
+// whole program's time that it saves pays for the code that it adds.
+#include "plugin.h"
+
+// In GCC's units of time, in which a simple statement takes 1. The estimate for a call covers the
+// jump and the arguments, but not the callee's prologue or the values that the caller must spill.
+static const double time_per_block = 4, hidden_call_time = knob("HIDDEN", 8);
+
+// The share of the program's time that one unit of size must save.
+static const double price_of_size = knob("PRICE", 2e-6);
+
+static const int max_growth = knob("MAXG", 600);         // by one call
+static const int max_function_size = knob("MAXF", 6000); // beyond this, register allocation suffers
+
+namespace {
+
+struct inliner {
+  typedef fibonacci_heap<sreal, cgraph_edge> queue_type;
+  queue_type queue{sreal::min()};
+  hash_map<cgraph_edge *, fibonacci_node<sreal, cgraph_edge> *> queued;
+  double program_time;
+
+  void consider(cgraph_edge *call);
+  void consider_calls_of(cgraph_node *node);
+  void run();
+};
+
+} // namespace
+
+static cgraph_node *outermost(cgraph_edge *call) {
+  return call->caller->inlined_to ? call->caller->inlined_to : call->caller;
+}
+
+static bool is_recursive(cgraph_edge *call, const cgraph_node *callee) {
+  for (cgraph_node *node = call->caller;; node = node->callers->caller) {
+    if (node->decl == callee->decl)
+      return true;
+    if (!node->inlined_to)
+      return false;
+  }
+}
+
+static bool frames_agree(tree caller, tree callee) {
+  tree first = DECL_FUNCTION_PERSONALITY(caller), second = DECL_FUNCTION_PERSONALITY(callee);
+  return (!first || !second || first == second) && !flag_tm && !flag_live_patching &&
+         !lookup_attribute("no_sanitize", DECL_ATTRIBUTES(caller)) &&
+         !lookup_attribute("no_sanitize", DECL_ATTRIBUTES(callee));
+}
+
+// As strict as GCC's own test, which plugins cannot call, or stricter.
+static bool is_allowed(cgraph_edge *call) {
+  if (!call->inline_failed || cgraph_inline_failed_type(call->inline_failed) == CIF_FINAL_ERROR)
+    return false;
+  cgraph_node *caller = outermost(call);
+  availability available;
+  cgraph_node *callee = call->callee->ultimate_alias_target(&available, caller);
+  const ipa_fn_summary *summary = ipa_fn_summaries->get(callee);
+  return callee->definition && available > AVAIL_INTERPOSABLE && summary && summary->inlinable &&
+         !callee->calls_comdat_local && !caller->thunk && !callee->thunk &&
+         ipa_fn_summaries->get(caller) && !is_recursive(call, callee) &&
+         frames_agree(caller->decl, callee->decl) && scrubbing_agrees(caller, callee) &&
+         may_inline_boldly(caller->decl, callee->decl) &&
+         targetm.target_option.can_inline_p(caller->decl, callee->decl);
+}
+
+static bool stack_fits(cgraph_edge *call, cgraph_node *callee) {
+  cgraph_node *caller = outermost(call);
+  HOST_WIDE_INT more = ipa_fn_summaries->get(callee)->estimated_stack_size;
+  HOST_WIDE_INT own = ipa_size_summaries->get(caller)->estimated_self_stack_size;
+  HOST_WIDE_INT needed = ipa_get_stack_frame_offset(call->caller) +
+                         ipa_size_summaries->get(call->caller)->estimated_self_stack_size + more;
+  return !more || needed <= ipa_fn_summaries->get(caller)->estimated_stack_size ||
+         needed <= opt_for_fn(caller->decl, param_large_stack_frame) ||
+         needed <= own + own * opt_for_fn(caller->decl, param_stack_frame_growth) / 100;
+}
+
+// The share of the program's time saved for each unit of size; 0 if the call must stay.
+static double yield_of(cgraph_edge *call, double program_time) {
+  if (!call->count.ipa().nonzero_p() || !call->maybe_hot_p() || !is_allowed(call))
+    return 0;
+  cgraph_node *callee = call->callee->ultimate_alias_target();
+  int growth = estimate_edge_growth(call);
+  if (growth > max_growth || !stack_fits(call, callee) ||
+      ipa_size_summaries->get(outermost(call))->size + growth > max_function_size)
+    return 0;
+  sreal general_time;
+  sreal special_time = estimate_edge_time(call, &general_time);
+  double saved = ipa_call_summaries->get(call)->call_stmt_time + hidden_call_time +
+                 fmax((general_time - special_time).to_double(), 0);
+  return (double)call->count.ipa().to_gcov_type() * saved / program_time / MAX(growth, 1);
+}
+
+static sreal key_for(double yield) {
+  return sreal(-(int64_t)(fmin(yield, 1) * 0x1p50));
+}
+
+void inliner::consider(cgraph_edge *call) {
+  double yield = queued.get(call) ? 0 : yield_of(call, program_time);
+  if (yield >= price_of_size)
+    queued.put(call, queue.insert(key_for(yield), call));
+}
+
+void inliner::consider_calls_of(cgraph_node *node) {
+  for (cgraph_edge *call = node->callees; call; call = call->next_callee) {
+    if (call->inline_failed)
+      consider(call);
+    else
+      consider_calls_of(call->callee);
+  }
+}
+
+static void forget(cgraph_edge *call, void *data) {
+  auto *self = static_cast<inliner *>(data);
+  if (auto **entry = self->queued.get(call)) {
+    self->queue.delete_node(*entry);
+    self->queued.remove(call);
+  }
+}
+
+// Inlining changes the yield of other calls, so each is judged again when its turn comes.
+void inliner::run() {
+  while (!queue.empty()) {
+    sreal promised = queue.min_key();
+    cgraph_edge *call = queue.extract_min();
+    queued.remove(call);
+    double yield = yield_of(call, program_time);
+    if (yield < price_of_size)
+      continue;
+    if (key_for(yield) > promised) {
+      consider(call);
+      continue;
+    }
+    if (dump_enabled_p())
+      dump_printf_loc(MSG_OPTIMIZED_LOCATIONS, call->call_stmt,
+                      "sprof: inlining %C into %C: called %wd times, adds size %d\n", call->callee,
+                      outermost(call), (HOST_WIDE_INT)call->count.ipa().to_gcov_type(),
+                      estimate_edge_growth(call));
+    auto_vec<cgraph_edge *> made_direct;
+    inline_call(call, true,
+                opt_for_fn(call->caller->decl, flag_indirect_inlining) ? &made_direct : nullptr,
+                nullptr, true);
+    consider_calls_of(call->callee);
+  }
+}
+
+unsigned inline_hot_calls(function *) {
+  if (!profile_info || !ipa_fn_summaries || settings.small_code)
+    return 0;
+  inliner inliner;
+  inliner.program_time =
+      (double)sprof_store_summary(unit.store)->total * count_scale() * time_per_block;
+  cgraph_edge_hook_list *hook = symtab->add_edge_removal_hook(forget, &inliner);
+  cgraph_node *node;
+  FOR_EACH_DEFINED_FUNCTION (node)
+    if (!node->inlined_to && !node->alias)
+      inliner.consider_calls_of(node);
+  inliner.run();
+  symtab->remove_edge_removal_hook(hook);
+  return TODO_remove_functions;
+}

@@ -1,0 +1,209 @@
+// Takes the place of the pass that reads .gcda files, and sets what that pass sets.
+#include "plugin.h"
+
+// A unit is worth a message if it loses this share of its samples.
+static const double notable_loss = 0.2;
+
+static void report_loss(const sprof_matcher *matcher) {
+  sprof_loss loss = sprof_matcher_loss(matcher);
+  if (loss.samples && (double)loss.lost >= notable_loss * (double)loss.samples && !inhibit_warnings)
+    inform(UNKNOWN_LOCATION,
+           "sprof: %s has changed since %s was recorded, and %d%% of its samples no longer fit; "
+           "record again to regain them",
+           main_input_filename, settings.profile,
+           (int)(100.0 * (double)loss.lost / (double)loss.samples));
+}
+
+static bool has_body(cgraph_node *node) {
+  return node->definition && !node->alias && !node->thunk && !node->inlined_to &&
+         gimple_has_body_p(node->decl) && DECL_STRUCT_FUNCTION(node->decl)->cfg;
+}
+
+static void explain(cgraph_node *node, const sprof_match &match, const sprof_flow &flow) {
+  if (!dump_enabled_p())
+    return;
+  unsigned measured = 0, blocks = n_basic_blocks_for_fn(cfun) - NUM_FIXED_BLOCKS;
+  basic_block block;
+  FOR_EACH_BB_FN (block, cfun)
+    measured += flow.blocks.items[block->index].measured;
+  dump_printf_loc(MSG_OPTIMIZED_LOCATIONS, dump_user_location_t::from_function_decl(node->decl),
+                  "sprof: %s is %s: entered %wd times, %u of %u blocks measured, %d%% match\n",
+                  node->name(), node->frequency == NODE_FREQUENCY_HOT ? "hot" : "not hot",
+                  (HOST_WIDE_INT)ENTRY_BLOCK_PTR_FOR_FN(cfun)->count.to_gcov_type(), measured,
+                  blocks, (int)(100 * match.confidence));
+}
+
+static void explain_absence(cgraph_node *node, const char *outcome) {
+  if (dump_enabled_p())
+    dump_printf_loc(MSG_NOTE, dump_user_location_t::from_function_decl(node->decl),
+                    "sprof: %s %s\n", node->name(), outcome);
+}
+
+static void dump_counts(const sprof_flow &flow) {
+  if (!dump_file)
+    return;
+  dump_function_header(dump_file, cfun->decl, dump_flags);
+  basic_block block;
+  FOR_EACH_BB_FN (block, cfun) {
+    const sprof_flow_block &node = flow.blocks.items[block->index];
+    fprintf(dump_file, "block %d: %" PRIu64 " (%s)\n", block->index, node.count,
+            node.trust == SPROF_TRUST_FULL ? "sampled"
+            : node.trust                   ? "doubtful"
+            : node.measured                ? "implied"
+                                           : "guessed");
+  }
+}
+
+// Whether a count of 0 proves that code did not run.
+static bool is_exact(uint32_t sources, double confidence) {
+  return sources == SPROF_SOURCE_EXACT && confidence == 1 && !flag_profile_partial_training;
+}
+
+static void leave_unsampled(cgraph_node *node, bool never_ran) {
+  if (!never_ran && !settings.small_code) {
+    explain_absence(node, "has no samples, and is compiled as without a profile");
+    return;
+  }
+  explain_absence(node, never_ran ? "never ran, and is cold"
+                                  : "has no samples, and is compiled for size");
+  basic_block block;
+  FOR_ALL_BB_FN (block, cfun)
+    if (block->count.initialized_p() && !(block->count == profile_count::zero()))
+      block->count = never_ran ? block->count.global0() : block->count.global0adjusted();
+  profile_status_for_fn(cfun) = PROFILE_READ;
+  update_max_bb_count();
+  compute_function_frequency();
+}
+
+// GCC keeps ranks in an int, and takes 0 for unknown.
+static int first_run_rank(uint64_t time) {
+  const double steps_per_doubling = 1 << 24;
+  return time ? 1 + (int)(log2((double)time) * steps_per_doubling) : 0;
+}
+
+static void annotate(cgraph_node *node, function_view *copy, const sprof_matcher *matcher) {
+  sprof_view *view = &copy->view;
+  const sprof_symbol *symbol = view->contexts.items[0].symbol;
+  const sprof_match *match = sprof_matcher_match(matcher, symbol);
+  set_profile_id(node, symbol);
+  SPROF_AUTO sprof_binding *bindings = sprof_annotator_bind(unit.annotator, view);
+  bool exact = is_exact(match->facts.sources, match->confidence);
+  if (bindings[0].instance)
+    sprof_annotate(view, bindings, count_scale());
+  if (!view->flow.blocks.items[ENTRY_BLOCK].count) {
+    leave_unsampled(node, exact && !match->facts.samples);
+    return;
+  }
+  check_hints(cfun, view->flow, *match);
+  set_counts(cfun, view->flow, match->confidence, exact);
+  record_trip_counts(cfun);
+  compute_function_frequency();
+  name_call_targets(*copy, bindings);
+  node->tp_first_run = first_run_rank(match->facts.first_run);
+  explain(node, *match, view->flow);
+  dump_counts(view->flow);
+  cgraph_edge::rebuild_edges();
+  use_feedback_options(node, exact);
+}
+
+static function_view *view_of(cgraph_node *node) {
+  push_cfun(DECL_STRUCT_FUNCTION(node->decl));
+  // Callees may since have been found not to return or not to throw.
+  if (unsigned todo = execute_fixup_cfg()) {
+    cleanup_tree_cfg();
+    if (todo & TODO_update_ssa)
+      update_ssa(TODO_update_ssa);
+    free_dominance_info(CDI_DOMINATORS);
+    cgraph_edge::rebuild_edges();
+  }
+  auto *copy = new function_view(cfun);
+  copy->add_calls(cfun);
+  sprof_view_resolve(&copy->view, unit.catalog);
+  pop_cfun();
+  if (copy->view.contexts.count && copy->view.contexts.items[0].symbol)
+    return copy;
+  delete copy;
+  return nullptr;
+}
+
+unsigned load_profile(function *) {
+  if (!unit.marking)
+    return 0;
+  sprof_matcher *matcher = sprof_matcher_create(unit.store, unit.remap, unit.map.unit,
+                                                unit.locals.items, unit.locals.count);
+  unit.annotator = sprof_annotator_create(unit.store, matcher);
+  sprof_foreach (local, &unit.locals)
+    sprof_foreach (outcome, &sprof_matcher_match(matcher, *local)->outcomes)
+      push(&unit.map.outcomes, *outcome);
+  report_loss(matcher);
+  set_profile_summary(
+      (gcov_type)((double)sprof_store_summary(unit.store)->max_count * count_scale()));
+  set_hot_bb_threshold(hot_threshold());
+  if (dump_file)
+    fprintf(dump_file, "Counts of %" PRId64 " and more are hot.\n", hot_threshold());
+
+  SPROF_AUTO cgraph_node **nodes = SPROF_NEW(cgraph_node *, symtab->cgraph_count);
+  int count = ipa_reverse_postorder(nodes);
+  SPROF_AUTO function_view **views = SPROF_NEW(function_view *, count);
+  for (int i = 0; i < count; i++) {
+    nodes[i]->aux = nullptr;
+    if (has_body(nodes[i]) && (views[i] = view_of(nodes[i])))
+      sprof_annotator_settle(unit.annotator, &views[i]->view);
+  }
+  for (int i = 0; i < count; i++) {
+    if (!views[i])
+      continue;
+    push_cfun(DECL_STRUCT_FUNCTION(nodes[i]->decl));
+    annotate(nodes[i], views[i], matcher);
+    cgraph_edge::rebuild_edges();
+    pop_cfun();
+    delete views[i];
+  }
+  succeeded(sprof_store_error(unit.store));
+  return 0;
+}
+
+unsigned set_link_threshold(function *) {
+  if (profile_info)
+    set_hot_bb_threshold(hot_threshold());
+  return 0;
+}
+
+static bool has_own_late_counts(const sprof_view &view, const sprof_binding *bindings) {
+  for (size_t i = 1; i < view.contexts.count; i++)
+    if (!view.contexts.items[i].early && bindings[i].instance && !bindings[i].borrowed)
+      return true;
+  return false;
+}
+
+// GCC gives an inlined copy its function's average probabilities. Where the profiled binary had the
+// same copy, the profile knows better.
+unsigned refine_counts(function *fn) {
+  profile_count entry = ENTRY_BLOCK_PTR_FOR_FN(fn)->count;
+  if (profile_status_for_fn(fn) != PROFILE_READ || !entry.ipa().nonzero_p())
+    return 0;
+  if (!unit.annotator)
+    unit.annotator = sprof_annotator_create(unit.store, nullptr);
+  function_view copy(fn);
+  sprof_view *view = &copy.view;
+  sprof_view_resolve(view, unit.catalog);
+  SPROF_AUTO sprof_binding *bindings = sprof_annotator_bind(unit.annotator, view);
+  if (!succeeded(sprof_store_error(unit.store)) || !has_own_late_counts(*view, bindings) ||
+      cgraph_node::get(fn->decl)->split_part)
+    return 0;
+  // Some of the function's calls may have been inlined, and have taken their share with them.
+  double entries = (double)bindings[0].instance->head * bindings[0].scale * count_scale();
+  double share = entries > 1 ? fmin((double)entry.to_gcov_type() / entries, 1) : 1;
+  sprof_annotate(view, bindings, count_scale() * share);
+  if (!view->flow.blocks.items[ENTRY_BLOCK].count)
+    return 0;
+  set_counts(fn, view->flow, 1, false);
+  cgraph_node::get(fn->decl)->count = ENTRY_BLOCK_PTR_FOR_FN(fn)->count;
+  record_trip_counts(fn);
+  cgraph_edge::rebuild_edges();
+  if (dump_enabled_p())
+    dump_printf_loc(MSG_OPTIMIZED_LOCATIONS, dump_user_location_t::from_function_decl(fn->decl),
+                    "sprof: calls inlined into %s take their own probabilities\n",
+                    function_name(fn));
+  return 0;
+}

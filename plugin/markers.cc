@@ -1,0 +1,115 @@
+// Debug markers ride through optimization and change no code. A marker holds only a location, so
+// each body gets an imaginary file, named by its id, whose columns stand for its blocks. That much
+// survives link-time optimization.
+#include "plugin.h"
+
+// The slash keeps the link-time reader from treating the name as a relative path.
+static const char file_prefix[] = "/<sprof ";
+
+// Few enough for GCC's narrowest line maps. Each block has two columns, the second for "early".
+static const unsigned columns_per_line = 120;
+
+static const unsigned max_nodes = 1U << 20;
+static location_t first_node_location;
+
+void enable_markers() {
+  // Left until parsing is over, so that the front ends add no markers of their own.
+  enable_function_flag(&cl_optimization::x_debug_nonbind_markers_p, &debug_nonbind_markers_p);
+  lang_hooks.emits_begin_stmt = true;
+}
+
+static void enter_file(const char *name) {
+  linemap_add(line_table, LC_ENTER, false, name, 1);
+}
+
+static void leave_file() {
+  linemap_add(line_table, LC_LEAVE, false, nullptr, 0);
+}
+
+static location_t next_location(unsigned block) {
+  unsigned column = 2 * block % columns_per_line + 1;
+  if (column == 1)
+    linemap_line_start(line_table, 2 * block / columns_per_line + 1, columns_per_line + 1);
+  location_t location = linemap_position_for_column(line_table, column);
+  linemap_position_for_column(line_table, column + 1);
+  return location;
+}
+
+void insert_marker(basic_block block, tree scope, location_t location) {
+  gimple_stmt_iterator at = gsi_after_labels(block);
+  // GCC wants a call that returns twice to stay first in its block, and the dispatcher to be alone.
+  if (!gsi_end_p(at) && is_gimple_call(gsi_stmt(at)) &&
+      ((gimple_call_flags(gsi_stmt(at)) & ECF_RETURNS_TWICE) ||
+       gimple_call_internal_p(gsi_stmt(at), IFN_ABNORMAL_DISPATCHER)))
+    return;
+  gsi_insert_before_without_update(&at, gimple_build_debug_begin_stmt(scope, location),
+                                   GSI_SAME_STMT);
+}
+
+void place_markers(function *fn, const sprof_symbol *symbol) {
+  tree scope = DECL_INITIAL(fn->decl);
+  if (!scope || TREE_CODE(scope) != BLOCK)
+    return;
+  char name[sizeof file_prefix + 20];
+  int length = snprintf(name, sizeof name, "%s%016" PRIx64 ">", file_prefix, symbol->id);
+  enter_file(ggc_alloc_string(name, length));
+  fn->debug_nonbind_markers = true;
+  location_t entry = next_location(0);
+  unsigned number = 0;
+  basic_block block;
+  FOR_EACH_BB_FN (block, fn)
+    insert_marker(block, scope, next_location(++number));
+  basic_block first = single_succ(ENTRY_BLOCK_PTR_FOR_FN(fn));
+  if (single_pred_p(first))
+    insert_marker(first, scope, entry);
+  leave_file();
+}
+
+static const line_map_ordinary *map_of(location_t location) {
+  const line_map *map = linemap_lookup(line_table, location);
+  return map && !linemap_macro_expansion_map_p(map) ? linemap_check_ordinary(map) : nullptr;
+}
+
+bool read_marker(const gimple *statement, marker *ret) {
+  if (!gimple_debug_begin_stmt_p(statement))
+    return false;
+  location_t location = LOCATION_LOCUS(gimple_location(statement));
+  const line_map_ordinary *map = map_of(location);
+  const char *file = map ? LINEMAP_FILE(map) : nullptr;
+  // A prefix map may have rewritten the slash.
+  const char *name = file ? strchr(file, file_prefix[1]) : nullptr;
+  if (!name || !startswith(name, file_prefix + 1))
+    return false;
+  // In a huge unit GCC stops recording columns. The marker is then ours, but says nothing.
+  unsigned column = SOURCE_COLUMN(map, location);
+  unsigned index = (SOURCE_LINE(map, location) - 1) * columns_per_line + column - 1;
+  *ret = {strtoull(name + strlen(file_prefix + 1), nullptr, 16), column ? index / 2 : SPROF_NONE,
+          column && index % 2};
+  return true;
+}
+
+void flag_as_early(gimple *statement) {
+  location_t next = linemap_position_for_loc_and_offset(
+      line_table, LOCATION_LOCUS(gimple_location(statement)), 1);
+  gimple_set_location(statement, set_block(next, gimple_block(statement)));
+}
+
+void reserve_node_locations() {
+  // A map without columns gives each line one location.
+  const unsigned too_wide = UINT_MAX / 2;
+  enter_file("<sprof>");
+  location_t first = linemap_line_start(line_table, 1, too_wide);
+  if (first && linemap_line_start(line_table, max_nodes, too_wide) == first + max_nodes - 1)
+    first_node_location = first;
+  leave_file();
+}
+
+location_t node_location(unsigned node) {
+  return first_node_location && node < max_nodes ? first_node_location + node : UNKNOWN_LOCATION;
+}
+
+bool read_node_location(location_t location, unsigned *node) {
+  location_t offset = LOCATION_LOCUS(location) - first_node_location;
+  *node = (unsigned)offset;
+  return first_node_location && offset < max_nodes;
+}

@@ -1,0 +1,124 @@
+// The entry point: arguments, and where each pass goes.
+#include "plugin.h"
+
+extern "C" {
+#include "sprof/version.h"
+}
+
+int plugin_is_GPL_compatible;
+plugin_settings settings;
+
+static const pass_plan map_passes[] = {
+    // By now OpenMP bodies are functions of their own, and nothing has been optimized.
+    {GIMPLE_PASS, "*sprof-mark", PASS_POS_INSERT_BEFORE, "ssa", mark_function, false},
+    // After early inlining and all splitting, and before link-time objects are written.
+    {SIMPLE_IPA_PASS, "*sprof-unit", PASS_POS_INSERT_BEFORE, "increase_alignment", end_marking,
+     false},
+    // Inlining is done, and optimization has not yet pruned the scopes that tell of it.
+    {GIMPLE_PASS, "*sprof-ledger", PASS_POS_INSERT_AFTER, "adjust_alignment", open_ledger, false},
+    // The last place where both the blocks and the markers still exist.
+    {RTL_PASS, "*sprof-label", PASS_POS_INSERT_BEFORE, "vartrack", label_code, false},
+};
+
+static const pass_plan profile_passes[] = {
+    // Replacing keeps the sub-pass that splits functions by their counts.
+    {SIMPLE_IPA_PASS, "sprof", PASS_POS_REPLACE, "profile", load_profile, false},
+    // GCC has just derived a threshold of its own.
+    {IPA_PASS, "*sprof-threshold", PASS_POS_INSERT_AFTER, "profile_estimate", set_link_threshold,
+     false},
+    {IPA_PASS, "*sprof-shield", PASS_POS_INSERT_BEFORE, "cp", shield_counts, false},
+    {IPA_PASS, "sprof-boundary", PASS_POS_INSERT_AFTER, "cp", guard_boundaries, false},
+    {IPA_PASS, "sprof-inline", knob("AFTER", 0) ? PASS_POS_INSERT_AFTER : PASS_POS_INSERT_BEFORE,
+     "inline", inline_hot_calls, true},
+    {GIMPLE_PASS, "sprof-context", PASS_POS_INSERT_BEFORE, "adjust_alignment", refine_counts, true},
+    {GIMPLE_PASS, "sprof-switch", PASS_POS_INSERT_BEFORE, "adjust_alignment", test_dominant_cases,
+     true},
+};
+
+static const char help[] = "profile=FILE, remap=FILE, disable=STEP[,STEP...], small-code, "
+                           "no-hint-warnings, dump";
+
+static bool read_argument(const plugin_argument &argument) {
+  static const struct {
+    const char *key;
+    const char **text;
+    bool *flag;
+  } known[] = {
+      {"profile", &settings.profile, nullptr},
+      {"remap", &settings.remap, nullptr},
+      {"disable", &settings.disabled, nullptr},
+      {"small-code", nullptr, &settings.small_code},
+      {"no-hint-warnings", nullptr, &settings.quiet_hints},
+      {"dump", nullptr, &settings.dump},
+  };
+  for (const auto &option : known) {
+    if (strcmp(option.key, argument.key) != 0)
+      continue;
+    if (option.text && argument.value && *argument.value)
+      return (*option.text = argument.value);
+    if (option.flag && !argument.value)
+      return (*option.flag = true);
+    error(option.text ? "%<-fplugin-arg-%s-%s%> needs a value"
+                      : "%<-fplugin-arg-%s-%s%> takes no value",
+          settings.name, argument.key);
+    return false;
+  }
+  error("unknown argument %<-fplugin-arg-%s-%s%>; there are %s", settings.name, argument.key, help);
+  return false;
+}
+
+static bool profile_options_agree() {
+  if (settings.remap && !settings.profile) {
+    error("sprof: renaming rules need a profile; add %<-fplugin-arg-%s-profile=%>", settings.name);
+    return false;
+  }
+  bool instruments = profile_arc_flag || flag_test_coverage;
+  if (!settings.profile || !(instruments || flag_profile_use || flag_branch_probabilities))
+    return true;
+  error("sprof: the profile %qs cannot be used together with %s; leave out one of them",
+        settings.profile,
+        instruments ? "-fprofile-generate or --coverage"
+                    : "-fprofile-use or -fbranch-probabilities");
+  return false;
+}
+
+static void on_start(void *, void *) {
+  // Later, the link-time reader assumes that the newest line map is its own.
+  if (in_lto_p)
+    reserve_node_locations();
+}
+
+static void on_parsed(void *, void *) {
+  if (!in_lto_p)
+    begin_marking();
+}
+
+static void on_finish(void *, void *) {
+  if (!seen_error())
+    write_code_map();
+}
+
+static bool is_link_time() {
+  return !strcmp(lang_hooks.name, "GNU GIMPLE");
+}
+
+int plugin_init(plugin_name_args *plugin, plugin_gcc_version *) {
+  static plugin_info information = {SPROF_VERSION, help};
+  settings.name = plugin->base_name;
+  register_callback(settings.name, PLUGIN_INFO, nullptr, &information);
+  for (int i = 0; i < plugin->argc; i++)
+    if (!read_argument(plugin->argv[i]))
+      exit(FATAL_EXIT_CODE);
+  take_over_auto_profile();
+  // Exiting keeps it to one message: GCC would add that the plugin failed to initialize.
+  if (!profile_options_agree() || !open_unit() || !add_passes(map_passes, ARRAY_SIZE(map_passes)) ||
+      (settings.profile && !add_passes(profile_passes, ARRAY_SIZE(profile_passes))))
+    exit(FATAL_EXIT_CODE);
+
+  if (is_link_time())
+    debug_nonbind_markers_p = true;
+  register_callback(settings.name, PLUGIN_START_UNIT, on_start, nullptr);
+  register_callback(settings.name, PLUGIN_ALL_IPA_PASSES_START, on_parsed, nullptr);
+  register_callback(settings.name, PLUGIN_FINISH_UNIT, on_finish, nullptr);
+  return 0;
+}

@@ -1,0 +1,165 @@
+// What the parts of the plugin share. docs/architecture.md gives the order in which they run.
+#ifndef SPROF_PLUGIN_H
+#define SPROF_PLUGIN_H
+
+#include "gcc.h"
+
+#pragma GCC visibility push(hidden)
+
+struct plugin_settings {
+  const char *name; // the plugin's, as GCC knows it
+  const char *profile, *remap;
+  const char *disabled; // names of steps, separated by commas
+  bool dump, small_code, quiet_hints;
+};
+
+extern plugin_settings settings;
+
+// passes.cc
+
+struct pass_plan {
+  opt_pass_type type;
+  const char *name;
+  pass_positioning_ops position;
+  const char *reference;
+  unsigned (*run)(function *);
+  bool optional; // `disable=` can turn it off by what follows "sprof-" in its name
+};
+
+// Returns false, after an error, if `disable=` names a step that is not among them.
+bool add_passes(const pass_plan *plans, size_t count);
+bool step_is_enabled(const char *step);
+
+// shape.cc
+
+// The linkage name, without the mark that GCC puts on a literal one.
+const char *linkage_name(tree decl);
+sprof_unit describe_unit(sprof_pool *pool);
+
+// Block 0 of the shape is ENTRY, and the others follow in the order of FOR_EACH_BB_FN.
+const sprof_symbol *describe_function(function *fn, sprof_pool *pool, const char *owner);
+
+// markers.cc
+
+struct marker {
+  uint64_t body;
+  uint32_t block;
+  bool early;
+};
+
+void enable_markers();
+void insert_marker(basic_block block, tree scope, location_t location);
+void place_markers(function *fn, const sprof_symbol *symbol);
+bool read_marker(const gimple *statement, marker *ret);
+void flag_as_early(gimple *statement);
+
+// After inlining, one marker stands for each basic block.
+void reserve_node_locations();
+location_t node_location(unsigned node); // UNKNOWN_LOCATION if there are too many
+bool read_node_location(location_t location, unsigned *node);
+
+// view.cc
+
+// Nodes are numbered as basic blocks are, and edges come in the order of FOR_ALL_BB_FN.
+struct function_view {
+  explicit function_view(function *fn);
+  ~function_view();
+  void add_calls(function *fn);
+  bool add_call(location_t location, const char *callee, uint32_t place);
+
+  sprof_view view{};
+  auto_vec<gimple *> markers;
+  auto_vec<gcall *> calls; // by place
+
+private:
+  struct scope {
+    marker seen;
+    uint32_t context;
+  };
+  uint32_t context_of(tree block);
+  hash_map<tree, scope> scopes;
+};
+
+// A block's count for each entry to its function; 1 if GCC has no estimate.
+double frequency_of(function *fn, basic_block block);
+double probability_of(edge link);
+bool is_exceptional(edge link);
+bool is_inlined(const gimple *statement);
+
+// unit.cc
+
+// The unit as the block map will describe it, and the profile that it is compiled with.
+struct compilation {
+  sprof_store *store;
+  sprof_remap *remap;
+  sprof_pool *pool;
+  sprof_blockmap_unit map;
+  SPROF_VECTOR(const sprof_symbol *) locals;
+  sprof_table *locals_by_id;
+  sprof_catalog *catalog;
+  sprof_annotator *annotator;
+  bool marking;
+};
+
+extern compilation unit;
+
+// Reports and destroys the error. True if there was none.
+bool succeeded(sprof_error *failure);
+bool open_unit();
+void begin_marking();
+unsigned mark_function(function *fn);
+unsigned end_marking(function *);
+
+// map.cc
+void push_map_section(sprof_buffer *text, tree group);
+void pop_map_section(sprof_buffer *text);
+unsigned open_ledger(function *fn);
+unsigned label_code(function *fn);
+void write_code_map();
+
+// options.cc
+void take_over_auto_profile();
+
+// Sets a flag for every function, whatever options of its own it has.
+void enable_function_flag(signed char cl_optimization::*flag, int *global);
+void use_feedback_options(cgraph_node *node, bool exact);
+
+// Whether the user's options leave room for steps that trade size for speed.
+bool may_grow(tree decl);
+bool may_inline_boldly(tree caller, tree callee);
+
+// counts.cc
+
+// From the profile's units to GCC's.
+double count_scale();
+gcov_type hot_threshold();
+
+// `confidence` mixes in the static estimate. `exact` makes a measured 0 mean "never".
+void set_counts(function *fn, const sprof_flow &flow, double confidence, bool exact);
+void record_trip_counts(function *fn);
+
+// load.cc
+unsigned load_profile(function *);
+unsigned set_link_threshold(function *);
+unsigned refine_counts(function *fn);
+
+// targets.cc
+void name_call_targets(const function_view &view, const sprof_binding *bindings);
+void set_profile_id(cgraph_node *node, const sprof_symbol *symbol);
+
+// hints.cc
+void check_hints(function *fn, const sprof_flow &flow, const sprof_match &match);
+
+// inline.cc
+unsigned inline_hot_calls(function *);
+
+// switch.cc
+unsigned test_dominant_cases(function *fn);
+
+// boundary.cc
+unsigned shield_counts(function *);
+unsigned guard_boundaries(function *);
+
+#pragma GCC visibility pop
+
+#endif

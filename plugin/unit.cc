@@ -1,0 +1,107 @@
+// The state of one compile, and the unit's part of the block map.
+#include "plugin.h"
+
+compilation unit;
+
+bool succeeded(sprof_error *failure) {
+  if (failure)
+    error_at(UNKNOWN_LOCATION, "sprof: %s", failure->message);
+  sprof_error_destroy(failure);
+  return !failure;
+}
+
+static sprof_blockmap_body *find_local(uint64_t id) {
+  return static_cast<sprof_blockmap_body *>(sprof_table_find(unit.locals_by_id, &id, sizeof id));
+}
+
+// At link time the unit's own shapes are out of reach, and the profile's serve where they are
+// equal.
+static const sprof_symbol *find_body(void *, uint64_t id) {
+  if (const sprof_blockmap_body *local = find_local(id))
+    return local->symbol;
+  SPROF_AUTO sprof_bodies bodies{};
+  if (unit.store)
+    sprof_store_find_id(unit.store, id, &bodies);
+  const sprof_symbol *symbol =
+      bodies.count ? sprof_store_symbol(unit.store, bodies.items[0]) : nullptr;
+  return symbol && symbol->shape ? symbol : nullptr;
+}
+
+bool open_unit() {
+  if (settings.profile && !succeeded(sprof_store_open(settings.profile, &unit.store)))
+    return false;
+  if (settings.remap && !succeeded(sprof_remap_read(settings.remap, &unit.remap)))
+    return false;
+  unit.pool = unit.store ? sprof_store_pool(unit.store) : sprof_pool_create();
+  unit.map.profile = unit.store ? sprof_store_checksum(unit.store) : 0;
+  unit.locals_by_id = sprof_table_create(sizeof(sprof_blockmap_body));
+  unit.catalog = sprof_catalog_create(find_body, nullptr);
+  return true;
+}
+
+void begin_marking() {
+  unit.map.unit = describe_unit(unit.pool);
+  unit.marking = true;
+  enable_markers();
+  reserve_node_locations();
+  // Set only now, or GCC would look for a .gcda file. It also defers the splitting of functions
+  // until they have counts.
+  if (unit.store)
+    enable_function_flag(&cl_optimization::x_flag_branch_probabilities, &flag_branch_probabilities);
+}
+
+unsigned mark_function(function *fn) {
+  if (!unit.marking || gimple_in_ssa_p(fn))
+    return 0;
+  const sprof_symbol *symbol = describe_function(fn, unit.pool, unit.map.unit.owner);
+  bool added;
+  void *local = sprof_table_get(unit.locals_by_id, &symbol->id, sizeof symbol->id, &added);
+  if (added) {
+    *static_cast<sprof_blockmap_body *>(local) = {symbol, false};
+    push(&unit.locals, symbol);
+  }
+  place_markers(fn, symbol);
+  return 0;
+}
+
+static void survey_markers(cgraph_node *node, sbitmap used) {
+  basic_block block;
+  FOR_EACH_BB_FN (block, DECL_STRUCT_FUNCTION(node->decl)) {
+    for (auto at = gsi_start_bb(block); !gsi_end_p(at); gsi_next(&at)) {
+      marker seen;
+      sprof_blockmap_body *body =
+          read_marker(gsi_stmt(at), &seen) ? find_local(seen.body) : nullptr;
+      if (!body)
+        continue;
+      bitmap_set_bit(used, (int)sprof_table_index(body));
+      if (!is_inlined(gsi_stmt(at)))
+        body->split |= node->split_part;
+      else if (!seen.early)
+        flag_as_early(gsi_stmt(at));
+    }
+  }
+}
+
+// As top-level assembly, the record also travels through link-time optimization.
+unsigned end_marking(function *) {
+  if (!unit.marking)
+    return 0;
+  unit.marking = false;
+  auto_sbitmap used((unsigned)unit.locals.count + 1);
+  bitmap_clear(used);
+  cgraph_node *node;
+  FOR_EACH_FUNCTION_WITH_GIMPLE_BODY (node)
+    if (DECL_STRUCT_FUNCTION(node->decl) && DECL_STRUCT_FUNCTION(node->decl)->cfg)
+      survey_markers(node, used);
+  for (size_t i = 0; i < unit.locals.count; i++)
+    if (bitmap_bit_p(used, (int)i))
+      push(&unit.map.bodies,
+           *static_cast<sprof_blockmap_body *>(sprof_table_value(unit.locals_by_id, i)));
+
+  SPROF_AUTO sprof_buffer text{};
+  push_map_section(&text, nullptr);
+  sprof_blockmap_write_unit(&unit.map, &text);
+  pop_map_section(&text);
+  symtab->finalize_toplevel_asm(build_string((unsigned)text.count, (const char *)text.items));
+  return 0;
+}
