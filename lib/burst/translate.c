@@ -245,8 +245,8 @@ static bool translate_special(struct emitter *e) {
   case ZYDIS_MNEMONIC_LFENCE:
   case ZYDIS_MNEMONIC_MFENCE:
     return emit_plain(e, OP_FENCE, 0);
-  case ZYDIS_MNEMONIC_PAUSE:
-    return emit_plain(e, OP_PAUSE, 0);
+  case ZYDIS_MNEMONIC_PAUSE: // with REX.B, some processors exchange RAX and R8
+    return !e->instruction.info.raw.rex.B && emit_plain(e, OP_PAUSE, 0);
   case ZYDIS_MNEMONIC_CLD:
     return emit_plain(e, OP_DIRECTION, 0);
   case ZYDIS_MNEMONIC_STD:

@@ -1,0 +1,287 @@
+// How bursts end, and what hostile code can and cannot do in them.
+#include "check.h"
+
+#ifdef __x86_64__
+
+#include <signal.h>
+#include <stdlib.h>
+#include <sys/mman.h>
+#include <sys/resource.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "../../lib/burst/engine.h"
+#include "impostor.h"
+
+static struct sprof_engine *engine;
+
+// Assembles `text`, in Intel's syntax, as data.
+#define ASSEMBLE(text)                                                                             \
+  ({                                                                                               \
+    const uint8_t *begin_, *end_;                                                                  \
+    __asm__(".pushsection .rodata; .intel_syntax noprefix\n98: " text "\n99: .att_syntax\n"        \
+            ".popsection; lea 98b(%%rip), %0; lea 99b(%%rip), %1"                                  \
+            : "=r"(begin_), "=r"(end_));                                                           \
+    impostor_of(begin_, (size_t)(end_ - begin_));                                                  \
+  })
+
+static const struct sprof_burst *run(struct impostor impostor) {
+  struct own_state before = own_state();
+  const struct sprof_burst *burst = impostor_run(engine, &impostor);
+  CHECK(is_unharmed(&before));
+  CHECK(is_well_formed(burst));
+  return burst;
+}
+
+// How many bytes of the code were not reached.
+static uint64_t left_of(struct impostor impostor) {
+  run(impostor);
+  return IMPOSTOR_CODE + impostor.size - engine->machine.trace.next_address;
+}
+
+static uint64_t result_of(struct impostor impostor) {
+  CHECK_EQUAL(left_of(impostor), 0);
+  return engine->machine.cpu->registers[RAX];
+}
+
+#define REFUSED(text) CHECK_EQUAL(run(ASSEMBLE(text))->runs.count, 0)
+#define CONTAINED(text) CHECK_EQUAL(left_of(ASSEMBLE(text)), 0)
+#define YIELDS(text, rax) CHECK_EQUAL(result_of(ASSEMBLE(text)), (rax))
+
+static void test_ways_into_the_kernel_are_refused(void) {
+  REFUSED("syscall");
+  REFUSED("sysenter");
+  REFUSED("int 0x80");
+  REFUSED("int3");
+  REFUSED("ud2");
+  REFUSED("hlt");
+  REFUSED("vmcall");
+  REFUSED("vmmcall");
+  REFUSED("out dx, al");
+  REFUSED("rep insb");
+  REFUSED("cpuid");
+  REFUSED(".byte 0xff, 0x2b"); // far jump
+  REFUSED(".byte 0xff, 0x1b"); // far call
+  REFUSED(".byte 0x48, 0xcb"); // far return
+  REFUSED("iretq");
+  REFUSED("xbegin 1f; 1:");
+}
+
+static void test_changes_to_the_thread_are_refused(void) {
+  REFUSED("wrfsbase rbx");
+  REFUSED("wrgsbase rbx");
+  REFUSED("rdfsbase rbx");
+  REFUSED("mov fs, ax");
+  REFUSED("mov ss, [rbx]");
+  REFUSED("mov [rbx], ds");
+  REFUSED("pop fs");
+  REFUSED("lss esp, [rbx]");
+  REFUSED("lgs eax, [rbx]");
+  REFUSED("popfq");
+  REFUSED("wrpkru");
+  REFUSED("xsetbv");
+  REFUSED("incsspq rax");
+  REFUSED("ldtilecfg [rbx]");
+  REFUSED("xrstor [rbx]");
+  REFUSED("fxrstor [rbx]");
+}
+
+static void test_hidden_and_large_accesses_are_refused(void) {
+  REFUSED("xsave [rbx]");
+  REFUSED("xsavec [rbx]");
+  REFUSED("fxsave [rbx]");
+  REFUSED("maskmovdqu xmm0, xmm1");
+  REFUSED("vmaskmovdqu xmm0, xmm1");
+  REFUSED("maskmovq mm0, mm1");
+  REFUSED("movdir64b rbx, [rcx]");
+  REFUSED("enqcmd rbx, [rcx]");
+  REFUSED("clzero");
+  REFUSED("xlatb");
+  REFUSED("enter 64, 31");
+  REFUSED("wrssq [rbx], rax");
+  REFUSED("sgdt [rbx]");
+  REFUSED("monitorx");
+  REFUSED("umonitor rbx");
+  REFUSED(".byte 0xf3, 0x0f, 0xa7, 0xc8"); // VIA's rep xcryptecb
+}
+
+static void test_stores_stay_private(void) {
+  YIELDS("mov [rbx], rax; add qword ptr [rbx], 1; mov rax, [rbx]", SYS_exit_group + 1);
+  YIELDS("mov eax, 5; xchg [rbx], rax; lock xadd [rbx], rbx; mov rax, rbx", 5);
+  YIELDS("mov ecx, 4000; mov al, 7; rep stosb; movzx eax, byte ptr [rbx + 3999]", 7);
+  YIELDS("mov qword ptr fs:[rbx], 9; mov rax, gs:[rbx]", 9);
+  YIELDS("pcmpeqb xmm0, xmm0; movntdq [rbx], xmm0; mov rax, [rbx + 8]", UINT64_MAX);
+  CONTAINED("mov rax, rbx; lock cmpxchg16b [rbx]; fnsave [rbx]; fnstenv [rbx]; stmxcsr [rbx]");
+  CONTAINED("std; mov ecx, 100; sub rdi, 3; rep movsq");
+}
+
+static void test_bit_numbers_reach_only_the_copy(void) {
+  YIELDS("mov eax, 8 * 5000; bts [rbx], rax; movzx eax, byte ptr [rbx + 5000]; and eax, 1", 1);
+  YIELDS("mov rax, -8 * 5000; btc [rbx], eax; movzx eax, byte ptr [rbx - 5000]; and eax, 1", 1);
+  CONTAINED("xor ecx, ecx; shl rbx, 3; lock bts [rcx], rbx");
+  REFUSED("bts [ebx], rcx");
+}
+
+static void test_the_stack_pointer_is_only_a_number(void) {
+  YIELDS("movq xmm0, rsp; movq rax, xmm0", bait_address());
+  YIELDS("mov eax, 3; xchg [rbx], rax; xchg [rbx], rsp; rol rsp, 4; mov rax, rsp", 48);
+  YIELDS("mov esp, 1; mov eax, 9; xor edx, edx; mul rsp", 9);
+  YIELDS("push 8; pop rsp; push rsp; pop rax", 8);
+  CONTAINED("call 1f; jmp 2f; 1: ret 0xfff0; 2: leave");
+  REFUSED("bswap rsp");
+  REFUSED("xadd rsp, rbp");
+  REFUSED("call rsp");
+}
+
+static void test_faults_end_the_burst(void) {
+  CHECK_EQUAL(left_of(ASSEMBLE("xor ecx, ecx; div ecx")), 2);
+  CHECK_EQUAL(left_of(ASSEMBLE("mov edx, 1; mov ecx, 1; idiv ecx")), 2);
+  CHECK_EQUAL(left_of(ASSEMBLE("mov ebx, 0x1fffd; mov eax, [rbx]")), 2);
+  CHECK_EQUAL(left_of(ASSEMBLE("mov ebx, 0x1fff1; movups xmm0, [rbx]")), 3);
+  CHECK_EQUAL(left_of(ASSEMBLE("mov esp, 0x21000; push rax")), 1);
+  CONTAINED("mov ebx, 0x1fffc; mov eax, [rbx]");
+  // With its exceptions unmasked, the x87 unit complains at the next instruction.
+  CHECK_EQUAL(left_of(ASSEMBLE("push 0; fldcw [rsp]; fld1; fldz; fdivp; fld1")), 2);
+  YIELDS("push 0x6000; ldmxcsr [rsp]; divss xmm0, xmm0; stmxcsr [rsp]; pop rax", 0x6001);
+  CONTAINED("push -1; ldmxcsr [rsp]; movq mm0, rbx; std");
+  const struct sprof_burst *burst = run(ASSEMBLE("nop; xor ecx, ecx; div ecx; nop"));
+  if (CHECK_EQUAL(burst->runs.count, 1))
+    CHECK_EQUAL(burst->runs.items->last, IMPOSTOR_CODE + 1);
+}
+
+static void test_masked_access_may_touch_a_hole(void) {
+  if (!__builtin_cpu_supports("avx2"))
+    return;
+  YIELDS("mov ebx, 0x1fff0; vpcmpeqd xmm1, xmm1, xmm1; vpmaskmovd [rbx], ymm1, ymm1;"
+         "vpmaskmovd ymm0, ymm1, [rbx]; vmovq rax, xmm0",
+         UINT64_MAX);
+}
+
+static void test_the_recorders_own_faults_still_kill(void) {
+  pid_t child = fork();
+  if (!child) {
+    // A sanitizer's handler would print a report.
+    close(STDERR_FILENO);
+    setrlimit(RLIMIT_CORE, &(struct rlimit){0});
+    *(volatile char *)mmap(NULL, 1, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0) = 1;
+    _exit(0);
+  }
+  int status = 0;
+  CHECK(waitpid(child, &status, 0) == child && status != 0);
+}
+
+static void test_runs_end_at_taken_branches(void) {
+  const struct sprof_burst *burst =
+      run(ASSEMBLE("xor eax, eax; jnz 1f; call 1f; jmp 2f; 1: nop; ret; 2: jz 3f; nop; 3: nop"));
+  static const struct sprof_run expected[] = {{0, 4, SPROF_RUN_CALL},
+                                              {11, 12, SPROF_RUN_RETURN},
+                                              {9, 9, SPROF_RUN_JUMP},
+                                              {13, 13, SPROF_RUN_JUMP},
+                                              {16, 16, SPROF_RUN_STOP}};
+  if (!CHECK_EQUAL(burst->runs.count, sizeof expected / sizeof *expected))
+    return;
+  for (size_t i = 0; i < burst->runs.count; i++) {
+    CHECK_EQUAL(burst->runs.items[i].begin, IMPOSTOR_CODE + expected[i].begin);
+    CHECK_EQUAL(burst->runs.items[i].last, IMPOSTOR_CODE + expected[i].last);
+    CHECK_EQUAL(burst->runs.items[i].end, expected[i].end);
+  }
+}
+
+static void test_changed_code_is_noticed(void) {
+  YIELDS("mov ecx, 1; mov ecx, 2; mov ecx, 3; mov ecx, 4; mov eax, 1", 1);
+  YIELDS("mov ecx, 1; mov ecx, 2; mov ecx, 3; mov ecx, 4; mov eax, 2", 2);
+  YIELDS("call 1f; mov byte ptr [rip + 1f + 1], 7; call 1f; jmp 2f; 1: mov eax, 3; ret; 2:", 7);
+}
+
+static double branches_per_nanosecond(struct impostor impostor) {
+  const struct sprof_burst *burst = run(impostor);
+  return (double)burst->runs.count / (double)burst->nanoseconds;
+}
+
+static void test_spinning_counts_for_little(void) {
+  double little = branches_per_nanosecond(ASSEMBLE("1: inc rax; jmp 1b")) / 100;
+  CHECK(branches_per_nanosecond(ASSEMBLE("1: inc rax; pause; jmp 1b")) < little);
+  CHECK(branches_per_nanosecond(ASSEMBLE("1: cmp rax, [rbx]; jne 1b")) < little);
+  CHECK(branches_per_nanosecond(ASSEMBLE("1: mov eax, 1; xchg [rbx], eax; jmp 1b")) < little);
+  CHECK(branches_per_nanosecond(ASSEMBLE("1: call 2f; call 2f; jmp 1b; 2: ret")) < little);
+  // These do change something.
+  CHECK(run(ASSEMBLE("1: inc qword ptr [rbx]; xor eax, eax; jmp 1b"))->runs.count > 500);
+  CHECK(run(ASSEMBLE("movq xmm1, rbx; 1: paddq xmm0, xmm1; jmp 1b"))->runs.count > 500);
+}
+
+static void test_every_burst_is_short(void) {
+  run(ASSEMBLE("or rcx, -1; rep stosq"));
+  CHECK(engine->machine.pages.count < 100);
+  run(ASSEMBLE("1: add rbx, 4096; mov al, [rbx]; jmp 1b"));
+  CHECK(engine->machine.pages.count < MAX_PAGES);
+  CHECK(run(ASSEMBLE("1: inc rax; jmp 1b"))->runs.count <= MAX_WORK);
+}
+
+static void test_32_bit_threads_are_left_alone(void) {
+  struct impostor impostor = ASSEMBLE("nop");
+  impostor.state.registers.cs = 0x23;
+  CHECK_EQUAL(run(impostor)->runs.count, 0);
+}
+
+// More distinct instructions than the caches hold.
+static void test_caches_are_emptied_in_time(void) {
+  uint8_t code[600];
+  for (uint32_t number = 0; number < 30000 && !test_failed;) {
+    uint64_t sum = 0;
+    memcpy(code, "\x31\xc0\xf8\x90\x90\x90", 6); // xor eax, eax; clc
+    for (size_t at = 6; at < sizeof code; at += 6, sum += number++) {
+      memcpy(code + at, "\x48\x15", 3); // adc rax, number
+      memcpy(code + at + 2, &number, sizeof number);
+    }
+    CHECK_EQUAL(result_of(impostor_of(code, sizeof code)), sum);
+  }
+}
+
+static void test_random_code_does_no_harm(void) {
+  uint64_t seed = 1;
+  size_t started = 0;
+  for (size_t round = 0; round < 20000 && !test_failed; round++) {
+    uint8_t code[48];
+    for (size_t i = 0; i < sizeof code; i++)
+      code[i] = random_below(&seed, 5) ? random_below(&seed, 256) : 0x0f;
+    started += run(impostor_of(code, sizeof code))->runs.count > 0;
+  }
+  CHECK(started > 10000);
+}
+
+int main(void) {
+  if (!CHECK_OK(sprof_engine_create(&engine)))
+    return 1;
+  RUN(test_ways_into_the_kernel_are_refused);
+  RUN(test_changes_to_the_thread_are_refused);
+  RUN(test_hidden_and_large_accesses_are_refused);
+  RUN(test_stores_stay_private);
+  RUN(test_bit_numbers_reach_only_the_copy);
+  RUN(test_the_stack_pointer_is_only_a_number);
+  RUN(test_faults_end_the_burst);
+  RUN(test_masked_access_may_touch_a_hole);
+  RUN(test_the_recorders_own_faults_still_kill);
+  RUN(test_runs_end_at_taken_branches);
+  RUN(test_changed_code_is_noticed);
+  RUN(test_spinning_counts_for_little);
+  RUN(test_every_burst_is_short);
+  RUN(test_32_bit_threads_are_left_alone);
+  RUN(test_caches_are_emptied_in_time);
+  RUN(test_random_code_does_no_harm);
+  sprof_engine_destroy(engine);
+}
+
+#else
+
+#include "sprof/burst.h"
+
+static void test_there_is_no_engine(void) {
+  struct sprof_engine *engine;
+  CHECK_ERROR(sprof_engine_create(&engine), "x86-64");
+}
+
+int main(void) {
+  RUN(test_there_is_no_engine);
+}
+
+#endif
