@@ -104,9 +104,7 @@ static inline void random_instance(uint64_t *seed, struct sprof_pool *pool,
   instance->flags = random_below(seed, 20) ? (uint32_t)random_below(seed, 4) : UINT32_MAX;
   instance->llvm_attributes = random_below(seed, 5) ? 0 : 6;
   instance->head = random_count(seed);
-  instance->total = sprof_instance_samples(instance);
-  sprof_foreach (child, &instance->children)
-    instance->total = sprof_add(instance->total, (*child)->total);
+  instance->total = sprof_instance_parts(instance);
   if (!instance->total || !random_below(seed, 4))
     instance->total = 1 + random_below(seed, 1000);
 }

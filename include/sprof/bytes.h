@@ -64,6 +64,11 @@ int64_t sprof_read_signed(struct sprof_cursor *cursor);
 // A uleb that must be below `limit`.
 size_t sprof_read_index(struct sprof_cursor *cursor, size_t limit);
 
+// A uleb that must fit in 32 bits.
+static inline uint32_t sprof_read_u32(struct sprof_cursor *cursor) {
+  return (uint32_t)sprof_read_index(cursor, (size_t)UINT32_MAX + 1);
+}
+
 // A uleb that counts items of at least `item_size` bytes, which must fit in what is left.
 size_t sprof_read_count(struct sprof_cursor *cursor, size_t item_size);
 
@@ -84,6 +89,9 @@ void sprof_write_fixed(struct sprof_buffer *buffer, uint64_t value, size_t size)
 void sprof_write_uleb(struct sprof_buffer *buffer, uint64_t value);
 void sprof_write_signed(struct sprof_buffer *buffer, int64_t value);
 void sprof_write_string(struct sprof_buffer *buffer, const char *text);
+
+// In digits, with nothing after them.
+void sprof_write_decimal(struct sprof_buffer *buffer, uint64_t value);
 
 uint64_t sprof_hash(const void *data, size_t size, uint64_t seed);
 

@@ -3,6 +3,7 @@
 #ifndef SPROF_MEMORY_H
 #define SPROF_MEMORY_H
 
+#include <stdbool.h>
 #include <stddef.h>
 
 // Zeroed, never NULL.
@@ -50,6 +51,10 @@ void *sprof_grow(void *items, size_t *capacity, size_t needed, size_t size)
   ((vector)->count > 1 ? qsort((void *)(vector)->items, (vector)->count,                           \
                                sizeof(__typeof__(*(vector)->items)), (compare))                    \
                        : (void)0)
+
+// Whether each item is greater than the one before.
+bool sprof_is_ascending(const void *items, size_t count, size_t size,
+                        int (*compare)(const void *, const void *));
 
 // Sorts, keeps one of each run of equal items, and returns how many are left.
 size_t sprof_unique(void *items, size_t count, size_t size,

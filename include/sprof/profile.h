@@ -96,6 +96,9 @@ void sprof_instance_add(struct sprof_instance *into, const struct sprof_instance
 // The sum of the instance's own records.
 uint64_t sprof_instance_samples(const struct sprof_instance *instance);
 
+// That, and the totals of its children.
+uint64_t sprof_instance_parts(const struct sprof_instance *instance);
+
 // Sets `total` throughout the tree from the records, and returns the root's.
 uint64_t sprof_instance_sum(struct sprof_instance *instance);
 
@@ -111,10 +114,17 @@ enum sprof_source {
   SPROF_SOURCE_IMPORTED = 16, // the format does not say
 };
 
+// A word for each of those bits, from the lowest, and then NULL.
+extern const char *const sprof_source_words[];
+
 struct sprof_unit {
   const char *path;  // portable path of the main source file
   const char *owner; // as in struct sprof_symbol
 };
+
+// Whether two builds mean the same file: the names are equal, and a folder or the owner agrees too,
+// unless a path has no folder.
+bool sprof_same_source(struct sprof_unit a, struct sprof_unit b);
 
 // A program or library that was sampled. A rebuild changes its file name and build ID, so it is
 // known by its units.
@@ -179,6 +189,10 @@ size_t sprof_profile_find_program(const struct sprof_profile *profile, uint64_t 
 
 void sprof_profile_add(struct sprof_profile *into, const struct sprof_profile *from,
                        struct sprof_ratio weight);
+
+// Removes every function but these, which are distinct. Pointers to functions become invalid.
+void sprof_profile_keep(struct sprof_profile *profile, struct sprof_function *const *kept,
+                        size_t count);
 
 // Puts functions (by symbol) and listed names in their one canonical order.
 void sprof_profile_sort(struct sprof_profile *profile);

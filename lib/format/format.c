@@ -5,6 +5,7 @@
 #include "afdo.h"
 #include "llvm.h"
 #include "sprof/store.h"
+#include "text.h"
 
 // Messages of readers and writers give the cause and the remedy; the file's name is added here.
 struct format {
@@ -27,6 +28,7 @@ static struct sprof_error *write_native(struct sprof_profile *profile, struct sp
 
 static const struct format formats[SPROF_FORMATS] = {
     [SPROF_FORMAT_NATIVE] = {"sprof", sprof_store_is_native, sprof_store_decode, write_native},
+    [SPROF_FORMAT_TEXT] = {"text", sprof_text_sniff, sprof_text_read, sprof_text_write},
     [SPROF_FORMAT_AFDO2] = {"afdo2", sprof_is_afdo, sprof_afdo_read, sprof_afdo2_write},
     [SPROF_FORMAT_AFDO3] = {"afdo3", sprof_is_afdo, sprof_afdo_read, sprof_afdo3_write},
     [SPROF_FORMAT_LLVM_TEXT] = {"llvm-text", sprof_is_llvm_text, sprof_llvm_text_read,

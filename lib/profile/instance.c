@@ -125,11 +125,17 @@ uint64_t sprof_instance_samples(const struct sprof_instance *instance) {
   return samples;
 }
 
-uint64_t sprof_instance_sum(struct sprof_instance *instance) {
-  instance->total = sprof_instance_samples(instance);
+uint64_t sprof_instance_parts(const struct sprof_instance *instance) {
+  uint64_t sum = sprof_instance_samples(instance);
   sprof_foreach (child, &instance->children)
-    instance->total = sprof_add(instance->total, sprof_instance_sum(*child));
-  return instance->total;
+    sum = sprof_add(sum, (*child)->total);
+  return sum;
+}
+
+uint64_t sprof_instance_sum(struct sprof_instance *instance) {
+  sprof_foreach (child, &instance->children)
+    sprof_instance_sum(*child);
+  return instance->total = sprof_instance_parts(instance);
 }
 
 uint64_t sprof_instance_entries(const struct sprof_instance *instance) {

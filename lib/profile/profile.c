@@ -3,7 +3,11 @@
 #include <stdlib.h>
 
 #include "sorted.h"
+#include "sprof/file.h"
 #include "sprof/table.h"
+
+const char *const sprof_source_words[] = {"exact", "bursts",   "branch-records",
+                                          "time",  "imported", NULL};
 
 struct sprof_profile *sprof_profile_create(void) {
   struct sprof_profile *profile = SPROF_NEW(struct sprof_profile, 1);
@@ -12,14 +16,19 @@ struct sprof_profile *sprof_profile_create(void) {
   return profile;
 }
 
-void sprof_profile_destroy(struct sprof_profile *profile) {
-  if (!profile)
-    return;
-  for (size_t i = 0; i < sprof_table_count(profile->by_symbol); i++) {
-    struct sprof_function *function = sprof_table_value(profile->by_symbol, i);
+static void destroy_functions(struct sprof_table *by_symbol) {
+  for (size_t i = 0; i < sprof_table_count(by_symbol); i++) {
+    struct sprof_function *function = sprof_table_value(by_symbol, i);
     sprof_instance_destroy(function->root);
     free(function->shares.items);
   }
+  sprof_table_destroy(by_symbol);
+}
+
+void sprof_profile_destroy(struct sprof_profile *profile) {
+  if (!profile)
+    return;
+  destroy_functions(profile->by_symbol);
   sprof_foreach (program, &profile->programs) {
     free((*program)->units.items);
     free(*program);
@@ -27,7 +36,6 @@ void sprof_profile_destroy(struct sprof_profile *profile) {
   free(profile->functions.items);
   free(profile->programs.items);
   free(profile->listed_names.items);
-  sprof_table_destroy(profile->by_symbol);
   sprof_pool_destroy(profile->pool);
   free(profile);
 }
@@ -48,6 +56,20 @@ struct sprof_function *sprof_profile_function(struct sprof_profile *profile,
   return function;
 }
 
+void sprof_profile_keep(struct sprof_profile *profile, struct sprof_function *const *kept,
+                        size_t count) {
+  struct sprof_table *old = profile->by_symbol;
+  profile->by_symbol = sprof_table_create(sizeof(struct sprof_function));
+  profile->functions.count = 0;
+  for (size_t i = 0; i < count; i++) {
+    struct sprof_function *function = sprof_profile_function(profile, kept[i]->root->symbol);
+    struct sprof_function empty = *function;
+    *function = *kept[i];
+    *kept[i] = empty;
+  }
+  destroy_functions(old);
+}
+
 void sprof_function_note_run(struct sprof_function *function, uint64_t time) {
   function->first_run = sprof_earlier_run(function->first_run, time);
 }
@@ -60,6 +82,12 @@ void sprof_function_add_share(struct sprof_function *function, uint64_t program,
 
 static const char *intern(struct sprof_profile *profile, const char *text) {
   return sprof_pool_string(profile->pool, text, strlen(text));
+}
+
+bool sprof_same_source(struct sprof_unit a, struct sprof_unit b) {
+  unsigned shared = sprof_path_common_tail(a.path, b.path);
+  return shared > 1 || (shared && (!strchr(a.path, '/') || !strchr(b.path, '/') ||
+                                   (*a.owner && !strcmp(a.owner, b.owner))));
 }
 
 static int by_unit(const void *left, const void *right) {

@@ -126,8 +126,8 @@ static uint32_t read_block(struct sprof_cursor *in, struct position *last,
 
 static struct sprof_key read_key(struct sprof_cursor *in, struct position *last) {
   struct sprof_key key = {.line = read_line(in, last)};
-  key.discriminator = (uint32_t)sprof_read_index(in, UINT32_MAX);
-  key.column = (uint32_t)sprof_read_index(in, UINT32_MAX);
+  key.discriminator = sprof_read_u32(in);
+  key.column = sprof_read_u32(in);
   return key;
 }
 
@@ -164,7 +164,7 @@ void sprof_shape_read(struct sprof_cursor *in, struct sprof_shape *ret) {
   for (size_t n = read_list(in, &last); n && !in->failure; n--) {
     struct sprof_shape_line line = {.block = read_block(in, &last, ret)};
     line.line = read_line(in, &last);
-    line.column = (uint32_t)sprof_read_index(in, UINT32_MAX);
+    line.column = sprof_read_u32(in);
     sprof_push(&ret->lines, line);
   }
   for (size_t n = read_list(in, &last); n && !in->failure; n--) {

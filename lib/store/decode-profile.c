@@ -57,7 +57,7 @@ static void read_functions(struct decoder *decoder, struct sprof_profile *profil
       sprof_cursor_fail(&in, "a function that repeats");
     sprof_instance_destroy(function->root);
     function->root = root;
-    function->sources = read_u32(&in);
+    function->sources = sprof_read_u32(&in);
     function->grain = sprof_read_uleb(&in);
     function->first_run = sprof_read_uleb(&in);
     read_shares(&in, profile, function);

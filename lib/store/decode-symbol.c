@@ -46,7 +46,7 @@ struct sprof_symbol sprof_decode_identity(struct container *file, struct sprof_c
   struct sprof_symbol symbol = {.name = sprof_decode_string(file, in)};
   symbol.path = sprof_decode_string(file, in);
   symbol.owner = sprof_decode_string(file, in);
-  symbol.line = read_u32(in);
+  symbol.line = sprof_read_u32(in);
   size_t kind = sprof_read_index(in, (size_t)2 * SPROF_KEYS_KINDS);
   symbol.keys = (enum sprof_keys)(kind / 2);
   symbol.name_is_md5 = kind % 2;
@@ -75,7 +75,7 @@ static const struct sprof_symbol *read_symbol(struct decoder *decoder, struct sp
 struct body_entry sprof_decode_body_entry(struct container *file, uint64_t number) {
   struct sprof_cursor in = sprof_container_entry(file, SECTION_BODIES, number);
   struct body_entry entry = {.facts.samples = sprof_read_uleb(&in)};
-  entry.facts.sources = read_u32(&in);
+  entry.facts.sources = sprof_read_u32(&in);
   entry.facts.grain = sprof_read_uleb(&in);
   entry.facts.first_run = sprof_read_uleb(&in);
   entry.instances = sprof_read_part(&in, sprof_read_uleb(&in));

@@ -11,15 +11,15 @@ static bool read_key(struct sprof_cursor *in, struct sprof_key *key) {
   uint64_t first = sprof_read_uleb(in);
   if (__builtin_add_overflow(key->line, sprof_unzigzag(first >> KEY_BITS), &key->line))
     sprof_cursor_fail(in, "a line out of range");
-  key->discriminator = first & HAS_DISCRIMINATOR ? read_u32(in) : 0;
-  key->column = first & HAS_COLUMN ? read_u32(in) : 0;
+  key->discriminator = first & HAS_DISCRIMINATOR ? sprof_read_u32(in) : 0;
+  key->column = first & HAS_COLUMN ? sprof_read_u32(in) : 0;
   return first & HAS_DETAILS;
 }
 
 static void read_notes(struct sprof_cursor *in, struct sprof_record *record) {
   struct sprof_note last = {0};
   for (size_t n = sprof_read_count(in, 3); n && !in->failure; n--) {
-    struct sprof_note note = {.kind = read_u32(in)};
+    struct sprof_note note = {.kind = sprof_read_u32(in)};
     note.value = sprof_read_uleb(in);
     note.count = sprof_read_uleb(in);
     if (record->notes.count)
@@ -90,10 +90,8 @@ static void read_placed_records(struct decoder *decoder, struct sprof_cursor *in
 static struct sprof_instance *read_instance(struct decoder *decoder, struct sprof_cursor *in,
                                             unsigned depth);
 
-// Returns the sum of their totals.
-static uint64_t read_children(struct decoder *decoder, struct sprof_cursor *in,
-                              struct sprof_instance *parent, unsigned depth) {
-  uint64_t total = 0;
+static void read_children(struct decoder *decoder, struct sprof_cursor *in,
+                          struct sprof_instance *parent, unsigned depth) {
   const struct sprof_instance *last = NULL;
   struct sprof_key site = {0};
   for (uint64_t n = sprof_read_uleb(in); n; n--) {
@@ -105,10 +103,8 @@ static uint64_t read_children(struct decoder *decoder, struct sprof_cursor *in,
     if (last)
       require_order(in, sprof_child_compare(last, child));
     sprof_push(&parent->children, child);
-    total = sprof_add(total, child->total);
     last = child;
   }
-  return total;
 }
 
 static struct sprof_instance *read_instance(struct decoder *decoder, struct sprof_cursor *in,
@@ -126,14 +122,15 @@ static struct sprof_instance *read_instance(struct decoder *decoder, struct spro
   instance->flags = (uint32_t)(first >> INSTANCE_BITS);
   instance->head = sprof_read_uleb(in);
   instance->total = first & HAS_TOTAL ? sprof_read_uleb(in) : 0;
-  instance->llvm_attributes = first & HAS_ATTRIBUTES ? read_u32(in) : 0;
+  instance->llvm_attributes = first & HAS_ATTRIBUTES ? sprof_read_u32(in) : 0;
   if (first & FOLLOWS_SHAPE)
     read_placed_records(decoder, in, &body->places, instance);
   else
     read_keyed_records(decoder, in, instance);
-  uint64_t below = first & HAS_CHILDREN ? read_children(decoder, in, instance, depth) : 0;
+  if (first & HAS_CHILDREN)
+    read_children(decoder, in, instance, depth);
   if (!(first & HAS_TOTAL))
-    instance->total = sprof_add(sprof_instance_samples(instance), below);
+    instance->total = sprof_instance_parts(instance);
 
   if (sprof_container_accept(decoder->file, in))
     return instance;

@@ -32,10 +32,6 @@ struct properties {
 
 struct properties sprof_decode_properties(struct container *file);
 
-static inline uint32_t read_u32(struct sprof_cursor *in) {
-  return (uint32_t)sprof_read_index(in, (size_t)UINT32_MAX + 1);
-}
-
 // The string whose number comes next, in place. "" after damage.
 const char *sprof_decode_string(struct container *file, struct sprof_cursor *in);
 

@@ -105,11 +105,9 @@ static void write_instance(struct encoder *encoder, const struct sprof_function 
   struct sprof_buffer *out = output(encoder);
   size_t start = out->count;
   struct encoded_body *body = body_of(encoder, instance->symbol);
-  uint64_t samples = sprof_instance_samples(instance), total = samples;
-  add_facts(&body->facts, function, samples);
-  sprof_foreach (child, &instance->children)
-    total = sprof_add(total, (*child)->total);
+  add_facts(&body->facts, function, sprof_instance_samples(instance));
 
+  uint64_t total = sprof_instance_parts(instance);
   bool placed = follows_shape(instance, &body->places);
   sprof_write_uleb(out, (uint64_t)instance->flags << INSTANCE_BITS | (placed ? FOLLOWS_SHAPE : 0) |
                             (instance->total != total ? HAS_TOTAL : 0) |

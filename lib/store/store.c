@@ -21,7 +21,7 @@ static void read_summary(struct container *file, struct sprof_summary *summary) 
   struct sprof_cursor in = sprof_container_section(file, SECTION_SUMMARY);
   summary->total = sprof_read_uleb(&in);
   summary->max_count = sprof_read_uleb(&in);
-  summary->sources = read_u32(&in);
+  summary->sources = sprof_read_u32(&in);
   summary->grain = sprof_read_uleb(&in);
   for (size_t i = 0; i <= SPROF_PERMILLE;) {
     size_t last = i + sprof_read_index(&in, SPROF_PERMILLE + 1 - i);
@@ -223,12 +223,6 @@ struct sprof_instance *sprof_store_sum(struct sprof_store *store, uint32_t body,
   return NULL;
 }
 
-// The file names are equal. A folder or the owner must agree too, unless a path has no folder.
-static bool same_unit(struct sprof_unit a, struct sprof_unit b) {
-  return !strchr(a.path, '/') || !strchr(b.path, '/') ||
-         sprof_path_common_tail(a.path, b.path) > 1 || (*a.owner && !strcmp(a.owner, b.owner));
-}
-
 void sprof_store_find_units(struct sprof_store *store, const char *file, struct sprof_units *ret) {
   SPROF_AUTO struct sprof_bodies numbers = {0};
   find(&store->file, SECTION_UNITS_BY_FILE, SECTION_UNITS, sprof_file_key(file), &numbers);
@@ -246,7 +240,7 @@ bool sprof_store_has_unit(struct sprof_store *store, struct sprof_unit unit) {
   sprof_store_find_units(store, unit.path, &units);
   unit.owner = unit.owner ? unit.owner : "";
   sprof_foreach (held, &units)
-    if (same_unit(unit, *held))
+    if (sprof_same_source(unit, *held))
       return true;
   return false;
 }

@@ -102,6 +102,14 @@ void sprof_write_string(struct sprof_buffer *buffer, const char *text) {
   sprof_write_bytes(buffer, text, strlen(text) + 1);
 }
 
+void sprof_write_decimal(struct sprof_buffer *buffer, uint64_t value) {
+  char digits[20], *end = digits + sizeof digits, *start = end;
+  do
+    *--start = (char)('0' + value % 10);
+  while (value /= 10);
+  sprof_write_bytes(buffer, start, (size_t)(end - start));
+}
+
 uint64_t sprof_hash(const void *data, size_t size, uint64_t seed) {
   return XXH3_64bits_withSeed(data, size, seed);
 }

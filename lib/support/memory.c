@@ -24,15 +24,21 @@ void *sprof_grow(void *items, size_t *capacity, size_t needed, size_t size) {
   return xrealloc(items, bytes);
 }
 
+bool sprof_is_ascending(const void *items, size_t count, size_t size,
+                        int (*compare)(const void *, const void *)) {
+  const char *first = items;
+  for (size_t i = 1; i < count; i++)
+    if (compare(first + (i - 1) * size, first + i * size) >= 0)
+      return false;
+  return true;
+}
+
 size_t sprof_unique(void *items, size_t count, size_t size,
                     int (*compare)(const void *, const void *)) {
-  char *first = items;
-  size_t ordered = 1;
-  while (ordered < count && compare(first + (ordered - 1) * size, first + ordered * size) < 0)
-    ordered++;
-  if (ordered >= count)
+  if (sprof_is_ascending(items, count, size, compare))
     return count;
   qsort(items, count, size, compare);
+  char *first = items;
   size_t kept = 1;
   for (size_t i = 1; i < count; i++)
     if (compare(first + (kept - 1) * size, first + i * size))

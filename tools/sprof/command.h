@@ -30,7 +30,10 @@ int conclude(struct sprof_error *error);
 double parse_number(const struct argp_state *state, const char *option, const char *text,
                     double least, double most);
 
-// The value of --to; otherwise a usage error ends the run.
+#define FORMAT_HELP                                                                                \
+  "sprof (default), text, afdo2 (GCC 12 to 15), afdo3 (GCC 16), llvm-text or llvm-binary"
+
+// The format that the value of --to names; otherwise a usage error ends the run.
 enum sprof_format parse_format(const struct argp_state *state, const char *text);
 
 #endif

@@ -1,0 +1,60 @@
+// sprof diff: how far two profiles agree, and where they do not.
+#include <stdlib.h>
+
+#include "listing.h"
+#include "sprof/compare.h"
+#include "sprof/format.h"
+
+static void print_changes(const struct listing *listing, const struct sprof_comparison *result) {
+  printf("Overlap: %.2f%%\n", result->overlap);
+  if (result->changes.count)
+    printf("\nWhat moved\n%8s %8s %8s  %s\n", "moved", "in A", "in B",
+           "function, and its line that changed most");
+  for (size_t i = 0; i < listed_rows(listing, result->changes.count); i++) {
+    const struct sprof_change *change = &result->changes.items[i];
+    printf("%7.2f%% %7.2f%% %7.2f%%  ", change->moved, change->before, change->after);
+    print_name(change->symbol->name);
+    print_place(change->symbol, &change->place);
+    printf(": %.2f%% -> %.2f%%\n", change->place_before, change->place_after);
+  }
+  print_remainder(listing, result->changes.count);
+}
+
+static json_t *json_changes(const struct listing *listing, const struct sprof_comparison *result) {
+  json_t *changes = json_array();
+  for (size_t i = 0; i < listed_rows(listing, result->changes.count); i++) {
+    const struct sprof_change *change = &result->changes.items[i];
+    json_t *row = json_symbol(change->symbol), *place = json_key(change->place);
+    json_object_update_new(
+        place, json_pack("{sf sf}", "a", change->place_before, "b", change->place_after));
+    json_object_update_new(row, json_pack("{sf sf sf so}", "moved", change->moved, "a",
+                                          change->before, "b", change->after, "place", place));
+    json_array_append_new(changes, row);
+  }
+  return json_pack("{sf so}", "overlap", result->overlap, "changes", changes);
+}
+
+static struct sprof_error *diff(const struct listing *listing) {
+  SPROF_AUTO_PROFILE struct sprof_profile *before = NULL, *after = NULL;
+  SPROF_TRY(sprof_profile_read(listing->inputs[0], &before));
+  SPROF_TRY(sprof_profile_read(listing->inputs[1], &after));
+  struct sprof_comparison result = sprof_compare(before, after);
+  if (listing->json)
+    print_json(json_changes(listing, &result));
+  else
+    print_changes(listing, &result);
+  free(result.changes.items);
+  return NULL;
+}
+
+static int run(int argc, char **argv) {
+  struct listing listing = {.inputs_wanted = 2};
+  parse_listing(argc, argv, "A B",
+                "Compare two profiles of any format.\vThe overlap is the sum, over all locations, "
+                "of the smaller of the two shares: 100% for profiles in proportion, 0% for those "
+                "with nothing in common. What was inlined makes no difference.",
+                &listing);
+  return conclude(diff(&listing));
+}
+
+COMMAND("diff", "Show what moved between two profiles", run);

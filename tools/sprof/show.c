@@ -1,0 +1,176 @@
+// sprof show: what a profile holds, hottest first.
+#include <inttypes.h>
+#include <stdlib.h>
+
+#include "listing.h"
+#include "sprof/format.h"
+#include "sprof/printable.h"
+#include "sprof/rank.h"
+
+struct overview {
+  const struct listing *listing;
+  const struct sprof_profile *profile;
+  struct sprof_ranking ranking;
+  uint32_t sources;
+  uint64_t *program_samples; // by index, and then those of unknown programs
+};
+
+static void survey(struct overview *overview) {
+  const struct sprof_profile *profile = overview->profile;
+  sprof_ranking_init(&overview->ranking, profile);
+  overview->program_samples = SPROF_NEW(uint64_t, profile->programs.count + 1);
+  sprof_foreach (function, &profile->functions) {
+    overview->sources |= (*function)->sources;
+    sprof_foreach (share, &(*function)->shares) {
+      uint64_t *sum =
+          &overview->program_samples[sprof_profile_find_program(profile, share->program)];
+      *sum = sprof_add(*sum, share->samples);
+    }
+  }
+}
+
+static double percent(uint64_t part, uint64_t whole) {
+  return whole ? 100.0 * (double)part / (double)whole : 0;
+}
+
+static void print_heading(const struct overview *overview) {
+  const struct sprof_profile *profile = overview->profile;
+  uint64_t total = sprof_profile_total(profile);
+  printf("Functions: %zu\nTotal:     %" PRIu64 "\n", profile->functions.count, total);
+  const char *before = "Sources:   ";
+  for (unsigned bit = 0; sprof_source_words[bit]; bit++)
+    if (overview->sources & 1U << bit) {
+      printf("%s%s", before, sprof_source_words[bit]);
+      before = ", ";
+    }
+  if (*before == ',')
+    putchar('\n');
+  if (profile->programs.count)
+    printf("\nPrograms\n%8s %7s  %s\n", "share", "units", "name");
+  for (size_t i = 0; i < profile->programs.count; i++) {
+    SPROF_AUTO char *name = sprof_printable(profile->programs.items[i]->name);
+    printf("%7.2f%% %7zu  %s\n", percent(overview->program_samples[i], total),
+           profile->programs.items[i]->units.count, name);
+  }
+}
+
+static void print_functions(const struct listing *listing, const struct sprof_ranking *ranking) {
+  printf("\nHottest functions\n%8s %14s %14s %14s  %s\n", "share", "own count", "with inlined",
+         "entries", "function");
+  for (size_t i = 0; i < listed_rows(listing, ranking->functions.count); i++) {
+    const struct sprof_ranked_function *function = &ranking->functions.items[i];
+    printf("%7.2f%% %14" PRIu64 " %14" PRIu64 " %14" PRIu64 "  ",
+           percent(function->samples, ranking->samples), function->samples, function->total,
+           function->entries);
+    print_name(function->symbol->name);
+    print_place(function->symbol, NULL);
+    putchar('\n');
+  }
+  print_remainder(listing, ranking->functions.count);
+}
+
+static void print_calls(const struct listing *listing, const struct sprof_ranking *ranking) {
+  if (ranking->calls.count)
+    printf("\nHottest call sites\n%14s  %s\n", "calls", "caller -> callee");
+  for (size_t i = 0; i < listed_rows(listing, ranking->calls.count); i++) {
+    const struct sprof_ranked_call *call = &ranking->calls.items[i];
+    printf("%14" PRIu64 "  ", call->count);
+    print_name(call->caller->name);
+    print_place(call->caller, &call->site);
+    fputs(" -> ", stdout);
+    print_name(*call->callee ? call->callee : "(indirect)");
+    putchar('\n');
+  }
+  print_remainder(listing, ranking->calls.count);
+}
+
+static void print_variables(const struct listing *listing, const struct sprof_ranking *ranking) {
+  if (ranking->variables.count)
+    printf("\nHottest global variables\n%14s  %s\n", "uses", "variable");
+  for (size_t i = 0; i < listed_rows(listing, ranking->variables.count); i++) {
+    printf("%14" PRIu64 "  ", ranking->variables.items[i].count);
+    print_name(ranking->variables.items[i].name);
+    putchar('\n');
+  }
+  print_remainder(listing, ranking->variables.count);
+}
+
+static json_t *json_ranking(const struct listing *listing, const struct sprof_ranking *ranking) {
+  json_t *functions = json_array(), *calls = json_array(), *variables = json_array();
+  for (size_t i = 0; i < listed_rows(listing, ranking->functions.count); i++) {
+    const struct sprof_ranked_function *function = &ranking->functions.items[i];
+    json_t *row = json_symbol(function->symbol);
+    json_object_set_new(row, "count", json_count(function->samples));
+    json_object_set_new(row, "total", json_count(function->total));
+    json_object_set_new(row, "entries", json_count(function->entries));
+    json_array_append_new(functions, row);
+  }
+  for (size_t i = 0; i < listed_rows(listing, ranking->calls.count); i++) {
+    const struct sprof_ranked_call *call = &ranking->calls.items[i];
+    json_array_append_new(calls,
+                          json_pack("{so so so so}", "caller", json_symbol(call->caller), "site",
+                                    json_key(call->site), "callee", json_name(call->callee),
+                                    "count", json_count(call->count)));
+  }
+  for (size_t i = 0; i < listed_rows(listing, ranking->variables.count); i++) {
+    const struct sprof_ranked_variable *variable = &ranking->variables.items[i];
+    json_array_append_new(variables, json_pack("{so so}", "name", json_name(variable->name),
+                                               "count", json_count(variable->count)));
+  }
+  return json_pack("{so so so}", "hottest_functions", functions, "hottest_call_sites", calls,
+                   "hottest_variables", variables);
+}
+
+static json_t *json_overview(const struct overview *overview) {
+  const struct sprof_profile *profile = overview->profile;
+  json_t *sources = json_array(), *programs = json_array();
+  for (unsigned bit = 0; sprof_source_words[bit]; bit++)
+    if (overview->sources & 1U << bit)
+      json_array_append_new(sources, json_string(sprof_source_words[bit]));
+  for (size_t i = 0; i < profile->programs.count; i++) {
+    const struct sprof_program *program = profile->programs.items[i];
+    json_array_append_new(programs, json_pack("{so so so}", "name", json_name(program->name),
+                                              "units", json_count(program->units.count), "total",
+                                              json_count(overview->program_samples[i])));
+  }
+  json_t *object =
+      json_pack("{so so so so}", "functions", json_count(profile->functions.count), "total",
+                json_count(sprof_profile_total(profile)), "sources", sources, "programs", programs);
+  json_object_update_new(object, json_ranking(overview->listing, &overview->ranking));
+  return object;
+}
+
+static void show_profile(const struct listing *listing, const struct sprof_profile *profile) {
+  struct overview overview = {.listing = listing, .profile = profile};
+  survey(&overview);
+  if (listing->json) {
+    print_json(json_overview(&overview));
+  } else {
+    print_heading(&overview);
+    print_functions(listing, &overview.ranking);
+    print_calls(listing, &overview.ranking);
+    print_variables(listing, &overview.ranking);
+  }
+  sprof_ranking_deinit(&overview.ranking);
+  free(overview.program_samples);
+}
+
+static struct sprof_error *show(const struct listing *listing) {
+  SPROF_AUTO_PROFILE struct sprof_profile *profile = NULL;
+  SPROF_TRY(sprof_profile_read(listing->inputs[0], &profile));
+  show_profile(listing, profile);
+  return NULL;
+}
+
+static int run(int argc, char **argv) {
+  struct listing listing = {.inputs_wanted = 1};
+  parse_listing(argc, argv, "INPUT",
+                "List the hottest functions, call sites and global variables of a profile in any "
+                "format.\vA function's own count is that of its own code, wherever it was inlined. "
+                "The count 'with inlined' is that of its outline copy and all that was inlined "
+                "there.",
+                &listing);
+  return conclude(show(&listing));
+}
+
+COMMAND("show", "List a profile's hottest functions, call sites and variables", run);
