@@ -27,6 +27,10 @@ static void first_failure_sticks(void) {
   CHECK_ERROR(sprof_cursor_error(&in), "cut off at byte 2");
 }
 
+static void messages_take_sizes(void) {
+  CHECK_ERROR(sprof_error_create("line %zu: %s", (size_t)4, "bad"), "line 4: bad");
+}
+
 static void table_keeps_insertion_order(void) {
   struct sprof_table *table = sprof_table_create(sizeof(uint64_t));
   for (uint64_t key = 0; key < 3000; key++)
@@ -69,6 +73,7 @@ static void files_are_replaced_through_links(void) {
 int main(void) {
   RUN(numbers_come_back);
   RUN(first_failure_sticks);
+  RUN(messages_take_sizes);
   RUN(table_keeps_insertion_order);
   RUN(paths_forget_the_build_folder);
   RUN(files_are_replaced_through_links);
