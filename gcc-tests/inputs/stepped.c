@@ -6,7 +6,7 @@ volatile int sink, rounds = 200;
 int from_twin(int n);
 
 __attribute__((noinline)) static void twin(int n) {
-  sink += n;
+  sink |= n;
 }
 
 __attribute__((noinline)) void often(int n) {

@@ -301,11 +301,23 @@ static void hashed_names_suit_only_llvm(void) {
   CHECK(reads_as(through(SPROF_FORMAT_LLVM_BINARY, hashed), "15822663052811949562:3:2\n 1: 3\n"));
 }
 
-static void a_name_cannot_forge_lines(void) {
+static void a_name_cannot_forge_text(void) {
+  const char *const names[] = {"f:9:9\ng", " f", "#f", "[f]", "f:1 @ g", "f:1 g", "1 f"};
+  for (size_t i = 0; i < sizeof names / sizeof *names; i++) {
+    SPROF_AUTO_PROFILE struct sprof_profile *profile = sprof_profile_create();
+    add_root(profile, (struct sprof_symbol){.name = names[i], .keys = SPROF_KEYS_LLVM})->total = 1;
+    SPROF_AUTO struct sprof_buffer file = {0};
+    CHECK_ERROR(sprof_profile_format(profile, SPROF_FORMAT_LLVM_TEXT, &file), "cannot hold");
+  }
+}
+
+static void no_writer_makes_an_empty_profile(void) {
   SPROF_AUTO_PROFILE struct sprof_profile *profile = sprof_profile_create();
-  add_root(profile, (struct sprof_symbol){.name = "f:9:9\ng", .keys = SPROF_KEYS_LLVM})->total = 1;
-  SPROF_AUTO struct sprof_buffer file = {0};
-  CHECK_ERROR(sprof_profile_format(profile, SPROF_FORMAT_LLVM_TEXT, &file), "cannot hold the name");
+  add_root(profile, (struct sprof_symbol){.name = "f", .keys = SPROF_KEYS_GCC})->total = 1;
+  for (enum sprof_format format = SPROF_FORMAT_AFDO2; format < SPROF_FORMATS; format++) {
+    SPROF_AUTO struct sprof_buffer file = {0};
+    CHECK_ERROR(sprof_profile_format(profile, format, &file), "no counts on the lines");
+  }
 }
 
 int main(void) {
@@ -324,5 +336,6 @@ int main(void) {
   RUN(twins_stay_apart_only_by_file_name);
   RUN(blocks_become_lines_without_gaps);
   RUN(hashed_names_suit_only_llvm);
-  RUN(a_name_cannot_forge_lines);
+  RUN(a_name_cannot_forge_text);
+  RUN(no_writer_makes_an_empty_profile);
 }

@@ -174,11 +174,8 @@ static struct sprof_error *encode(const struct sprof_profile *original, uint32_t
   if (sprof_has_md5_names(original))
     return sprof_error_create("the profile has MD5 hashes for names, which GCC by itself cannot "
                               "look up; load it with sprof's plugin instead");
-  SPROF_AUTO_PROFILE struct sprof_profile *profile =
-      sprof_project(original, version == 3 ? CONSUMER_GCC_3 : CONSUMER_GCC_2);
-  if (!sprof_profile_total(profile))
-    return sprof_error_create("the profile has no counts on source lines, which are all that this "
-                              "format holds");
+  SPROF_AUTO_PROFILE struct sprof_profile *profile = sprof_profile_create();
+  SPROF_TRY(sprof_project(original, version == 3 ? CONSUMER_GCC_3 : CONSUMER_GCC_2, profile));
   sprof_foreach (function, &profile->functions)
     limit_counts((*function)->root);
   struct writer writer = {.out = out, .version = version};

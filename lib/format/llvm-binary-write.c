@@ -195,10 +195,17 @@ static const struct {
 
 enum { SECTION_COUNT = sizeof sections / sizeof *sections };
 
+static void writer_deinit(struct writer *writer) {
+  sprof_roster_deinit(&writer->names);
+  sprof_llvm_view_deinit(&writer->view);
+  free(writer->offsets.items);
+}
+
 struct sprof_error *sprof_llvm_binary_write(struct sprof_profile *profile,
                                             struct sprof_buffer *out) {
+  SPROF_CLEANUP(writer_deinit)
   struct writer writer = {.original = profile, .hash_names = sprof_has_md5_names(profile)};
-  sprof_llvm_view_init(&writer.view, profile, writer.hash_names);
+  SPROF_TRY(sprof_llvm_view_init(&writer.view, profile, writer.hash_names));
   sprof_roster_init(&writer.names, writer.view.profile);
   sprof_write_uleb(out, LLVM_MAGIC | LLVM_EXTENSIBLE);
   sprof_write_uleb(out, LLVM_VERSION);
@@ -212,8 +219,5 @@ struct sprof_error *sprof_llvm_binary_write(struct sprof_profile *profile,
     table[sections[i].row] = (struct table_row){sections[i].type, flags, start, out->count - start};
   }
   memcpy(out->items + table_at, table, sizeof table);
-  sprof_roster_deinit(&writer.names);
-  sprof_llvm_view_deinit(&writer.view);
-  free(writer.offsets.items);
   return NULL;
 }

@@ -180,7 +180,7 @@ static const char *read_metadata(struct reader *reader, struct span line,
                                  struct sprof_instance *instance) {
   if (take_text(&line, "!CFGChecksum:"))
     return LLVM_PROBE_REFUSAL;
-  if (take_text(&line, "!Flat"))
+  if (!strcmp(line.start, "!Flat"))
     return NULL;
   uint64_t attributes;
   bool known = take_text(&line, "!Attributes:");

@@ -10,9 +10,22 @@ struct writer {
   const char *bad_name; // one that would not be read back as it is
 };
 
+// The format has no quoting, so a name must not look like anything that may stand beside it.
+static bool is_writable(const char *name) {
+  if (!*name || strchr(" #[", *name) || strpbrk(name, "\r\n") || strstr(name, " @ "))
+    return false;
+  for (const char *field = name; field; field = strchr(field + 1, ':')) {
+    const char *start = field + (*field == ':');
+    size_t digits = strspn(start, "0123456789");
+    if (digits && start[digits] == ' ')
+      return false;
+  }
+  return true;
+}
+
 static void write_name(struct writer *writer, const struct sprof_symbol *symbol) {
   const char *name = symbol->name;
-  if (!*name || strchr(" #[", *name) || strpbrk(name, "\r\n"))
+  if (!is_writable(name))
     writer->bad_name = name;
   fputs(name, writer->out);
 }
@@ -87,11 +100,11 @@ static int hottest_first(const void *left, const void *right) {
 }
 
 struct sprof_error *sprof_llvm_text_write(struct sprof_profile *profile, struct sprof_buffer *out) {
+  SPROF_CLEANUP(sprof_llvm_view_deinit) struct llvm_view view;
+  SPROF_TRY(sprof_llvm_view_init(&view, profile, false));
   struct writer writer = {.out = open_memstream((char **)&out->items, &out->count)};
   if (!writer.out)
     return sprof_error_system("cannot make the text");
-  SPROF_CLEANUP(sprof_llvm_view_deinit) struct llvm_view view;
-  sprof_llvm_view_init(&view, profile, false);
   sprof_sort(&view.entries, hottest_first);
   sprof_foreach (entry, &view.entries)
     write_entry(&writer, &view, entry);

@@ -41,15 +41,16 @@ static void add_entries(struct llvm_view *view, const struct sprof_instance *ins
       add_entries(view, *child, path, depth);
 }
 
-void sprof_llvm_view_init(struct llvm_view *view, const struct sprof_profile *profile,
-                          bool hash_names) {
-  *view = (struct llvm_view){
-      .profile = sprof_project(profile, hash_names ? CONSUMER_LLVM_MD5 : CONSUMER_LLVM)};
+struct sprof_error *sprof_llvm_view_init(struct llvm_view *view,
+                                         const struct sprof_profile *profile, bool hash_names) {
+  *view = (struct llvm_view){.profile = sprof_profile_create()};
+  SPROF_TRY(sprof_project(profile, hash_names ? CONSUMER_LLVM_MD5 : CONSUMER_LLVM, view->profile));
   sprof_foreach (function, &view->profile->functions)
     view->has_contexts |= mark_context_paths((*function)->root);
   SPROF_AUTO struct frame *path = SPROF_NEW(struct frame, SPROF_MAX_DEPTH + 1);
   sprof_foreach (function, &view->profile->functions)
     add_entries(view, (*function)->root, path, 0);
+  return NULL;
 }
 
 void sprof_llvm_view_deinit(struct llvm_view *view) {

@@ -71,8 +71,9 @@ struct llvm_view {
   SPROF_VECTOR(struct frame) frames;
 };
 
-void sprof_llvm_view_init(struct llvm_view *view, const struct sprof_profile *profile,
-                          bool hash_names);
+// Call sprof_llvm_view_deinit after a failure too.
+struct sprof_error *sprof_llvm_view_init(struct llvm_view *view,
+                                         const struct sprof_profile *profile, bool hash_names);
 void sprof_llvm_view_deinit(struct llvm_view *view);
 
 // Whether a child in a view is part of its parent's entry, as opposed to leading to other entries.

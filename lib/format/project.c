@@ -213,12 +213,12 @@ static void estimate_head(struct sprof_instance *root) {
     root->head = 1;
 }
 
-struct sprof_profile *sprof_project(const struct sprof_profile *profile, enum consumer consumer) {
+struct sprof_error *sprof_project(const struct sprof_profile *profile, enum consumer consumer,
+                                  struct sprof_profile *projection) {
   struct projector projector = {.consumer = consumer,
                                 .llvm_flags = profile->llvm_flags,
                                 .symbols = sprof_table_create(sizeof(void *)),
                                 .files = sprof_table_create(sizeof(void *))};
-  struct sprof_profile *projection = sprof_profile_create();
   sprof_import_init(&projector.import, projection,
                     consumer >= CONSUMER_LLVM ? SPROF_KEYS_LLVM : SPROF_KEYS_GCC);
   if (consumer == CONSUMER_GCC_3)
@@ -239,5 +239,8 @@ struct sprof_profile *sprof_project(const struct sprof_profile *profile, enum co
   sprof_table_destroy(projector.symbols);
   sprof_table_destroy(projector.files);
   free(projector.restated.items);
-  return projection;
+  if (!sprof_profile_total(projection))
+    return sprof_error_create("the profile has no counts on the lines of named functions, which "
+                              "are all that this format holds");
+  return NULL;
 }

@@ -11,11 +11,12 @@ enum consumer {
   CONSUMER_LLVM_MD5, // with every name hashed
 };
 
-// A sorted profile that the caller destroys. Its lines are taken modulo 65536, and keys have no
+// Fills and sorts the empty `projection`. Its lines are taken modulo 65536, and keys have no
 // columns. What the consumer cannot tell apart is added up, and is one symbol, whether as a
 // function or as a target; only CONSUMER_GCC_3 gets paths. LLVM's own functions stay as they are
 // for LLVM.
-struct sprof_profile *sprof_project(const struct sprof_profile *profile, enum consumer consumer);
+struct sprof_error *sprof_project(const struct sprof_profile *profile, enum consumer consumer,
+                                  struct sprof_profile *projection);
 
 bool sprof_has_md5_names(const struct sprof_profile *profile);
 

@@ -1,0 +1,136 @@
+#!/usr/bin/env -S python3 -B
+"""Measures sprof convert beside create_gcov, and on recordings of 2 GB."""
+
+import argparse
+import os
+import resource
+import signal
+import struct
+import subprocess
+import tempfile
+import time
+from array import array
+from dataclasses import dataclass
+from pathlib import Path
+
+from driver.corpus import ROOT, SCRIPT, Program, all_programs, run
+
+SPROF = ROOT / "build/sprof"
+PERF_RECORD = ("perf", "record", "--no-buildid-cache", "-e", "cpu-clock:u")
+PIPE_HEADER_SIZE = 16
+SAMPLE, FINISHED_ROUND = 9, 68
+TIME_WORD = 3  # of a sample, in both kinds of recording
+ROUND_SIZE = 1 << 20
+
+
+@dataclass(frozen=True)
+class Cost:
+    seconds: float  # of processor time
+    megabytes: float
+
+    def __str__(self) -> str:
+        return f"{self.seconds:.3f} s, {self.megabytes:.0f} MB"
+
+
+def measure(runs: int, *command: str | Path) -> Cost:
+    """The cheapest of the runs. A child of this process would inherit its peak memory."""
+    costs = []
+    with tempfile.NamedTemporaryFile("r") as peak:
+        for _ in range(runs):
+            before = children_seconds()
+            run("time", "-f", "%M", "-o", peak.name, *command)
+            costs.append(Cost(children_seconds() - before, int(Path(peak.name).read_text()) * 1024 / 1e6))
+    return min(costs, key=lambda cost: cost.seconds)
+
+
+def children_seconds() -> float:
+    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return usage.ru_utime + usage.ru_stime
+
+
+def build(program: Program, folder: Path) -> Path:
+    """create_gcov 0.19 cannot read DWARF 5."""
+    exe = folder / program.name
+    if not exe.exists():
+        run(SCRIPT, "build", program.name, exe, "-O2", "-g", "-gdwarf-4")
+    return exe
+
+
+def beside_create_gcov(programs: list[Program], folder: Path, runs: int) -> None:
+    print("| Program | Recording | create_gcov | sprof convert | Times as fast |\n|---|---|---|---|---|")
+    for program in programs:
+        exe, data = build(program, folder), folder / "perf.data"
+        program.train(exe, *PERF_RECORD, "-F", "10000", "-o", data, "--")
+        options = (f"--binary={exe}", f"--profile={data}", f"--gcov={folder}/afdo", "-gcov_version=2", "-use_lbr=false")
+        rival, own = measure(runs, "create_gcov", *options), measure(runs, SPROF, "convert", *options)
+        size = data.stat().st_size / 1e6
+        print(f"| {program.name} | {size:.1f} MB | {rival} | {own} | {rival.seconds / own.seconds:.1f} |", flush=True)
+
+
+def record_samples(program: Program, exe: Path, data: Path) -> None:
+    program.train(exe, "sh", "-c", '"$@" >"$0"', data, *PERF_RECORD, "-F", "10000", "-o", "-", "--")
+
+
+def record_branches(program: Program, exe: Path, data: Path) -> None:
+    """Steps through a few seconds of the program, from just after its start."""
+    stepper = exe.with_name("step-branches")
+    run("cc", "-O2", ROOT / "gcc-tests/inputs/step-branches.c", "-o", stepper, "-lZydis")
+    with subprocess.Popen([stepper, data, *program.reference_command(exe)], stdout=subprocess.DEVNULL) as tracer:
+        time.sleep(0.5)
+        child = int(Path(f"/proc/{tracer.pid}/task/{tracer.pid}/children").read_text())
+        os.kill(child, signal.SIGTRAP)
+        time.sleep(10)
+        os.kill(child, signal.SIGKILL)
+
+
+def lengthen(data: Path, size: int) -> None:
+    """Repeats the samples of a recording in pipe form, as time goes on."""
+    original, records, at = data.read_bytes(), [], PIPE_HEADER_SIZE
+    while at < len(original):
+        kind, _, length = struct.unpack_from("<IHH", original, at)
+        records.append((kind, original[at : at + length]))
+        at += length
+    samples = [record for kind, record in records if kind == SAMPLE]
+    samples = [sample for sample in samples if len(sample) == len(samples[0])]
+    words = array("Q", b"".join(samples))
+    words *= 1 + ROUND_SIZE // (8 * len(words))
+    stride, now = len(samples[0]) // 8, max(words[TIME_WORD :: len(samples[0]) // 8])
+    with data.open("ab") as out:
+        while out.tell() < size:
+            words[TIME_WORD::stride] = array("Q", range(now, now := now + len(words) // stride))
+            out.write(words.tobytes() + struct.pack("<IHH", FINISHED_ROUND, 0, 8))
+
+
+def long_recordings(program: Program, folder: Path) -> None:
+    print(f"\n| 2 GB recording of {program.name} | sprof convert |\n|---|---|")
+    exe, data = build(program, folder), folder / "long.data"
+    for kind, record in (("plain samples", record_samples), ("branch stacks", record_branches)):
+        record(program, exe, data)
+        lengthen(data, 2 << 30)
+        print(f"| {kind} | {measure(1, SPROF, 'convert', data, '-o', folder / 'long.sprof')} |", flush=True)
+        data.unlink()
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    add = parser.add_argument
+    add("-p", "--programs", default="lua,sqlite,yaml-cpp", help="names, with commas (default: %(default)s)")
+    add("-n", "--runs", type=int, default=5, help="of which the fastest counts (default: 5)")
+    add("--short", action="store_true", help="leave out the long recordings, which are of the first program")
+    add("--cache", type=Path, default=os.environ.get("BENCH_CACHE", ROOT / "build/bench"), help="as for speedup.py")
+    options = parser.parse_args()
+    cache = options.cache.resolve()
+    os.environ.setdefault("CORPUS_CACHE", str(cache / "corpus"))
+    known = {program.name: program for program in all_programs()}
+    names = options.programs.split(",")
+    if options.runs < 1 or not known.keys() >= set(names):
+        parser.error(f"--runs must be at least 1, and programs among {', '.join(known)}")
+    folder = cache / "converting"
+    folder.mkdir(parents=True, exist_ok=True)
+    beside_create_gcov([known[name] for name in names], folder, options.runs)
+    if not options.short:
+        long_recordings(known[names[0]], folder)
+
+
+if __name__ == "__main__":
+    main()
