@@ -1,0 +1,41 @@
+#include "pace.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+#include "system.h"
+
+enum {
+  // What a stop costs a thread beyond the recorder's CPU time: two wake-ups, and cooled caches.
+  STOP_COST = 60 * MICROSECOND,
+  LEAST_PERIOD = 200 * MICROSECOND,
+  MEMORY = 8, // rounds
+  EAGER_BURSTS = 300,
+};
+
+#define EAGER_OVERHEAD 1.0
+#define JITTER 0.3
+
+uint64_t sprof_pace_period(const struct sprof_pace *pace) {
+  double overhead = pace->overhead;
+  if (pace->eager)
+    overhead = fmax(overhead, EAGER_OVERHEAD * (1 - (double)pace->bursts / EAGER_BURSTS));
+  // Rounds that find nobody running are cheap. Were they more frequent for that, a thread that
+  // runs now and then would pay more than its share.
+  double cost = fmax(fmax(pace->round_cost, pace->burst_cost), STOP_COST);
+  return (uint64_t)fmax(cost / overhead, LEAST_PERIOD);
+}
+
+// Over time, these means add up to the values, so even a rare cost is paid for in full.
+static void update_mean(double *mean, double value) {
+  *mean += (value - *mean) / MEMORY;
+}
+
+uint64_t sprof_pace_next(struct sprof_pace *pace, struct sprof_round round) {
+  double cost = (double)(round.cpu_time + round.stops * STOP_COST);
+  update_mean(&pace->round_cost, cost);
+  pace->bursts += round.bursts;
+  if (round.bursts)
+    update_mean(&pace->burst_cost, cost / (double)round.bursts);
+  return (uint64_t)((double)sprof_pace_period(pace) * (1 + JITTER * (2 * erand48(pace->seed) - 1)));
+}

@@ -1,0 +1,28 @@
+// How long to wait between rounds of sampling, so that their cost stays within a share of the time.
+#ifndef SPROF_RECORD_PACE_H
+#define SPROF_RECORD_PACE_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+struct sprof_pace {
+  double overhead;
+  bool eager; // begins faster, for the sake of short programs
+  uint64_t bursts;
+  double round_cost, burst_cost; // recent means, in nanoseconds
+  unsigned short seed[3];
+};
+
+// What a round took.
+struct sprof_round {
+  uint64_t cpu_time; // the recorder's, in nanoseconds
+  uint64_t stops, bursts;
+};
+
+// The mean wait before the next round, in nanoseconds.
+uint64_t sprof_pace_period(const struct sprof_pace *pace);
+
+// The wait after this round. It varies at random, so as not to keep step with the program.
+uint64_t sprof_pace_next(struct sprof_pace *pace, struct sprof_round round);
+
+#endif

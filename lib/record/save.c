@@ -1,0 +1,33 @@
+// Symbolizing takes a while, and held threads must not wait for it; so a copy of the worker does
+// it.
+#include <stdio.h>
+#include <unistd.h>
+
+#include "sprof/format.h"
+#include "sprof/symbolize.h"
+#include "worker.h"
+
+void sprof_report_error(struct sprof_report *report, struct sprof_error *error) {
+  if (error && !*report->error)
+    snprintf(report->error, sizeof report->error, "%s", error->message);
+  sprof_error_destroy(error);
+}
+
+static struct sprof_error *write_profile(const struct sprof_record_options *options,
+                                         const struct sprof_recording *recording, bool last) {
+  const struct sprof_symbolize_options symbolizing = {.notice = last ? options->notice : NULL};
+  SPROF_AUTO_PROFILE struct sprof_profile *profile = NULL;
+  SPROF_TRY(sprof_symbolize(recording, &symbolizing, &profile));
+  return sprof_profile_write(profile, SPROF_FORMAT_NATIVE, options->output);
+}
+
+pid_t sprof_save(const struct sprof_assignment *assignment, const struct sprof_recording *recording,
+                 bool last) {
+  pid_t pid = fork();
+  if (pid)
+    return pid;
+  struct sprof_error *error = write_profile(assignment->options, recording, last);
+  if (last)
+    sprof_report_error(assignment->report, error);
+  _exit(0);
+}

@@ -1,0 +1,69 @@
+#include "system.h"
+
+#include <fcntl.h>
+#include <libiberty/libiberty.h>
+#include <limits.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/uio.h>
+#include <unistd.h>
+
+enum { READ_SIZE = 4096 };
+
+uint64_t sprof_clock(clockid_t clock) {
+  struct timespec time = {0};
+  clock_gettime(clock, &time);
+  return (uint64_t)time.tv_sec * SECOND + (uint64_t)time.tv_nsec;
+}
+
+char *sprof_proc_path(char *path, const char *format, ...) {
+  va_list arguments;
+  va_start(arguments, format);
+  vsnprintf(path, PROC_PATH_SIZE, format, arguments);
+  va_end(arguments);
+  return path;
+}
+
+char *sprof_proc_read(int folder, const char *name) {
+  int fd = openat(folder, name, O_RDONLY | O_CLOEXEC);
+  if (fd < 0)
+    return NULL;
+  struct sprof_buffer text = {0};
+  ssize_t size = 0;
+  do {
+    text.count += (size_t)size;
+    sprof_reserve(&text, text.count + READ_SIZE);
+    size = read(fd, text.items + text.count, READ_SIZE);
+  } while (size > 0);
+  close(fd);
+  if (size < 0) {
+    free(text.items);
+    return NULL;
+  }
+  sprof_push(&text, 0);
+  return (char *)text.items;
+}
+
+char *sprof_proc_link(const char *path) {
+  char target[PATH_MAX];
+  ssize_t size = readlink(path, target, sizeof target);
+  return size < 0 ? NULL : xmemdup(target, (size_t)size, (size_t)size + 1);
+}
+
+uint64_t sprof_proc_status(pid_t tid, const char *label, int column, int base) {
+  SPROF_AUTO char *text = sprof_proc_read(AT_FDCWD, PROC_PATH("%d/status", tid));
+  SPROF_AUTO char *heading = xasprintf("\n%s:", label);
+  char *at = text ? strstr(text, heading) : NULL;
+  if (!at)
+    return 0;
+  at += strlen(heading);
+  while (column--)
+    strtoull(at, &at, base);
+  return strtoull(at, NULL, base);
+}
+
+bool sprof_peek(pid_t tid, uint64_t address, void *data, size_t size) {
+  struct iovec local = {data, size}, remote = {(void *)(uintptr_t)address, size};
+  return process_vm_readv(tid, &local, 1, &remote, 1, 0) == (ssize_t)size;
+}

@@ -1,0 +1,191 @@
+// sprof record: samples a program, and writes its profile.
+#include "sprof/record.h"
+
+#include <limits.h>
+#include <signal.h>
+#include <stdio.h>
+#include <sys/prctl.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "command.h"
+#include "sprof/callgrind.h"
+#include "sprof/file.h"
+#include "sprof/format.h"
+#include "sprof/symbolize.h"
+
+enum { OPTION_EXACT = 256, OPTION_OVERHEAD, OPTION_DURATION };
+
+#define MAX_SECONDS 1e9
+
+struct arguments {
+  struct sprof_record_options record;
+  bool exact, verbose;
+};
+
+static void check_arguments(const struct arguments *arguments, const struct argp_state *state) {
+  const struct sprof_record_options *record = &arguments->record;
+  if (!record->command == !record->pid)
+    argp_error(state, "give either a command or -p PID");
+  if (arguments->exact && (record->pid || record->overhead || record->seconds))
+    argp_error(state, "--exact counts a whole command, so -p, --overhead and --duration do not "
+                      "go with it");
+}
+
+static error_t parse_option(int key, char *value, struct argp_state *state) {
+  struct arguments *arguments = state->input;
+  struct sprof_record_options *record = &arguments->record;
+  switch (key) {
+  case 'o':
+    record->output = value;
+    return 0;
+  case 'p':
+    if (value[strspn(value, "0123456789")])
+      argp_error(state, "-p takes the number of one process, not '%s'", value);
+    record->pid = (pid_t)parse_number(state, "-p", value, 1, INT_MAX);
+    return 0;
+  case 'v':
+    arguments->verbose = true;
+    return 0;
+  case OPTION_EXACT:
+    arguments->exact = true;
+    return 0;
+  case OPTION_OVERHEAD:
+    record->overhead = parse_number(state, "--overhead", value, 0.01, 100) / 100;
+    return 0;
+  case OPTION_DURATION:
+    record->seconds = parse_number(state, "--duration", value, 0.001, MAX_SECONDS);
+    return 0;
+  case ARGP_KEY_ARGS:
+    record->command = state->argv + state->next;
+    state->next = state->argc;
+    return 0;
+  case ARGP_KEY_END:
+    check_arguments(arguments, state);
+    return 0;
+  default:
+    return ARGP_ERR_UNKNOWN;
+  }
+}
+
+static const struct argp parser = {
+    .options =
+        (const struct argp_option[]){
+            {"output", 'o', "FILE", 0, "Write the profile to FILE (default: profile.sprof)", 0},
+            {"pid", 'p', "PID", 0, "Record a process that is running, until it ends or Ctrl-C", 0},
+            {"duration", OPTION_DURATION, "SECONDS", 0, "Stop recording after this time", 0},
+            {"overhead", OPTION_OVERHEAD, "PERCENT", 0,
+             "Slow the program by at most this much (default: 2 with -p; for a command 20, and "
+             "more at first)",
+             0},
+            {"exact", OPTION_EXACT, NULL, 0, "Count everything, slowly, under callgrind", 0},
+            {"verbose", 'v', NULL, 0, "Say at the end what was recorded, and at what cost", 0},
+            {0}},
+    .parser = parse_option,
+    .args_doc = "-- COMMAND [ARGUMENT...]\n-p PID",
+    .doc = "Sample a program, with its threads, libraries and child processes, and write its "
+           "profile.\vThe exit status is the command's, or 1 if it succeeded and no profile could "
+           "be written."};
+
+static double seconds(uint64_t nanoseconds) {
+  return (double)nanoseconds / 1e9;
+}
+
+// The cursor is left at the start of the line, so that whatever comes next replaces it.
+static void show_progress(const struct sprof_record_progress *progress) {
+  fprintf(stderr, "\033[Ksprof: recording, %.0f s, %ju samples%s\r", seconds(progress->elapsed),
+          (uintmax_t)progress->samples,
+          progress->samples >= SPROF_AMPLE_SAMPLES ? " (enough)" : "");
+}
+
+// For a terminal that the command writes to.
+static void show_milestone(const struct sprof_record_progress *progress) {
+  static bool shown;
+  if (!shown && progress->samples >= SPROF_AMPLE_SAMPLES && seconds(progress->elapsed) >= 5) {
+    fprintf(stderr, "sprof: recording, %ju samples so far (enough)\n",
+            (uintmax_t)progress->samples);
+    shown = true;
+  }
+}
+
+static void show_nothing(const struct sprof_record_progress *progress) {
+  (void)progress;
+}
+
+static void erase_progress(void) {
+  fputs("\033[K", stderr);
+}
+
+static void replace_progress(const char *message) {
+  erase_progress();
+  print_notice(message);
+}
+
+static void show_verdict(const struct arguments *arguments,
+                         const struct sprof_record_progress *progress) {
+  fprintf(stderr, "sprof: wrote %s from %ju samples in %.1f s: ", arguments->record.output,
+          (uintmax_t)progress->samples, seconds(progress->elapsed));
+  if (progress->samples >= SPROF_AMPLE_SAMPLES)
+    fputs("enough for a good profile\n", stderr);
+  else
+    fprintf(stderr, "only the hottest code is known well; record %.1f times as long for enough\n",
+            (double)SPROF_AMPLE_SAMPLES / (double)progress->samples + 0.05);
+  if (arguments->verbose)
+    fprintf(stderr,
+            "sprof: %ju branches; %.3f s of the recorder's CPU time; longest pause %.3f ms\n",
+            (uintmax_t)progress->branches, seconds(progress->cost),
+            1000 * seconds(progress->longest_pause));
+}
+
+static struct sprof_error *record_samples(struct arguments *arguments, int *status) {
+  struct sprof_record_options *options = &arguments->record;
+  bool terminal = isatty(STDERR_FILENO);
+  bool live = terminal && !(options->command && isatty(STDOUT_FILENO));
+  options->progress = live ? show_progress : terminal ? show_milestone : show_nothing;
+  options->notice = live ? replace_progress : print_notice;
+  struct sprof_record_result result;
+  struct sprof_error *error = sprof_record(options, &result);
+  *status = result.status;
+  if (live)
+    erase_progress();
+  if (!error && (terminal || arguments->verbose))
+    show_verdict(arguments, &result.progress);
+  return error;
+}
+
+static struct sprof_error *record_exactly(const struct sprof_record_options *options, int *status) {
+  SPROF_TRY(sprof_file_check_writable(options->output));
+  struct sprof_recording *recording = sprof_recording_create(SPROF_SOURCE_EXACT);
+  SPROF_AUTO_PROFILE struct sprof_profile *profile = NULL;
+  struct sprof_error *error = sprof_callgrind_record(options->command, recording, status);
+  if (!error)
+    error = sprof_symbolize(recording, &(struct sprof_symbolize_options){.notice = print_notice},
+                            &profile);
+  sprof_recording_destroy(recording);
+  return error ? error : sprof_profile_write(profile, SPROF_FORMAT_NATIVE, options->output);
+}
+
+// Leaves no core file, which would replace the command's.
+static int die_by(int number) {
+  prctl(PR_SET_DUMPABLE, 0);
+  signal(number, SIG_DFL);
+  sigset_t none;
+  sigemptyset(&none);
+  sigprocmask(SIG_SETMASK, &none, NULL);
+  raise(number);
+  return 128 + number; // the first process of a container cannot be killed so
+}
+
+static int run(int argc, char **argv) {
+  struct arguments arguments = {.record.output = "profile.sprof"};
+  if (argp_parse(&parser, argc, argv, ARGP_IN_ORDER, NULL, &arguments))
+    return STATUS_USAGE;
+  int status = 0;
+  int own_status = conclude(arguments.exact ? record_exactly(&arguments.record, &status)
+                                            : record_samples(&arguments, &status));
+  if (WIFSIGNALED(status))
+    return die_by(WTERMSIG(status));
+  return WEXITSTATUS(status) ? WEXITSTATUS(status) : own_status;
+}
+
+COMMAND("record", "Sample a program, and write its profile", run);
