@@ -1,60 +1,62 @@
 // Calls are the branches that land on a function's entry, at once or through a stub.
+#include <libiberty/libiberty.h>
+
 #include "addresses.h"
 #include "module.h"
 
 // No processor's stub in the procedure linkage table has its jump further from its start.
 enum { STUB_SIZE = 20 };
 
-struct landing {
-  struct sprof_module *module; // NULL if unknown
-  uint64_t address;
-};
-
-static struct landing landing_of(struct sprof_modules *modules, sprof_address to) {
-  struct landing landing = {0};
-  uint32_t object = sprof_address_object(to);
-  struct sprof_module *module = object < modules->count ? &modules->items[object] : NULL;
-  if (module && module->binary && !module->problem &&
-      sprof_module_address(module, sprof_address_offset(to), &landing.address))
-    landing.module = module;
-  return landing;
+static bool reaches_stub(const struct sprof_modules *modules, const struct sprof_branch *branch) {
+  return branch->object && sprof_binary_is_stub(modules->items[branch->object].binary, branch->to);
 }
 
-static bool is_stub(struct landing landing) {
-  return landing.module && sprof_binary_is_stub(landing.module->binary, landing.address);
-}
-
-// Where the stub's first jump most often led, not counting the way to the lazy binder.
-static struct landing past_stub(struct sprof_modules *modules, struct landing stub) {
-  const struct sprof_tallies *branches = &stub.module->tallies[SPROF_BRANCH];
-  struct landing best = {0};
-  uint64_t most = 0;
-  for (size_t first = count_below(branches, stub.address), i = first; i < branches->count; i++) {
-    const struct sprof_tally *branch = &branches->items[i];
-    if (branch->from != branches->items[first].from || branch->from - stub.address >= STUB_SIZE)
+// The stub's own jump, to where it most often led, not counting the way to the lazy binder.
+static struct sprof_branch past_stub(const struct sprof_modules *modules,
+                                     const struct sprof_branch *call) {
+  const struct sprof_branches *branches = &modules->items[call->object].branches;
+  struct sprof_branch best = {0};
+  for (size_t first = count_below(branches, call->to), i = first; i < branches->count; i++) {
+    const struct sprof_branch *branch = &branches->items[i];
+    if (branch->from != branches->items[first].from || branch->from - call->to >= STUB_SIZE)
       break;
-    struct landing landing = landing_of(modules, branch->to);
-    if (!is_stub(landing) && branch->count > most) {
-      best = landing;
-      most = branch->count;
-    }
+    if (!reaches_stub(modules, branch) && branch->count > best.count)
+      best = *branch;
   }
   return best;
 }
 
-void sprof_module_calls(struct sprof_module *module, struct sprof_modules *modules,
-                        struct sprof_coverage *coverage) {
+static const struct sprof_symbol *callee_by_name(struct sprof_module *module, uint64_t address) {
+  const struct sprof_elf_function *function = sprof_elf_function_at(&module->functions, address);
+  if (!function || function->address != address || strstr(function->name, ".cold") ||
+      strstr(function->name, ".part."))
+    return NULL;
+  SPROF_AUTO char *name = xstrndup(function->name, strcspn(function->name, "@"));
+  name[sprof_name_stem(name)] = '\0';
+  return sprof_pool_symbol(module->profile->pool, &(struct sprof_symbol){.name = name});
+}
+
+// The function that a call to `address` enters, or NULL.
+static const struct sprof_symbol *callee_at(struct sprof_module *module, uint64_t address) {
+  bool is_entry = false;
+  const struct sprof_symbol *symbol =
+      module->map ? sprof_blockmap_function_at(module->map, address, &is_entry) : NULL;
+  if (symbol)
+    return is_entry ? symbol : NULL;
+  symbol = module->dwarf ? sprof_dwarf_callee(module->dwarf, address) : NULL;
+  return symbol ? symbol : callee_by_name(module, address);
+}
+
+void sprof_module_find_calls(struct sprof_module *module, struct sprof_modules *modules) {
   SPROF_AUTO SPROF_VECTOR(struct sprof_coverage_call) calls = {0};
-  sprof_foreach (branch, &module->tallies[SPROF_BRANCH]) {
-    struct landing landing = landing_of(modules, branch->to);
-    if (is_stub(landing))
-      landing = past_stub(modules, landing);
+  sprof_foreach (branch, &module->branches) {
+    struct sprof_branch last = reaches_stub(modules, branch) ? past_stub(modules, branch) : *branch;
     const struct sprof_symbol *callee =
-        landing.module ? sprof_module_callee(landing.module, landing.address) : NULL;
+        last.object ? callee_at(&modules->items[last.object], last.to) : NULL;
     if (callee)
       sprof_push(&calls, (struct sprof_coverage_call){
                              branch->from, sprof_pool_target(module->profile->pool, callee),
                              branch->count});
   }
-  sprof_coverage_set_calls(coverage, calls.items, calls.count);
+  sprof_coverage_set_calls(module->coverage, calls.items, calls.count);
 }

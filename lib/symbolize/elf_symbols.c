@@ -38,7 +38,8 @@ static int by_address_and_merit(const void *left, const void *right) {
   order = order ? order : SPROF_ORDER(a->binding == STB_LOCAL, b->binding == STB_LOCAL);
   order = order ? order : SPROF_ORDER(strspn(a->name, "_"), strspn(b->name, "_"));
   order = order ? order : SPROF_ORDER(a->binding, b->binding);
-  return order ? order : -strcmp(a->name, b->name);
+  order = order ? order : SPROF_ORDER(strlen(a->name), strlen(b->name));
+  return order ? order : strcmp(a->name, b->name);
 }
 
 struct sprof_elf_functions sprof_elf_functions_read(const struct sprof_elf *file,
@@ -51,10 +52,8 @@ struct sprof_elf_functions sprof_elf_functions_read(const struct sprof_elf *file
   const char *name;
   for (int i = 0; (name = read_symbol(table, i, &symbol)); i++)
     if (*name && GELF_ST_TYPE(symbol.st_info) == STT_FUNC && symbol.st_size)
-      sprof_push(&functions,
-                 (struct sprof_elf_function){symbol.st_value & mask, symbol.st_size, name,
-                                             GELF_ST_BIND(symbol.st_info),
-                                             GELF_ST_VISIBILITY(symbol.st_other) != STV_DEFAULT});
+      sprof_push(&functions, (struct sprof_elf_function){symbol.st_value & mask, symbol.st_size,
+                                                         name, GELF_ST_BIND(symbol.st_info)});
   sprof_sort(&functions, by_address_and_merit);
   return functions;
 }
@@ -65,6 +64,21 @@ const struct sprof_elf_function *sprof_elf_function_at(const struct sprof_elf_fu
   if (function)
     function = &functions->items[count_below(functions, function->address)];
   return function && address - function->address < function->size ? function : NULL;
+}
+
+struct sprof_table *sprof_elf_strong_names(const struct sprof_elf *file,
+                                           const struct sprof_elf *debug) {
+  struct sprof_table *names = sprof_table_create(0);
+  struct symbol_table table = fullest_table(file, debug);
+  GElf_Sym symbol;
+  const char *name;
+  for (int i = 0; (name = read_symbol(table, i, &symbol)); i++) {
+    // The linker makes hidden symbols local; in C++, most of those were inline.
+    int binding = GELF_ST_BIND(symbol.st_info);
+    if (binding == STB_GLOBAL || (binding == STB_LOCAL && strncmp(name, "_Z", 2) != 0))
+      sprof_table_get(names, name, strcspn(name, "@"), NULL);
+  }
+  return names;
 }
 
 bool sprof_elf_symbol_value(const struct sprof_elf *file, const struct sprof_elf *debug,

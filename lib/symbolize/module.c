@@ -31,7 +31,8 @@ bool sprof_module_is_minor(const struct sprof_module *module) {
           starts_with_any(module->object->path, folders));
 }
 
-bool sprof_module_address(const struct sprof_module *module, uint64_t offset, uint64_t *ret) {
+// False if the recorded offset is not in the binary's code.
+static bool address_of(const struct sprof_module *module, uint64_t offset, uint64_t *ret) {
   if (module->object->addressing == SPROF_FILE_OFFSETS)
     return sprof_binary_address(module->binary, offset, ret);
   *ret = module->base + offset;
@@ -45,10 +46,9 @@ static void translate(struct sprof_module *module, enum sprof_tally_kind kind) {
   size_t kept = 0;
   sprof_foreach (tally, tallies) {
     uint64_t length = tally->to - tally->from;
-    if (!sprof_module_address(module, sprof_address_offset(tally->from), &tally->from))
+    if (!address_of(module, sprof_address_offset(tally->from), &tally->from))
       continue;
-    if (kind != SPROF_BRANCH)
-      tally->to = tally->from + length;
+    tally->to = tally->from + length;
     tallies->items[kept++] = *tally;
   }
   tallies->count = kept;
@@ -75,72 +75,111 @@ struct sprof_error *sprof_module_load(struct sprof_module *module) {
                               binary->file->path, origin);
   module->functions =
       sprof_elf_functions_read(binary->file, sprof_module_is_minor(module) ? NULL : binary->debug);
-  for (int kind = 0; kind < SPROF_TALLY_KINDS; kind++)
-    translate(module, kind);
+  translate(module, SPROF_RANGE);
+  translate(module, SPROF_TICK);
+  module->loaded = true;
   return NULL;
 }
 
-static const struct sprof_symbol *callee_by_name(struct sprof_module *module, uint64_t address) {
-  const struct sprof_elf_function *function = sprof_elf_function_at(&module->functions, address);
-  if (!function || function->address != address || strstr(function->name, ".cold") ||
-      strstr(function->name, ".part."))
-    return NULL;
-  SPROF_AUTO char *name = xstrndup(function->name, strcspn(function->name, "@"));
-  name[sprof_name_stem(name)] = '\0';
-  return sprof_pool_symbol(module->profile->pool, &(struct sprof_symbol){.name = name});
+static void list_branches(struct sprof_module *module, const struct sprof_modules *modules) {
+  sprof_foreach (tally, &module->tallies[SPROF_BRANCH]) {
+    struct sprof_branch branch = {.count = tally->count, .object = sprof_address_object(tally->to)};
+    if (!address_of(module, sprof_address_offset(tally->from), &branch.from))
+      continue;
+    if (branch.object >= modules->count || !modules->items[branch.object].loaded ||
+        !address_of(&modules->items[branch.object], sprof_address_offset(tally->to), &branch.to))
+      branch.object = 0;
+    branch.stays = branch.object == module->number;
+    sprof_push(&module->branches, branch);
+  }
+  sprof_sort(&module->branches, by_address);
 }
 
-const struct sprof_symbol *sprof_module_callee(struct sprof_module *module, uint64_t address) {
-  bool is_entry = false;
-  const struct sprof_symbol *symbol =
-      module->map ? sprof_blockmap_function_at(module->map, address, &is_entry) : NULL;
-  if (symbol)
-    return is_entry ? symbol : NULL;
-  return callee_by_name(module, address);
-}
-
-static double placed_share(const struct sprof_module *module) {
-  double all = 0, placed = 0;
+// The part of the module's samples that its block map, or its DWARF if that is open, accounts for.
+// The linker's stubs have no source.
+static double explained_part(const struct sprof_module *module) {
+  double all = 0, explained = 0;
   bool is_entry;
   for (int kind = 0; kind < SPROF_TALLY_KINDS; kind++) {
     sprof_foreach (tally, &module->tallies[kind]) {
       if (kind == SPROF_BRANCH || sprof_binary_is_stub(module->binary, tally->from))
         continue;
       all += sprof_tally_weight(tally);
-      if (sprof_blockmap_function_at(module->map, tally->from, &is_entry))
-        placed += sprof_tally_weight(tally);
+      if ((module->map && sprof_blockmap_function_at(module->map, tally->from, &is_entry)) ||
+          (module->dwarf && sprof_dwarf_explains(module->dwarf, tally->from)))
+        explained += sprof_tally_weight(tally);
     }
   }
-  return placed > 0 ? module->share * (placed / all) : 0;
+  return explained > 0 ? explained / all : 0;
+}
+
+static bool needs_dwarf(struct sprof_module *module) {
+  return !sprof_module_is_minor(module) &&
+         sprof_elf_has_dwarf(sprof_binary_debug_file(module->binary)) &&
+         (!module->map || explained_part(module) < 1);
+}
+
+struct sprof_error *sprof_module_cover(struct sprof_module *module,
+                                       const struct sprof_modules *modules,
+                                       const struct sprof_recording *recording) {
+  list_branches(module, modules);
+  bool by_dwarf = needs_dwarf(module);
+  if (module->share <= 0 || (!module->map && !by_dwarf))
+    return NULL;
+  SPROF_AUTO struct sprof_tallies ranges = {0};
+  sprof_foreach (range, &module->tallies[SPROF_RANGE])
+    sprof_push(&ranges, *range);
+  // Ticks beside counted executions would be on another scale.
+  if (recording->source == SPROF_SOURCE_TIME)
+    sprof_module_spread_ticks(module, recording->grain, &ranges);
+  module->coverage = sprof_coverage_create(ranges.items, ranges.count);
+  if (!by_dwarf)
+    return NULL;
+  SPROF_TRY(sprof_dwarf_open(&(struct sprof_dwarf_input){module->binary, &module->functions,
+                                                         module->coverage, &module->branches,
+                                                         module->map, module->profile},
+                             &module->dwarf));
+  module->problem = sprof_dwarf_take_problem(module->dwarf);
+  return NULL;
+}
+
+// The time that an instruction takes is anyone's guess.
+static void add_doubt(struct sprof_instance *instance) {
+  sprof_foreach (record, &instance->records)
+    record->doubt += (record->count - record->doubt) / 2;
+  sprof_foreach (child, &instance->children)
+    add_doubt(*child);
 }
 
 static void label(struct sprof_module *module, const struct sprof_recording *recording) {
   const struct sprof_unit *units;
-  size_t count = sprof_blockmap_units(module->map, &units);
+  size_t count = module->map ? sprof_blockmap_units(module->map, &units)
+                             : sprof_dwarf_units(module->dwarf, &units);
   const char *name = lbasename(module->named ? module->binary->file->path : module->object->path);
   uint64_t program = sprof_profile_program(module->profile, name, units, count)->id;
+  bool is_timed = recording->source == SPROF_SOURCE_TIME;
   sprof_foreach (function, &module->profile->functions) {
     (*function)->sources = recording->source;
-    (*function)->grain = recording->grain;
+    (*function)->grain = is_timed ? sprof_tick_grain(recording->grain) : recording->grain;
     if ((*function)->root->total)
       sprof_function_add_share(*function, program, (*function)->root->total);
+    if (is_timed)
+      add_doubt((*function)->root);
   }
 }
 
 void sprof_module_count(struct sprof_module *module, struct sprof_modules *modules,
                         const struct sprof_recording *recording) {
-  if (!module->map)
-    return;
-  const struct sprof_tallies *ranges = &module->tallies[SPROF_RANGE];
-  struct sprof_coverage *coverage = sprof_coverage_create(ranges->items, ranges->count);
-  sprof_module_calls(module, modules, coverage);
-  sprof_blockmap_count(module->map, coverage, module->profile);
-  sprof_coverage_destroy(coverage);
+  sprof_module_find_calls(module, modules);
+  if (module->map)
+    sprof_blockmap_count(module->map, module->coverage, module->profile);
+  if (module->dwarf)
+    sprof_dwarf_count(module->dwarf);
   if (!sprof_profile_total(module->profile))
     return;
-  if (recording->source == SPROF_SOURCE_EXACT)
+  if (module->map && recording->source == SPROF_SOURCE_EXACT)
     sprof_blockmap_add_idle(module->map, module->profile);
-  module->placed = placed_share(module);
+  module->placed = module->share * explained_part(module);
   label(module, recording);
 }
 
@@ -148,6 +187,9 @@ void sprof_module_deinit(struct sprof_module *module) {
   for (int kind = 0; kind < SPROF_TALLY_KINDS; kind++)
     free(module->tallies[kind].items);
   free(module->functions.items);
+  free(module->branches.items);
+  sprof_dwarf_destroy(module->dwarf);
+  sprof_coverage_destroy(module->coverage);
   sprof_blockmap_destroy(module->map);
   sprof_profile_destroy(module->profile);
   sprof_binary_destroy(module->binary);

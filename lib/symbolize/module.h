@@ -2,9 +2,7 @@
 #ifndef SPROF_SYMBOLIZE_MODULE_H
 #define SPROF_SYMBOLIZE_MODULE_H
 
-#include "binary_parts.h"
-#include "elf_symbols.h"
-#include "sprof/blockmap.h"
+#include "dwarf_info.h"
 #include "sprof/symbolize.h"
 
 struct sprof_tallies {
@@ -14,20 +12,25 @@ struct sprof_tallies {
 
 struct sprof_module {
   const struct sprof_object *object;
-  // Those that start here, by `from`. Once the binary is open, `from` is an ELF address, and so is
-  // `to`, but for a branch, where it stays as recorded.
+  uint32_t number; // of the object
+  // Those that start here. Once it is loaded, ranges and ticks hold ELF addresses, and are in
+  // order.
   struct sprof_tallies tallies[SPROF_TALLY_KINDS];
   double share; // of the recording's samples; 0 if the user's choice of binaries leaves it out
   bool named;   // by the user
 
-  struct sprof_binary *binary; // NULL if it is not needed, or has a problem
-  struct sprof_error *problem; // why its samples find no place, if that is not just missing DWARF
-  uint64_t base;               // what its offsets count from, unless they are file offsets
+  struct sprof_binary *binary; // NULL if it is not needed, or was not found
+  struct sprof_error *problem; // why samples find no place, if that is not just missing DWARF
+  bool loaded;
+  uint64_t base; // what its offsets count from, unless they are file offsets
   struct sprof_elf_functions functions;
 
-  struct sprof_profile *profile; // its own part, whose pool holds its symbols
-  struct sprof_blockmap *map;    // may be NULL
-  double placed;                 // the part of `share` that went into the profile
+  struct sprof_branches branches;
+  struct sprof_coverage *coverage; // NULL if there is nothing to map it by
+  struct sprof_blockmap *map;      // may be NULL
+  struct sprof_dwarf *dwarf;       // may be NULL
+  struct sprof_profile *profile;   // its own part, whose pool holds its symbols
+  double placed;                   // the part of `share` that went into the profile
 };
 
 // Indexed by object number.
@@ -48,22 +51,29 @@ bool sprof_module_is_runtime(const struct sprof_module *module);
 struct sprof_error *sprof_modules_locate(struct sprof_modules *modules,
                                          const struct sprof_symbolize_options *options);
 
-// Reads what tells the binary's functions apart, and turns its tallies into ELF addresses.
+// Every module goes through each of the next three steps before any goes through the next.
+
+// Reads the block map and the symbols, and turns ranges and ticks into ELF addresses.
 struct sprof_error *sprof_module_load(struct sprof_module *module);
 
-// False if the recorded offset is not in the binary's code.
-bool sprof_module_address(const struct sprof_module *module, uint64_t offset, uint64_t *ret);
-
-// The function that a call to `address` enters, or NULL.
-const struct sprof_symbol *sprof_module_callee(struct sprof_module *module, uint64_t address);
+// Builds the branches and the coverage, and reads the DWARF of what the block map leaves out.
+struct sprof_error *sprof_module_cover(struct sprof_module *module,
+                                       const struct sprof_modules *modules,
+                                       const struct sprof_recording *recording);
 
 // Fills module->profile, and sets `placed`.
 void sprof_module_count(struct sprof_module *module, struct sprof_modules *modules,
                         const struct sprof_recording *recording);
 
-// Gives `coverage` the calls that the module made, to itself and to the others.
-void sprof_module_calls(struct sprof_module *module, struct sprof_modules *modules,
-                        struct sprof_coverage *coverage);
+// Appends to `ranges`, and adds to the module's branches, the executions that its ticks suggest.
+void sprof_module_spread_ticks(struct sprof_module *module, uint64_t grain,
+                               struct sprof_tallies *ranges);
+
+// What one tick then stands for, if it stood for `grain` in the recording.
+uint64_t sprof_tick_grain(uint64_t grain);
+
+// Gives the module's coverage the calls that it made, to itself and to the others.
+void sprof_module_find_calls(struct sprof_module *module, struct sprof_modules *modules);
 
 void sprof_module_deinit(struct sprof_module *module);
 

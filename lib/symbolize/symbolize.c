@@ -1,11 +1,10 @@
+// Sorts a recording's tallies by object, takes each object through its steps, and adds them up.
 #include "module.h"
-#include "sprof/table.h"
-
-#include <stdlib.h>
 
 static void distribute(const struct sprof_recording *recording, struct sprof_modules *modules) {
   sprof_foreach (object, &recording->objects)
-    sprof_push(modules, (struct sprof_module){.object = object});
+    sprof_push(modules,
+               (struct sprof_module){.object = object, .number = (uint32_t)modules->count});
   double total = 0;
   for (int kind = 0; kind < SPROF_TALLY_KINDS; kind++) {
     for (size_t i = 0; i < sprof_table_count(recording->tallies[kind]); i++) {
@@ -26,8 +25,7 @@ static void distribute(const struct sprof_recording *recording, struct sprof_mod
 }
 
 // A file that cannot be read spoils only its own samples, unless the user asked for it.
-static struct sprof_error *load(struct sprof_module *module) {
-  struct sprof_error *error = module->binary ? sprof_module_load(module) : NULL;
+static struct sprof_error *contain(struct sprof_module *module, struct sprof_error *error) {
   if (error && !module->named) {
     module->problem = error;
     return NULL;
@@ -41,9 +39,13 @@ static struct sprof_error *count_all(const struct sprof_recording *recording,
   distribute(recording, modules);
   SPROF_TRY(sprof_modules_locate(modules, options));
   sprof_foreach (module, modules)
-    SPROF_TRY(load(module));
+    if (module->binary)
+      SPROF_TRY(contain(module, sprof_module_load(module)));
   sprof_foreach (module, modules)
-    if (module->binary && !module->problem && module->share > 0)
+    if (module->loaded)
+      SPROF_TRY(contain(module, sprof_module_cover(module, modules, recording)));
+  sprof_foreach (module, modules)
+    if (module->coverage)
       sprof_module_count(module, modules, recording);
   return sprof_modules_judge(modules, options);
 }

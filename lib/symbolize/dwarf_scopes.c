@@ -1,0 +1,214 @@
+#include "dwarf_scopes.h"
+
+#include <libiberty/libiberty.h>
+
+#include "addresses.h"
+
+// DW_AT_GNU_discriminator, of an inlined call. Older headers lack it.
+enum { CALL_DISCRIMINATOR = 0x2136, MAX_NESTING = SPROF_MAX_DEPTH / 2 };
+
+// An instance that has no name or no line swallows the rows that it covers.
+#define NAMELESS UINT32_MAX
+
+struct extent {
+  uint64_t address, end;
+  uint32_t scope, depth;
+};
+
+struct extents {
+  struct extent *items;
+  size_t count, capacity;
+};
+
+struct builder {
+  struct sprof_dwarf *dwarf;
+  struct dwarf_unit *unit;
+  struct dwarf_layout *layout;
+  struct extents extents;
+  size_t next_extent;
+  struct extents open;        // those that hold the current address, or end at it
+  struct sprof_spans scratch; // of the entry being read
+  SPROF_VECTOR(uint64_t) part_entries;
+};
+
+static struct sprof_key site_of(const struct builder *builder, Dwarf_Die *die, uint32_t parent) {
+  const struct sprof_symbol *caller = builder->layout->scopes.items[parent].source->symbol;
+  uint32_t packed = (uint32_t)die_number(die, CALL_DISCRIMINATOR);
+  return (struct sprof_key){
+      (int32_t)((uint32_t)die_number(die, DW_AT_call_line) - caller->line),
+      sprof_discriminator_decode(builder->unit->producer.discriminators, packed).base,
+      (uint32_t)die_number(die, DW_AT_call_column)};
+}
+
+// Returns the scope that the instance's code belongs to.
+static uint32_t add_scope(struct builder *builder, Dwarf_Die *die, uint32_t parent,
+                          uint64_t entry) {
+  const struct dwarf_source *source = sprof_dwarf_source(builder->dwarf, builder->unit, die, entry);
+  if (!source->symbol)
+    return NAMELESS;
+  struct dwarf_scope scope = {.source = source,
+                              .parent = parent,
+                              .site = site_of(builder, die, parent),
+                              .entry = entry,
+                              .entry_view = (uint32_t)die_number(die, DW_AT_GNU_entry_view)};
+  // GCC calls a function's split-off part from where its name stands, and may inline it again.
+  if (source == builder->layout->scopes.items[parent].source && !scope.site.line &&
+      scope.site.column == source->column) {
+    sprof_push(&builder->part_entries, entry);
+    return parent;
+  }
+  sprof_push(&builder->layout->scopes, scope);
+  return (uint32_t)builder->layout->scopes.count - 1;
+}
+
+static void find_scopes(struct builder *builder, Dwarf_Die *holder, uint32_t parent,
+                        uint32_t depth) {
+  Dwarf_Die die;
+  for_each_child (&die, holder) {
+    int tag = dwarf_tag(&die);
+    uint32_t scope = parent;
+    if (tag == DW_TAG_inlined_subroutine) {
+      builder->scratch.count = 0;
+      Dwarf_Addr entry, first = sprof_dwarf_spans(&die, &builder->scratch);
+      scope = add_scope(builder, &die, parent, dwarf_entrypc(&die, &entry) ? first : entry);
+      sprof_foreach (span, &builder->scratch)
+        sprof_push(&builder->extents, (struct extent){span->address, span->end, scope, depth + 1});
+    } else if (tag != DW_TAG_lexical_block && tag != DW_TAG_try_block &&
+               tag != DW_TAG_catch_block) {
+      continue;
+    }
+    if (scope != NAMELESS && depth < MAX_NESTING)
+      find_scopes(builder, &die, scope, depth + 1);
+    if (scope != NAMELESS)
+      builder->layout->scopes.items[scope].end = (uint32_t)builder->layout->scopes.count;
+  }
+}
+
+static void advance(struct builder *builder, uint64_t address) {
+  while (builder->next_extent < builder->extents.count &&
+         builder->extents.items[builder->next_extent].address <= address)
+    sprof_push(&builder->open, builder->extents.items[builder->next_extent++]);
+  size_t kept = 0;
+  sprof_foreach (extent, &builder->open)
+    if (extent->end >= address)
+      builder->open.items[kept++] = *extent;
+  builder->open.count = kept;
+}
+
+static uint32_t covering_scope(const struct builder *builder, uint64_t address) {
+  struct extent innermost = {0};
+  sprof_foreach (extent, &builder->open)
+    if (address < extent->end && extent->depth > innermost.depth)
+      innermost = *extent;
+  return innermost.scope;
+}
+
+static bool may_hold(const struct dwarf_scope *scope, const struct dwarf_row *row) {
+  return scope->source->symbol->line <= row->line && row->path &&
+         !strcmp(scope->source->file, lbasename(row->path));
+}
+
+// Ranges only say whose the instructions are. A marker, which has none, lies in or at the edge of
+// a range of its instance: of those, it is in the one whose function begins closest above its line.
+// Of two instances of one function, it is in the one that began last.
+static uint32_t nearest_scope(const struct builder *builder, const struct dwarf_row *row,
+                              uint32_t view, uint32_t otherwise) {
+  const struct dwarf_scope *scopes = builder->layout->scopes.items;
+  uint32_t best = may_hold(scopes, row) ? 0 : otherwise;
+  uint32_t best_line = may_hold(scopes, row) ? scopes->source->symbol->line : 0;
+  uint64_t best_start = 0;
+  sprof_foreach (extent, &builder->open) {
+    if (extent->scope == NAMELESS)
+      continue;
+    const struct dwarf_scope *scope = &scopes[extent->scope];
+    uint32_t line = scope->source->symbol->line;
+    bool begins_here = scope->entry == row->address;
+    if (line < best_line || (begins_here && view < scope->entry_view) || !may_hold(scope, row))
+      continue;
+    uint64_t start =
+        begins_here ? 3 + (uint64_t)scope->entry_view : 1 + (row->address < extent->end);
+    if (line > best_line || start >= best_start) {
+      best = extent->scope;
+      best_line = line;
+      best_start = start;
+    }
+  }
+  return best;
+}
+
+static bool enters_part(const struct builder *builder, const struct dwarf_mark *mark) {
+  if (mark->line || mark->column != builder->layout->scopes.items[mark->scope].source->column)
+    return false;
+  const uint64_t *entry = last_up_to(&builder->part_entries, mark->address);
+  return entry && *entry == mark->address;
+}
+
+static void add_mark(struct builder *builder, const struct dwarf_row *row, uint32_t view,
+                     bool has_code) {
+  struct dwarf_mark mark = {.address = row->address,
+                            .column = row->column,
+                            .discriminator = row->discriminator,
+                            .is_marker = row->is_statement && builder->unit->has_markers,
+                            .has_code = has_code};
+  if (!mark.is_marker && !has_code)
+    return;
+  const struct dwarf_scope *scopes = builder->layout->scopes.items;
+  advance(builder, row->address);
+  uint32_t scope = covering_scope(builder, row->address);
+  if (builder->unit->producer.keys == SPROF_KEYS_GCC &&
+      (mark.is_marker || (scope != NAMELESS && !may_hold(&scopes[scope], row))))
+    scope = nearest_scope(builder, row, view, scope);
+  mark.is_void = scope == NAMELESS || !row->line;
+  if (!mark.is_void) {
+    mark.scope = scope;
+    mark.line = (int32_t)(row->line - scopes[scope].source->symbol->line);
+    mark.is_void = enters_part(builder, &mark);
+  }
+  sprof_push(&builder->layout->marks, mark);
+}
+
+static void add_marks(struct builder *builder, struct sprof_span span) {
+  const struct dwarf_unit *unit = builder->unit;
+  size_t index = sprof_dwarf_first_row(unit, span.address);
+  if (index == unit->row_count)
+    return;
+  struct dwarf_row row = sprof_dwarf_row(unit, index);
+  for (uint32_t view = 0; row.address < span.end && ++index < unit->row_count;) {
+    struct dwarf_row next = sprof_dwarf_row(unit, index);
+    if (!row.ends_sequence)
+      add_mark(builder, &row, view++, next.address != row.address);
+    view = next.address == row.address ? view : 0;
+    row = next;
+  }
+}
+
+void sprof_dwarf_layout_init(struct dwarf_layout *layout, struct sprof_dwarf *dwarf,
+                             struct dwarf_function *function) {
+  *layout = (struct dwarf_layout){0};
+  struct builder builder = {.dwarf = dwarf, .unit = function->unit, .layout = layout};
+  sprof_dwarf_spans(&function->die, &layout->spans);
+  sprof_sort(&layout->spans, by_address);
+  sprof_push(&layout->scopes,
+             (struct dwarf_scope){.source = sprof_dwarf_source(dwarf, function->unit,
+                                                               &function->die, function->entry),
+                                  .entry = function->entry});
+  if (sprof_dwarf_is_part(dwarf, function->entry))
+    sprof_push(&builder.part_entries, function->entry);
+  find_scopes(&builder, &function->die, 0, 0);
+  layout->scopes.items[0].end = (uint32_t)layout->scopes.count;
+  sprof_sort(&builder.extents, by_address);
+  sprof_sort(&builder.part_entries, by_address);
+  sprof_foreach (span, &layout->spans)
+    if (span == layout->spans.items || span->address >= span[-1].end)
+      add_marks(&builder, *span);
+  free(builder.extents.items);
+  free(builder.open.items);
+  free(builder.scratch.items);
+  free(builder.part_entries.items);
+}
+
+void sprof_dwarf_layout_deinit(struct dwarf_layout *layout) {
+  free(layout->spans.items);
+  free(layout->scopes.items);
+  free(layout->marks.items);
+}

@@ -1,0 +1,156 @@
+#include "machine.h"
+
+#include "addresses.h"
+
+// Where code cannot be decoded, this much of it is taken to run together.
+enum { UNDECODED_BLOCK_SIZE = 32 };
+
+struct builder {
+  struct sprof_machine *machine;
+  const struct sprof_branches *branches;
+  SPROF_VECTOR(struct sprof_instruction) instructions;
+  bool *leads; // for each instruction, whether a block begins with it
+};
+
+static void decode_span(struct builder *builder, const struct sprof_binary *binary,
+                        struct sprof_span span) {
+  struct sprof_cursor code = sprof_binary_code(binary, span.address);
+  while (span.address < span.end && sprof_cursor_left(&code)) {
+    struct sprof_instruction instruction =
+        sprof_instruction_decode(binary->file->header.e_machine, code, span.address);
+    sprof_push(&builder->instructions, instruction);
+    sprof_read_bytes(&code, instruction.size);
+    span.address += instruction.size;
+  }
+}
+
+// The branches that were seen to leave `instruction` are those from *first up to the result.
+static const struct sprof_branch *branches_from(const struct sprof_branches *branches,
+                                                const struct sprof_instruction *instruction,
+                                                const struct sprof_branch **first) {
+  if (!branches->count)
+    return *first = NULL;
+  *first = branches->items + count_below(branches, instruction->address);
+  return branches->items + count_below(branches, instruction->address + instruction->size);
+}
+
+static void mark_target(struct builder *builder, uint64_t address) {
+  const struct sprof_instruction *target = last_up_to(&builder->instructions, address);
+  if (target && address - target->address < target->size)
+    builder->leads[target - builder->instructions.items] = true;
+}
+
+// Whether the next instruction begins a block.
+static bool mark_targets(struct builder *builder, const struct sprof_instruction *instruction) {
+  if (instruction->control == SPROF_GOES_ON || instruction->control == SPROF_CALLS)
+    return false;
+  if (instruction->control == SPROF_LEAVES)
+    return true;
+  if (instruction->target)
+    mark_target(builder, instruction->target);
+  const struct sprof_branch *branch, *end = branches_from(builder->branches, instruction, &branch);
+  bool ends = branch != end || instruction->control != SPROF_UNDECODED;
+  for (; branch != end; branch++)
+    if (branch->stays)
+      mark_target(builder, branch->to);
+  return ends || (instruction->address + instruction->size) % UNDECODED_BLOCK_SIZE == 0;
+}
+
+static void make_blocks(struct builder *builder) {
+  struct sprof_machine *machine = builder->machine;
+  const struct sprof_instruction *instructions = builder->instructions.items;
+  for (size_t i = 0; i < builder->instructions.count; i++)
+    builder->leads[i + 1] |= mark_targets(builder, &instructions[i]);
+  struct sprof_machine_block *block = NULL;
+  for (size_t i = 0; i < builder->instructions.count; i++) {
+    // What follows mere padding is reached by a jump, if only through a table.
+    if (!block || builder->leads[i] || instructions[i].address != sprof_machine_block_end(block) ||
+        (block->is_padding && !instructions[i].is_padding)) {
+      sprof_push(&machine->blocks, (struct sprof_machine_block){.address = instructions[i].address,
+                                                                .is_padding = true});
+      block = &machine->blocks.items[machine->blocks.count - 1];
+    }
+    block->last = instructions[i];
+    block->cost += instructions[i].cost;
+    block->is_padding &= instructions[i].is_padding;
+  }
+}
+
+const struct sprof_machine_block *sprof_machine_block_at(const struct sprof_machine *machine,
+                                                         uint64_t address) {
+  const struct sprof_machine_block *block = last_up_to(&machine->blocks, address);
+  return block && address < sprof_machine_block_end(block) ? block : NULL;
+}
+
+static void add_edge(struct sprof_machine *machine, const struct sprof_machine_block *from,
+                     uint64_t address, bool falls, uint64_t count) {
+  const struct sprof_machine_block *to = sprof_machine_block_at(machine, address),
+                                   *blocks = machine->blocks.items;
+  if (to)
+    sprof_push(&machine->edges, (struct sprof_machine_edge){(uint32_t)(from - blocks),
+                                                            (uint32_t)(to - blocks), falls, count});
+}
+
+static void add_edges(struct builder *builder, struct sprof_machine_block *block) {
+  struct sprof_machine *machine = builder->machine;
+  const struct sprof_instruction *last = &block->last;
+  block->first_edge = (uint32_t)machine->edges.count;
+  if (last->control != SPROF_CALLS && last->control != SPROF_LEAVES) {
+    const struct sprof_branch *branch, *end = branches_from(builder->branches, last, &branch);
+    if (branch == end && last->target)
+      add_edge(machine, block, last->target, false, 0);
+    for (; branch != end; branch++)
+      if (branch->stays)
+        add_edge(machine, block, branch->to, false, branch->count);
+  }
+  if (last->control != SPROF_JUMPS && last->control != SPROF_LEAVES)
+    add_edge(machine, block, sprof_machine_block_end(block), true, 0);
+  block->end_edge = (uint32_t)machine->edges.count;
+}
+
+static bool may_call(const struct sprof_machine *machine,
+                     const struct sprof_instruction *instruction) {
+  bool jumps = instruction->control == SPROF_JUMPS || instruction->control == SPROF_BRANCHES;
+  return instruction->control == SPROF_CALLS ||
+         (jumps && !sprof_machine_block_at(machine, instruction->target));
+}
+
+void sprof_machine_init(struct sprof_machine *machine, const struct sprof_binary *binary,
+                        const struct sprof_spans *spans, const struct sprof_branches *branches) {
+  *machine = (struct sprof_machine){0};
+  struct builder builder = {.machine = machine, .branches = branches};
+  sprof_foreach (span, spans)
+    if (span == spans->items || span->address >= span[-1].end)
+      decode_span(&builder, binary, *span);
+  builder.leads = SPROF_NEW(bool, builder.instructions.count + 1);
+  make_blocks(&builder);
+  sprof_foreach (block, &machine->blocks)
+    add_edges(&builder, block);
+  sprof_foreach (instruction, &builder.instructions)
+    if (may_call(machine, instruction))
+      sprof_push(&machine->calls, *instruction);
+  free(builder.leads);
+  free(builder.instructions.items);
+}
+
+void sprof_machine_deinit(struct sprof_machine *machine) {
+  free(machine->blocks.items);
+  free(machine->edges.items);
+  free(machine->calls.items);
+}
+
+void sprof_machine_count_falls(struct sprof_machine *machine, const struct sprof_coverage *coverage,
+                               const struct sprof_branches *branches) {
+  sprof_foreach (edge, &machine->edges) {
+    const struct sprof_instruction *last = &machine->blocks.items[edge->from].last;
+    if (!edge->falls)
+      continue;
+    edge->count = sprof_coverage_count(coverage, last->address);
+    const struct sprof_branch *branch, *end = branches_from(branches, last, &branch);
+    for (; branch != end && last->control != SPROF_CALLS; branch++)
+      edge->count -= branch->count < edge->count ? branch->count : edge->count;
+    // A call may not come back.
+    uint64_t arrivals = sprof_coverage_count(coverage, machine->blocks.items[edge->to].address);
+    edge->count = edge->count < arrivals ? edge->count : arrivals;
+  }
+}

@@ -1,0 +1,134 @@
+// Each round deals the ticks of every block out to its edges, in proportion to their runs. An edge
+// then runs `ticks / price` times. Prices start as costs, and each block in turn moves price
+// between the edges into it and those out of it until as much leaves as arrives: that is coordinate
+// descent on the dual of the likelihood, where what is moved is a Lagrange multiplier.
+#include "timing.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+enum { ROUNDS = 20 };
+
+// Ticks that every edge is granted, so that no path becomes impossible; together they are at most
+// this share of the real ones.
+#define GRANT 0.1
+
+struct load {
+  double ticks, price;
+};
+
+// The edges of block b are links[starts[2b]...] for those in, and links[starts[2b + 1]...] out.
+struct balancer {
+  struct sprof_timed_graph *graph;
+  struct load *loads;
+  uint32_t *starts, *links;
+  double grant;
+};
+
+#define for_each_link(edge, balancer, side)                                                        \
+  for (const uint32_t *edge = (balancer)->links + (balancer)->starts[side];                        \
+       edge < (balancer)->links + (balancer)->starts[(side) + 1]; edge++)
+
+static void link_edges(struct balancer *balancer) {
+  const struct sprof_timed_graph *graph = balancer->graph;
+  size_t sides = 2 * graph->blocks.count;
+  balancer->starts = SPROF_NEW(uint32_t, sides + 2);
+  balancer->links = SPROF_NEW(uint32_t, 2 * graph->edges.count);
+  uint32_t *next = balancer->starts + 1;
+  sprof_foreach (edge, &graph->edges) {
+    if (edge->to != SPROF_OUTSIDE)
+      next[2 * (size_t)edge->to + 1]++;
+    if (edge->from != SPROF_OUTSIDE)
+      next[2 * (size_t)edge->from + 2]++;
+  }
+  for (size_t i = 0; i < sides; i++)
+    next[i + 1] += next[i];
+  for (uint32_t i = 0; i < graph->edges.count; i++) {
+    const struct sprof_timed_edge *edge = &graph->edges.items[i];
+    if (edge->to != SPROF_OUTSIDE)
+      balancer->links[next[2 * (size_t)edge->to]++] = i;
+    if (edge->from != SPROF_OUTSIDE)
+      balancer->links[next[2 * (size_t)edge->from + 1]++] = i;
+  }
+}
+
+static double runs_on(const struct balancer *balancer, size_t side) {
+  double runs = 0;
+  for_each_link (edge, balancer, side)
+    runs += balancer->graph->edges.items[*edge].runs;
+  return runs;
+}
+
+static void deal_ticks(struct balancer *balancer) {
+  struct sprof_timed_graph *graph = balancer->graph;
+  for (size_t i = 0; i < graph->edges.count; i++)
+    balancer->loads[i].ticks = balancer->grant;
+  for (size_t side = 0; side < 2 * graph->blocks.count; side++) {
+    double ticks_per_run = graph->blocks.items[side / 2].ticks / 2 / runs_on(balancer, side);
+    for_each_link (edge, balancer, side)
+      balancer->loads[*edge].ticks += ticks_per_run * graph->edges.items[*edge].runs;
+  }
+}
+
+struct side {
+  double runs, slope, least_price;
+};
+
+static struct side survey(const struct balancer *balancer, size_t side) {
+  struct side result = {0, 0, INFINITY};
+  for_each_link (edge, balancer, side) {
+    const struct sprof_timed_edge *ends = &balancer->graph->edges.items[*edge];
+    const struct load *load = &balancer->loads[*edge];
+    if (ends->from == ends->to)
+      continue;
+    double runs = load->ticks / load->price;
+    result.runs += runs;
+    result.slope += runs / load->price;
+    result.least_price = load->price < result.least_price ? load->price : result.least_price;
+  }
+  return result;
+}
+
+// One step of Newton's method on the inverse of the runs, which is exact for one edge a side. It
+// stops short of making any edge free.
+static void even_out(struct balancer *balancer, size_t block) {
+  const double reach = 0.9;
+  struct side in = survey(balancer, 2 * block), out = survey(balancer, 2 * block + 1);
+  if (in.runs <= 0 || out.runs <= 0)
+    return;
+  double shift = (1 / out.runs - 1 / in.runs) /
+                 (in.slope / (in.runs * in.runs) + out.slope / (out.runs * out.runs));
+  shift = fmax(fmin(shift, reach * out.least_price), -reach * in.least_price);
+  for_each_link (edge, balancer, 2 * block)
+    balancer->loads[*edge].price += shift;
+  for_each_link (edge, balancer, 2 * block + 1)
+    balancer->loads[*edge].price -= shift;
+}
+
+void sprof_estimate_runs(struct sprof_timed_graph *graph) {
+  struct balancer balancer = {.graph = graph, .loads = SPROF_NEW(struct load, graph->edges.count)};
+  link_edges(&balancer);
+  size_t blocks = graph->blocks.count;
+  double ticks = 0;
+  for (size_t side = 0; side < 2 * blocks; side++) {
+    ticks += graph->blocks.items[side / 2].ticks / 2;
+    for_each_link (edge, &balancer, side)
+      balancer.loads[*edge].price += graph->blocks.items[side / 2].cost / 2;
+  }
+  balancer.grant = GRANT * fmin(1, ticks / (double)graph->edges.count);
+  sprof_foreach (edge, &graph->edges)
+    edge->runs = 1;
+  for (int round = 0; round < ROUNDS && ticks > 0; round++) {
+    deal_ticks(&balancer);
+    for (size_t i = 0; i < blocks; i++)
+      even_out(&balancer, round % 2 ? blocks - 1 - i : i);
+    for (size_t i = 0; i < graph->edges.count; i++)
+      graph->edges.items[i].runs = balancer.loads[i].ticks / balancer.loads[i].price;
+  }
+  for (size_t i = 0; i < blocks; i++)
+    graph->blocks.items[i].runs =
+        ticks > 0 ? (runs_on(&balancer, 2 * i) + runs_on(&balancer, 2 * i + 1)) / 2 : 0;
+  free(balancer.loads);
+  free(balancer.starts);
+  free(balancer.links);
+}

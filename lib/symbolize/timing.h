@@ -1,0 +1,33 @@
+// The executions that best explain where a timer found the program.
+#ifndef SPROF_SYMBOLIZE_TIMING_H
+#define SPROF_SYMBOLIZE_TIMING_H
+
+#include <stdint.h>
+
+#include "sprof/memory.h"
+
+struct sprof_timed_block {
+  double ticks, cost; // in; the cost is not 0
+  double runs;        // out, in ticks per unit of cost
+};
+
+// Either end may be SPROF_OUTSIDE.
+struct sprof_timed_edge {
+  uint32_t from, to;
+  double runs; // out
+};
+
+#define SPROF_OUTSIDE UINT32_MAX
+
+// Every block needs an edge in and an edge out.
+struct sprof_timed_graph {
+  SPROF_VECTOR(struct sprof_timed_block) blocks;
+  SPROF_VECTOR(struct sprof_timed_edge) edges;
+};
+
+// Takes a block's ticks to be a Poisson count of its runs times its cost, and moves towards the
+// likeliest flow, in time linear in the graph. A block without ticks so shares in those of the
+// blocks around it. Flow is conserved only roughly.
+void sprof_estimate_runs(struct sprof_timed_graph *graph);
+
+#endif
