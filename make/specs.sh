@@ -2,9 +2,9 @@
 # Prints sprof.specs for a plugin that will live in the folder $1.
 escaped=$(printf '%s\n' "$1" | LC_ALL=C sed 's|[^[:alnum:]/._-]|\\&|g')
 cat <<END
-# libtool drops -fplugin when it links a library, where link-time optimization needs it. It keeps
-# -specs, so this file puts the option back.
+# libtool drops -fplugin and its arguments when it links a library, where link-time optimization
+# needs them. It keeps -specs and -fprofile-dir, which means nothing without instrumentation.
 *self_spec:
-+ %{!fplugin=*:-fplugin=$escaped/sprof.so}
++ %{!fplugin=*:-fplugin=$escaped/sprof.so %{fprofile-dir=sprof=*:-fplugin-arg-sprof-profile=%*}}
 
 END

@@ -45,7 +45,11 @@ static void print_flags(const struct paths *paths) {
     printf(" -fplugin-arg-sprof-profile=%s", paths->profile);
   if (paths->remap)
     printf(" -fplugin-arg-sprof-remap=%s", paths->remap);
-  printf(" -specs=%s/sprof.specs\n", paths->home);
+  // libtool drops the options above when it links a library. It keeps these, which restore them.
+  printf(" -specs=%s/sprof.specs", paths->home);
+  if (paths->profile)
+    printf(" -fprofile-dir=sprof=%s", paths->profile);
+  putchar('\n');
 }
 
 static struct sprof_error *check_rereadable(const char *path) {
