@@ -29,9 +29,8 @@ library_objects = $(call objects_of,$(wildcard lib/*/*.c))
 command_objects = $(call objects_of,$(wildcard tools/sprof/*.c))
 plugin_objects = $(patsubst plugin/%,$(BUILD)/objects/$(gcc_id)/%.o,$(wildcard plugin/*.cc))
 plugin_sources = $(sort $(wildcard plugin/* lib/*/* include/sprof/*))
-unit_tests = $(patsubst gcc-tests/unit/%.c,$(BUILD)/unit/%,$(wildcard gcc-tests/unit/*.c))
 
-.PHONY: all always bench check clean gcc-headers
+.PHONY: all always bench clean gcc-headers
 .SECONDARY:
 .DELETE_ON_ERROR:
 
@@ -73,15 +72,6 @@ $(BUILD)/sprof.so: $(call objects_of,plugin/loader.c) $(plugin_sources)
 $(BUILD)/sprof.specs: always | $(BUILD)/sprof.so
 	@make/specs.sh "$$(realpath $(BUILD))" >$@.new && { cmp -s $@.new $@ && rm $@.new || mv $@.new $@; }
 
-$(BUILD)/unit/%: $(BUILD)/objects/gcc-tests/unit/%.c.o $(BUILD)/libsprof.a
-	@mkdir -p $(@D)
-	$(CC) $(CFLAGS) $(link_flags) $(LDFLAGS) $^ $(libraries) -o $@
-
-check: all $(unit_tests)
-	@mkdir -p $(BUILD)/check
-	cd $(BUILD)/check && SPROF_BUILD='$(abspath $(BUILD))' GCC='$(GCC)' DEJAGNU=/dev/null \
-	  runtest --tool sprof --srcdir '$(CURDIR)/gcc-tests' $(RUNTESTFLAGS)
-
 # tools/bench/speedup.py --help lists the BENCHFLAGS.
 bench: all
 	tools/bench/speedup.py --sprof $(BUILD) --gcc '$(GCC)' $(BENCHFLAGS)
@@ -89,5 +79,5 @@ bench: all
 clean:
 	rm -rf $(BUILD)
 
-include make/lint.mk
+include $(wildcard make/*.mk)
 -include $(wildcard $(BUILD)/objects/*/*.d $(BUILD)/objects/*/*/*.d)
