@@ -69,13 +69,14 @@ static void add_blocks(struct spreader *spreader, const struct sprof_tally *tick
                        const struct sprof_tally *end) {
   spreader->first_seen = tick->first_seen;
   sprof_foreach (block, &spreader->machine.blocks) {
-    struct sprof_timed_block timed = {.cost = block->cost};
+    uint32_t number = (uint32_t)spreader->graph.blocks.count;
     for (; tick < end && tick->from < sprof_machine_block_end(block); tick++) {
-      timed.ticks += (double)tick->count / spreader->grain;
+      sprof_push(&spreader->graph.instructions,
+                 (struct sprof_timed_instruction){number, (double)tick->count / spreader->grain});
       if (tick->first_seen < spreader->first_seen)
         spreader->first_seen = tick->first_seen;
     }
-    sprof_push(&spreader->graph.blocks, timed);
+    sprof_push(&spreader->graph.blocks, (struct sprof_timed_block){.cost = block->cost});
   }
 }
 
@@ -121,6 +122,7 @@ static void spread(struct spreader spreader, struct sprof_span span,
   sprof_machine_deinit(&spreader.machine);
   free(spreader.graph.blocks.items);
   free(spreader.graph.edges.items);
+  free(spreader.graph.instructions.items);
 }
 
 // Without a symbol, all that is known to be code is the instruction itself.

@@ -7,7 +7,11 @@
 #include <math.h>
 #include <stdlib.h>
 
-enum { ROUNDS = 20 };
+enum { PASSES = 4, ROUNDS_PER_PASS = 6 };
+
+// After the first pass, no instruction counts for more than this many times the ticks that its
+// block's runs explain. Time beyond that went to a cache miss or a mispredicted branch.
+#define STALL 3
 
 // Ticks that every edge is granted, so that no path becomes impossible; together they are at most
 // this share of the real ones.
@@ -22,6 +26,7 @@ struct balancer {
   struct sprof_timed_graph *graph;
   struct load *loads;
   uint32_t *starts, *links;
+  double *ticks; // by block
   double grant;
 };
 
@@ -64,7 +69,7 @@ static void deal_ticks(struct balancer *balancer) {
   for (size_t i = 0; i < graph->edges.count; i++)
     balancer->loads[i].ticks = balancer->grant;
   for (size_t side = 0; side < 2 * graph->blocks.count; side++) {
-    double ticks_per_run = graph->blocks.items[side / 2].ticks / 2 / runs_on(balancer, side);
+    double ticks_per_run = balancer->ticks[side / 2] / 2 / runs_on(balancer, side);
     for_each_link (edge, balancer, side)
       balancer->loads[*edge].ticks += ticks_per_run * graph->edges.items[*edge].runs;
   }
@@ -105,30 +110,51 @@ static void even_out(struct balancer *balancer, size_t block) {
     balancer->loads[*edge].price -= shift;
 }
 
-void sprof_estimate_runs(struct sprof_timed_graph *graph) {
-  struct balancer balancer = {.graph = graph, .loads = SPROF_NEW(struct load, graph->edges.count)};
-  link_edges(&balancer);
-  size_t blocks = graph->blocks.count;
-  double ticks = 0;
-  for (size_t side = 0; side < 2 * blocks; side++) {
-    ticks += graph->blocks.items[side / 2].ticks / 2;
-    for_each_link (edge, &balancer, side)
-      balancer.loads[*edge].price += graph->blocks.items[side / 2].cost / 2;
+static void gather_ticks(struct balancer *balancer) {
+  const struct sprof_timed_graph *graph = balancer->graph;
+  for (size_t i = 0; i < graph->blocks.count; i++)
+    balancer->ticks[i] = 0;
+  double all = 0;
+  sprof_foreach (instruction, &graph->instructions) {
+    double ticks =
+        fmin(instruction->ticks, STALL * graph->blocks.items[instruction->block].runs + 1);
+    balancer->ticks[instruction->block] += ticks;
+    all += ticks;
   }
-  balancer.grant = GRANT * fmin(1, ticks / (double)graph->edges.count);
-  sprof_foreach (edge, &graph->edges)
-    edge->runs = 1;
-  for (int round = 0; round < ROUNDS && ticks > 0; round++) {
-    deal_ticks(&balancer);
+  balancer->grant = GRANT * fmin(1, fmax(all, 1) / (double)graph->edges.count);
+}
+
+static void run_pass(struct balancer *balancer) {
+  struct sprof_timed_graph *graph = balancer->graph;
+  size_t blocks = graph->blocks.count;
+  gather_ticks(balancer);
+  for (int round = 0; round < ROUNDS_PER_PASS; round++) {
+    deal_ticks(balancer);
     for (size_t i = 0; i < blocks; i++)
-      even_out(&balancer, round % 2 ? blocks - 1 - i : i);
+      even_out(balancer, round % 2 ? blocks - 1 - i : i);
     for (size_t i = 0; i < graph->edges.count; i++)
-      graph->edges.items[i].runs = balancer.loads[i].ticks / balancer.loads[i].price;
+      graph->edges.items[i].runs = balancer->loads[i].ticks / balancer->loads[i].price;
   }
   for (size_t i = 0; i < blocks; i++)
-    graph->blocks.items[i].runs =
-        ticks > 0 ? (runs_on(&balancer, 2 * i) + runs_on(&balancer, 2 * i + 1)) / 2 : 0;
+    graph->blocks.items[i].runs = (runs_on(balancer, 2 * i) + runs_on(balancer, 2 * i + 1)) / 2;
+}
+
+void sprof_estimate_runs(struct sprof_timed_graph *graph) {
+  struct balancer balancer = {.graph = graph,
+                              .loads = SPROF_NEW(struct load, graph->edges.count),
+                              .ticks = SPROF_NEW(double, graph->blocks.count)};
+  link_edges(&balancer);
+  for (size_t side = 0; side < 2 * graph->blocks.count; side++)
+    for_each_link (edge, &balancer, side)
+      balancer.loads[*edge].price += graph->blocks.items[side / 2].cost / 2;
+  sprof_foreach (block, &graph->blocks)
+    block->runs = INFINITY;
+  sprof_foreach (edge, &graph->edges)
+    edge->runs = 1;
+  for (int pass = 0; pass < PASSES; pass++)
+    run_pass(&balancer);
   free(balancer.loads);
+  free(balancer.ticks);
   free(balancer.starts);
   free(balancer.links);
 }

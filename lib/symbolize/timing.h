@@ -7,8 +7,13 @@
 #include "sprof/memory.h"
 
 struct sprof_timed_block {
-  double ticks, cost; // in; the cost is not 0
-  double runs;        // out, in ticks per unit of cost
+  double cost; // in; not 0
+  double runs; // out, in ticks per unit of cost
+};
+
+struct sprof_timed_instruction {
+  uint32_t block;
+  double ticks;
 };
 
 // Either end may be SPROF_OUTSIDE.
@@ -23,11 +28,13 @@ struct sprof_timed_edge {
 struct sprof_timed_graph {
   SPROF_VECTOR(struct sprof_timed_block) blocks;
   SPROF_VECTOR(struct sprof_timed_edge) edges;
+  SPROF_VECTOR(struct sprof_timed_instruction) instructions; // those with ticks
 };
 
 // Takes a block's ticks to be a Poisson count of its runs times its cost, and moves towards the
 // likeliest flow, in time linear in the graph. A block without ticks so shares in those of the
-// blocks around it. Flow is conserved only roughly.
+// blocks around it, and an instruction with far more than its share is taken to have stalled. Flow
+// is conserved only roughly.
 void sprof_estimate_runs(struct sprof_timed_graph *graph);
 
 #endif
