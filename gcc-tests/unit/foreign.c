@@ -231,10 +231,10 @@ static struct sprof_instance *add_root(struct sprof_profile *profile, struct spr
   return sprof_profile_function(profile, sprof_pool_symbol(profile->pool, &symbol))->root;
 }
 
-static struct sprof_profile *twins_with_columns(void) {
+static struct sprof_profile *twins_with_columns(size_t count) {
   struct sprof_profile *profile = sprof_profile_create();
   const char *const paths[] = {"x/util.c", "y/util.c", "main.c"};
-  for (size_t i = 0; i < 3; i++) {
+  for (size_t i = 0; i < count; i++) {
     struct sprof_instance *root = add_root(
         profile, (struct sprof_symbol){.name = "step", .path = paths[i], .keys = SPROF_KEYS_GCC});
     sprof_instance_record(root, (struct sprof_key){1, 0, 3})->count = 10 << i;
@@ -244,15 +244,14 @@ static struct sprof_profile *twins_with_columns(void) {
   return profile;
 }
 
-static void twins_stay_apart_only_by_file_name(void) {
-  CHECK(reads_as(through(SPROF_FORMAT_AFDO2, twins_with_columns()), "step:70:70\n 1: 70\n"));
-  SPROF_AUTO_PROFILE struct sprof_profile *profile =
-      through(SPROF_FORMAT_AFDO3, twins_with_columns());
-  if (!CHECK_EQUAL(profile->functions.count, 2))
-    return;
-  const struct sprof_instance *last = profile->functions.items[1]->root;
-  CHECK(!strcmp(last->symbol->path, "util.c"));
-  CHECK_EQUAL(last->total, 30);
+static void twins_add_up_and_lose_their_file(void) {
+  CHECK(reads_as(through(SPROF_FORMAT_AFDO2, twins_with_columns(3)), "step:70:70\n 1: 70\n"));
+  for (size_t count = 2; count <= 3; count++) {
+    SPROF_AUTO_PROFILE struct sprof_profile *profile =
+        through(SPROF_FORMAT_AFDO3, twins_with_columns(count));
+    if (CHECK_EQUAL(profile->functions.count, 1))
+      CHECK(!strcmp(profile->functions.items[0]->root->symbol->path, count == 2 ? "util.c" : ""));
+  }
 }
 
 // 1: if (c) g (), h (); else
@@ -333,7 +332,7 @@ int main(void) {
   RUN(foreign_discriminators_become_ranks);
   RUN(gcc_12_finds_the_largest_count_last_and_every_site);
   RUN(contexts_that_were_calls_become_functions);
-  RUN(twins_stay_apart_only_by_file_name);
+  RUN(twins_add_up_and_lose_their_file);
   RUN(blocks_become_lines_without_gaps);
   RUN(hashed_names_suit_only_llvm);
   RUN(a_name_cannot_forge_text);

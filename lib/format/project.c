@@ -12,7 +12,7 @@ struct projector {
   uint64_t llvm_flags;
   struct import import;
   struct sprof_table *symbols; // from a struct symbol_use to the consumer's symbol
-  struct sprof_table *files;   // from a stem to the first file known to define it
+  struct sprof_table *files;   // from a stem to the base name of its file; "" if it has several
   SPROF_VECTOR(struct sprof_instance *) restated; // roots that hold more than LLVM's own counts
 };
 
@@ -35,21 +35,21 @@ static bool is_verbatim(const struct projector *projector, const struct sprof_sy
 static void note_files(struct projector *projector, const struct sprof_instance *instance) {
   const struct sprof_symbol *symbol = instance->symbol;
   if (*symbol->path) {
-    const char **file =
+    const char *file = lbasename(symbol->path);
+    const char **known =
         sprof_table_get(projector->files, symbol->name, sprof_name_stem(symbol->name), NULL);
-    *file = *file ? *file : lbasename(symbol->path);
+    *known = !*known || !strcmp(*known, file) ? file : "";
   }
   sprof_foreach (child, &instance->children)
     note_files(projector, *child);
 }
 
-// GCC compares only the last component, and will not have one name both with and without a file.
+// GCC 16 adds up all functions of one name, and then withholds the lines from those whose file
+// differs from the sum's. So twins get no file, which matches any.
 static const char *file_of(const struct projector *projector, const struct sprof_symbol *symbol) {
   const char **known =
       sprof_table_find(projector->files, symbol->name, sprof_name_stem(symbol->name));
-  if (!known)
-    return "";
-  return *symbol->path ? lbasename(symbol->path) : *known;
+  return known ? *known : "";
 }
 
 // The caller frees it.

@@ -2,8 +2,8 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
+#include "input.h"
 #include "listing.h"
-#include "sprof/format.h"
 #include "sprof/printable.h"
 #include "sprof/rank.h"
 
@@ -55,8 +55,9 @@ static void print_heading(const struct overview *overview) {
 }
 
 static void print_functions(const struct listing *listing, const struct sprof_ranking *ranking) {
-  printf("\nHottest functions\n%8s %14s %14s %14s  %s\n", "share", "own count", "with inlined",
-         "entries", "function");
+  if (ranking->functions.count)
+    printf("\nHottest functions\n%8s %14s %14s %14s  %s\n", "share", "own count", "with inlined",
+           "entries", "function");
   for (size_t i = 0; i < listed_rows(listing, ranking->functions.count); i++) {
     const struct sprof_ranked_function *function = &ranking->functions.items[i];
     printf("%7.2f%% %14" PRIu64 " %14" PRIu64 " %14" PRIu64 "  ",
@@ -140,12 +141,26 @@ static json_t *json_overview(const struct overview *overview) {
   return object;
 }
 
-static void show_profile(const struct listing *listing, const struct sprof_profile *profile) {
-  struct overview overview = {.listing = listing, .profile = profile};
+static void print_recording(const struct sprof_perf_facts *facts) {
+  printf("Samples:   %" PRIu64 "\nBranches:  %" PRIu64 "\n", facts->samples, facts->branches);
+}
+
+static json_t *json_recording(const struct sprof_perf_facts *facts) {
+  return json_pack("{so so so so}", "samples", json_count(facts->samples), "branches",
+                   json_count(facts->branches), "lost", json_count(facts->lost), "impossible",
+                   json_count(facts->impossible));
+}
+
+static void show_input(const struct listing *listing, const struct input *input) {
+  struct overview overview = {.listing = listing, .profile = input->profile};
   survey(&overview);
   if (listing->json) {
-    print_json(json_overview(&overview));
+    json_t *object = input->is_perf ? json_recording(&input->perf) : json_object();
+    json_object_update_new(object, json_overview(&overview));
+    print_json(object);
   } else {
+    if (input->is_perf)
+      print_recording(&input->perf);
     print_heading(&overview);
     print_functions(listing, &overview.ranking);
     print_calls(listing, &overview.ranking);
@@ -156,9 +171,18 @@ static void show_profile(const struct listing *listing, const struct sprof_profi
 }
 
 static struct sprof_error *show(const struct listing *listing) {
-  SPROF_AUTO_PROFILE struct sprof_profile *profile = NULL;
-  SPROF_TRY(sprof_profile_read(listing->inputs[0], &profile));
-  show_profile(listing, profile);
+  SPROF_CLEANUP(input_deinit) struct input input;
+  SPROF_TRY(input_init(&input, listing->inputs[0], false));
+  struct sprof_error *error = input_symbolize(&input, NULL, 0);
+  if (error && !input.is_perf)
+    return error;
+  // Even without its binaries, a perf.data has its samples to show.
+  if (error) {
+    print_notice(error->message);
+    sprof_error_destroy(error);
+    input.profile = sprof_profile_create();
+  }
+  show_input(listing, &input);
   return NULL;
 }
 
@@ -166,7 +190,8 @@ static int run(int argc, char **argv) {
   struct listing listing = {.inputs_wanted = 1};
   parse_listing(argc, argv, "INPUT",
                 "List the hottest functions, call sites and global variables of a profile in any "
-                "format.\vA function's own count is that of its own code, wherever it was inlined. "
+                "format, or of a recording by perf or callgrind.\vA function's own count is that "
+                "of its own code, wherever it was inlined. "
                 "The count 'with inlined' is that of its outline copy and all that was inlined "
                 "there.",
                 &listing);
