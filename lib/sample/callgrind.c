@@ -38,12 +38,19 @@ struct parser {
   uint64_t callee_object, sum;
   enum { PLAIN_LINE, JUMP_SOURCE, CALL_SOURCE } expected;
   struct transfer pending;
-  bool after_cost;
-  uint64_t repeated_cost; // of the last line, if the one before it had the same address
+  // Without --skip-plt=no, a line after a call's charges the stub's instructions to it. Such a
+  // line is held back, and counts only if it turns out to have calls of its own.
+  bool after_call;
+  uint64_t held_cost;
 };
 
 static struct site *site_at(struct parser *parser, struct place place) {
   return sprof_table_get(parser->sites, &place, sizeof place, NULL);
+}
+
+static void charge(struct parser *parser, uint64_t cost) {
+  struct site *site = site_at(parser, parser->at);
+  site->executions = sprof_add(site->executions, cost);
 }
 
 static const char *skip_blanks(const char *text) {
@@ -92,15 +99,16 @@ static const char *read_cost_line(struct parser *parser, const char *text) {
   if (!valid || !read_executions(parser, text, &cost))
     return "a damaged line of costs; run callgrind again";
 
-  parser->repeated_cost = parser->after_cost && previous == parser->at.address ? cost : 0;
-  parser->after_cost = parser->expected == PLAIN_LINE;
+  bool is_held =
+      parser->after_call && parser->expected == PLAIN_LINE && previous == parser->at.address;
+  parser->held_cost = is_held ? cost : 0;
+  parser->after_call = parser->expected == CALL_SOURCE;
   if (parser->expected != PLAIN_LINE) {
     parser->pending.from = parser->at;
     sprof_push(&parser->transfers, parser->pending);
   }
   if (parser->expected != CALL_SOURCE) {
-    struct site *site = site_at(parser, parser->at);
-    site->executions = sprof_add(site->executions, cost);
+    charge(parser, cost - parser->held_cost);
     parser->sum += cost;
   }
   parser->expected = PLAIN_LINE;
@@ -127,10 +135,8 @@ static const char *read_jump(struct parser *parser, const char *text) {
 }
 
 static const char *read_call(struct parser *parser, const char *text) {
-  // Without --skip-plt=no, a second line charges the stub's instructions to the call.
-  if (parser->after_cost)
-    site_at(parser, parser->at)->executions -= parser->repeated_cost;
-  parser->after_cost = false;
+  charge(parser, parser->held_cost);
+  parser->held_cost = 0;
   parser->expected = CALL_SOURCE;
   uint64_t object = parser->callee_object;
   parser->callee_object = parser->at.object;
@@ -161,7 +167,7 @@ static const char *read_callee_object(struct parser *parser, const char *text) {
 static const char *read_object(struct parser *parser, const char *text) {
   const char *problem = read_callee_object(parser, text);
   parser->at.object = parser->callee_object;
-  parser->after_cost = false;
+  parser->after_call = false;
   return problem;
 }
 
