@@ -110,10 +110,22 @@ void begin_marking();
 unsigned mark_function(function *fn);
 unsigned end_marking(function *);
 
+// ledger.cc
+
+struct machine_copy {
+  basic_block block;
+  sprof_blockmap_copy copy; // as yet without a label
+};
+
+unsigned open_ledger(function *fn);
+
+// Removes the markers, and sets each node's trust. NULL if the function has no ledger.
+function_view *balance_ledger(function *fn, vec<machine_copy> *copies);
+void close_ledger();
+
 // map.cc
 void push_map_section(sprof_buffer *text, tree group);
 void pop_map_section(sprof_buffer *text);
-unsigned open_ledger(function *fn);
 unsigned label_code(function *fn);
 void write_code_map();
 

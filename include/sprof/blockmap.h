@@ -27,10 +27,19 @@ struct sprof_blockmap_unit {
 
 void sprof_blockmap_write_unit(const struct sprof_blockmap_unit *unit, struct sprof_buffer *out);
 
-// A machine block that runs whenever a node of the view does, or is one of several that together
-// do.
+enum sprof_copy_kind {
+  SPROF_COPY_BLOCK,     // the instruction at the label ran
+  SPROF_COPY_TAKEN,     // the branch at the label was taken
+  SPROF_COPY_NOT_TAKEN, // it was not
+  SPROF_COPY_KINDS
+};
+
+// An event in the machine code. A node of the view runs as often as its copies together, each
+// multiplied by its weight.
 struct sprof_blockmap_copy {
   uint32_t node, label;
+  enum sprof_copy_kind kind;
+  double weight;
 };
 
 // One function's machine code. Its labels are numbered from 0 in order of address, and a call's
@@ -64,7 +73,7 @@ size_t sprof_blockmap_units(const struct sprof_blockmap *map, const struct sprof
 
 // What the unit with this index did with which profile. Its list of bodies is empty.
 const struct sprof_blockmap_unit *sprof_blockmap_unit_at(const struct sprof_blockmap *map,
-                                                      size_t index);
+                                                         size_t index);
 
 // The source function whose code, or a copy of it, covers `address`, or NULL. *is_entry tells
 // whether a call to that function lands there.

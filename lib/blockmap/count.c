@@ -1,6 +1,7 @@
 // Counts travel back the way the code came: from machine blocks to the graph that inlining left,
 // and from there to each instance's source graph. Inference fills the gaps at both steps, and does
 // so before any instances are added up, since a sum cannot show what its parts lacked.
+#include <math.h>
 #include <stdlib.h>
 
 #include "layout.h"
@@ -35,13 +36,28 @@ static bool find_labels(struct counter *counter, const struct code *code, uint64
   return ran;
 }
 
-static void count_nodes(const struct counter *counter, struct sprof_blockmap_code *code) {
-  sprof_foreach (copy, &code->copies) {
-    uint64_t *count = &code->view.flow.blocks.items[copy->node].count;
-    *count = sprof_add(*count,
-                       sprof_coverage_count(counter->coverage, counter->labels.items[copy->label]));
+static void add_copy(const struct counter *counter, const struct sprof_blockmap_copy *copy,
+                     struct sprof_flow_block *node) {
+  uint64_t address = counter->labels.items[copy->label], taken;
+  uint64_t count = sprof_coverage_count(counter->coverage, address);
+  if (copy->kind != SPROF_COPY_BLOCK) {
+    if (!sprof_coverage_taken(counter->coverage, address, &taken)) {
+      node->trust = SPROF_TRUST_NONE;
+      return;
+    }
+    taken = taken < count ? taken : count;
+    count = copy->kind == SPROF_COPY_TAKEN ? taken : count - taken;
   }
-  sprof_infer(&code->view.flow);
+  if (copy->weight != 1)
+    count = (uint64_t)fmin(ceil((double)count * copy->weight), (double)SPROF_FLOW_MAX_COUNT);
+  node->count = sprof_add(node->count, count);
+}
+
+static void count_nodes(const struct counter *counter, struct sprof_blockmap_code *code) {
+  struct sprof_flow *flow = &code->view.flow;
+  sprof_foreach (copy, &code->copies)
+    add_copy(counter, copy, &flow->blocks.items[copy->node]);
+  sprof_infer(flow);
 }
 
 // The machine code does not say whom a call was written for, which matters where one position has

@@ -8,8 +8,8 @@
 // payload is summed, so that damage shows before the payload is needed.
 enum { CHUNK_MAGIC = 0x5053, CHUNK_VERSION = 1, CHUNK_UNIT = 1, CHUNK_CODE = 2 };
 
-// An edge's prior is stored as a count of quarter powers of two below certainty.
-enum { PRIOR_STEPS_PER_BIT = 4, PRIOR_UNLIKELY = 127 };
+// Priors and weights are stored as logarithms.
+enum { STEPS_PER_DOUBLING = 8, MAX_STEPS = 254, PRIOR_UNLIKELY = MAX_STEPS + 1 };
 
 struct fragment {
   uint64_t begin, end;

@@ -158,7 +158,7 @@ size_t sprof_blockmap_units(const struct sprof_blockmap *map, const struct sprof
 }
 
 const struct sprof_blockmap_unit *sprof_blockmap_unit_at(const struct sprof_blockmap *map,
-                                                      size_t index) {
+                                                         size_t index) {
   return &map->units.items[index];
 }
 
@@ -193,7 +193,7 @@ static void read_graph(struct sprof_cursor *in, struct sprof_flow *flow) {
     struct sprof_flow_edge edge = {.from = read_number(in, flow->blocks.count)};
     edge.to = read_number(in, flow->blocks.count);
     uint32_t prior = read_number(in, PRIOR_UNLIKELY + 1);
-    edge.prior = exp2(-(double)prior / PRIOR_STEPS_PER_BIT);
+    edge.prior = exp2(-(double)prior / STEPS_PER_DOUBLING);
     edge.unlikely = prior == PRIOR_UNLIKELY;
     if (!edge.to)
       sprof_cursor_fail(in, "an edge to the entry");
@@ -231,9 +231,11 @@ bool sprof_blockmap_decode(const struct code *code, size_t label_count,
                            struct sprof_blockmap_code *ret) {
   struct sprof_cursor in = code->payload;
   read_view(&in, label_count, &ret->view);
-  for (size_t n = sprof_read_count(&in, 2); n; n--) {
+  for (size_t n = sprof_read_count(&in, 4); n; n--) {
     struct sprof_blockmap_copy copy = {.node = read_number(&in, ret->view.flow.blocks.count)};
     copy.label = read_number(&in, label_count);
+    copy.kind = (enum sprof_copy_kind)read_number(&in, SPROF_COPY_KINDS);
+    copy.weight = exp2(fmin((double)sprof_read_signed(&in), MAX_STEPS) / STEPS_PER_DOUBLING);
     sprof_push(&ret->copies, copy);
   }
   return !in.failure;

@@ -89,11 +89,8 @@ void sprof_blockmap_write_unit(const struct sprof_blockmap_unit *unit, struct sp
   print_chunk(out, CHUNK_UNIT, &payload, 0);
 }
 
-static unsigned prior_code(const struct sprof_flow_edge *edge) {
-  if (edge->unlikely)
-    return PRIOR_UNLIKELY;
-  double steps = edge->prior > 0 ? -PRIOR_STEPS_PER_BIT * log2(edge->prior) : PRIOR_UNLIKELY;
-  return (unsigned)lround(fmin(fmax(steps, 0), PRIOR_UNLIKELY - 1));
+static long steps_of(double factor) {
+  return lround(fmin(fmax(STEPS_PER_DOUBLING * log2(factor), -MAX_STEPS), MAX_STEPS));
 }
 
 static void write_graph(struct sprof_buffer *out, const struct sprof_flow *flow) {
@@ -104,7 +101,8 @@ static void write_graph(struct sprof_buffer *out, const struct sprof_flow *flow)
   sprof_foreach (edge, &flow->edges) {
     sprof_write_uleb(out, edge->from);
     sprof_write_uleb(out, edge->to);
-    sprof_write_uleb(out, prior_code(edge));
+    sprof_write_uleb(out,
+                     edge->unlikely ? PRIOR_UNLIKELY : (uint64_t)-steps_of(fmin(edge->prior, 1)));
   }
 }
 
@@ -151,6 +149,8 @@ void sprof_blockmap_write_code(const struct sprof_blockmap_code *code, unsigned 
   sprof_foreach (copy, &code->copies) {
     sprof_write_uleb(&payload, copy->node);
     sprof_write_uleb(&payload, copy->label);
+    sprof_write_uleb(&payload, copy->kind);
+    sprof_write_signed(&payload, steps_of(copy->weight));
   }
   print_chunk(out, CHUNK_CODE, &payload, extra);
 

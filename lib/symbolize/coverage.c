@@ -11,6 +11,7 @@ struct step {
 struct sprof_coverage {
   SPROF_VECTOR(struct step) steps;
   SPROF_VECTOR(struct sprof_coverage_call) calls;
+  SPROF_VECTOR(const struct sprof_tally) branches;
 };
 
 struct change {
@@ -102,6 +103,20 @@ void sprof_coverage_set_calls(struct sprof_coverage *coverage,
 uint64_t sprof_coverage_count(const struct sprof_coverage *coverage, uint64_t address) {
   const struct step *step = last_up_to(&coverage->steps, address);
   return step ? step->count : 0;
+}
+
+void sprof_coverage_set_branches(struct sprof_coverage *coverage,
+                                 const struct sprof_tally *branches, size_t count) {
+  coverage->branches.items = branches;
+  coverage->branches.count = count;
+}
+
+bool sprof_coverage_taken(const struct sprof_coverage *coverage, uint64_t address, uint64_t *ret) {
+  *ret = 0;
+  for (size_t i = count_below(&coverage->branches, address);
+       i < coverage->branches.count && coverage->branches.items[i].from == address; i++)
+    *ret = sprof_add(*ret, coverage->branches.items[i].count);
+  return coverage->branches.count;
 }
 
 // The first step with a count that ends above `address`, or the number of steps.

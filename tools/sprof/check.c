@@ -48,7 +48,8 @@ static size_t count_losses(const struct sprof_judgement *judgement) {
   return count;
 }
 
-static double percent_lost(const struct sprof_judgement *judgement, const struct sprof_body_fate *body) {
+static double percent_lost(const struct sprof_judgement *judgement,
+                           const struct sprof_body_fate *body) {
   return 100 * body->samples[SPROF_FATE_DROPPED] / judgement->total;
 }
 
@@ -101,7 +102,8 @@ static struct sprof_error *judge(const struct request *request, struct sprof_sto
   SPROF_AUTO_PROFILE struct sprof_profile *profile = NULL;
   SPROF_TRY(sprof_store_load(store, &profile));
   SPROF_CLEANUP(sprof_judgement_deinit) struct sprof_judgement judgement = {0};
-  SPROF_TRY(sprof_judge(profile, sprof_store_checksum(store), request->binaries, request->binary_count, &judgement));
+  SPROF_TRY(sprof_judge(profile, sprof_store_checksum(store), request->binaries,
+                        request->binary_count, &judgement));
   (request->json ? print_as_json : print_as_text)(&judgement);
   double placed = 100 - judgement.samples[SPROF_FATE_DROPPED];
   // The margin is for rounding in the subtraction.
@@ -121,9 +123,11 @@ static int run(int argc, char **argv) {
       .options = options,
       .parser = parse_option,
       .args_doc = "PROFILE BINARY...",
-      .doc = "Tell how much of PROFILE took effect in a finished build.\v"
-             "A BINARY may be a folder, of which every program and library that has a block map is checked. "
-             "Only the samples taken in those programs count, whatever their files are called now."};
+      .doc =
+          "Tell how much of PROFILE took effect in a finished build.\v"
+          "A BINARY may be a folder, of which every program and library that has a block map is "
+          "checked. "
+          "Only the samples taken in those programs count, whatever their files are called now."};
   struct request request = {.min_matched = 50};
   if (argp_parse(&parser, argc, argv, 0, NULL, &request))
     return STATUS_USAGE;

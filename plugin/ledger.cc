@@ -1,0 +1,207 @@
+// Follows each basic block from inlining to machine code.
+//
+// Optimization copies blocks, which is harmless, since the copies' counts add up. It also makes one
+// copy serve two blocks, or hoists one out of its branch. The ledger finds those: GCC's own
+// estimate for a block, summed over its copies, must be the same at the end as at the start.
+#include "plugin.h"
+
+static const double tolerance = 0.03;
+
+// GCC's own bookkeeping is often off by less than this factor, and seldom by more.
+static const double real_change = knob("REAL", 1.9);
+
+static function *ledger_function;
+static function_view *ledger_view;
+static vec<double> opening; // frequencies, by node
+
+void close_ledger() {
+  delete ledger_view;
+  ledger_view = nullptr;
+  ledger_function = nullptr;
+}
+
+unsigned open_ledger(function *fn) {
+  close_ledger();
+  ledger_view = new function_view(fn);
+  for (gimple *statement : ledger_view->markers) {
+    gimple_stmt_iterator at = gsi_for_stmt(statement);
+    gsi_remove(&at, true);
+  }
+  if (!ledger_view->view.probes.count || !MAY_HAVE_DEBUG_MARKER_STMTS)
+    return 0;
+
+  ledger_function = fn;
+  opening.truncate(0);
+  opening.safe_grow_cleared(last_basic_block_for_fn(fn));
+  basic_block block;
+  FOR_EACH_BB_FN (block, fn) {
+    opening[block->index] = frequency_of(fn, block);
+    if (location_t location = node_location(block->index))
+      insert_marker(block, NULL_TREE, location);
+  }
+  return 0;
+}
+
+static bool balances(double before, double after) {
+  return fabs(after - before) <= tolerance * before;
+}
+
+namespace {
+
+struct audit {
+  function *fn;
+  sprof_flow *flow;
+  vec<machine_copy> *copies;
+
+  struct ends {
+    uint32_t first = SPROF_NONE, last = SPROF_NONE;
+  };
+  struct account {
+    double closing, by_branches;
+    unsigned predecessors, successors, first_edge;
+  };
+  auto_vec<ends> markers;     // by machine block
+  auto_vec<account> accounts; // by node
+  auto_vec<machine_copy> branches;
+
+  void add_copy(basic_block block, uint32_t node) {
+    ends &seen = markers[block->index];
+    seen = {seen.first == SPROF_NONE ? node : seen.first, node};
+    // An empty block shares its address with the next, which may run more often.
+    if (!has_code(block))
+      return;
+    copies->safe_push({block, {node, 0, SPROF_COPY_BLOCK, 1}});
+    accounts[node].closing += frequency_of(fn, block);
+  }
+
+  static bool has_code(basic_block block) {
+    rtx_insn *insn;
+    FOR_BB_INSNS_REVERSE(block, insn)
+    if (NONDEBUG_INSN_P(insn) && GET_CODE(PATTERN(insn)) != USE &&
+        GET_CODE(PATTERN(insn)) != CLOBBER)
+      return true;
+    return false;
+  }
+
+  // The machine edge that stands for the first of a node's two edges, by where it leads, or failing
+  // that by its probability.
+  edge first_way(basic_block block, const sprof_flow_edge *ways) {
+    for (unsigned i = 0; i < 2; i++) {
+      uint32_t here = markers[EDGE_SUCC(block, i)->dest->index].first;
+      uint32_t there = markers[EDGE_SUCC(block, 1 - i)->dest->index].first;
+      if (here != there && (here == ways[0].to || there == ways[1].to))
+        return EDGE_SUCC(block, i);
+    }
+    bool first = balances(ways[0].prior, probability_of(EDGE_SUCC(block, 0)));
+    bool second = balances(ways[0].prior, probability_of(EDGE_SUCC(block, 1)));
+    return first == second ? nullptr : EDGE_SUCC(block, second);
+  }
+
+  // A block that was emptied or merged away still ran as often as the branch to it was taken.
+  void add_branch(basic_block block) {
+    uint32_t node = markers[block->index].last;
+    if (node == SPROF_NONE || accounts[node].successors != 2 || EDGE_COUNT(block->succs) != 2 ||
+        !JUMP_P(BB_END(block)) || !any_condjump_p(BB_END(block)))
+      return;
+    const sprof_flow_edge *ways = &flow->edges.items[accounts[node].first_edge];
+    edge way = first_way(block, ways);
+    for (unsigned i = 0; way && i < 2; i++, way = EDGE_SUCC(block, way == EDGE_SUCC(block, 0))) {
+      if (accounts[ways[i].to].predecessors != 1)
+        continue;
+      auto kind = way->flags & EDGE_FALLTHRU ? SPROF_COPY_NOT_TAKEN : SPROF_COPY_TAKEN;
+      branches.safe_push({block, {ways[i].to, 0, kind, 1}});
+      accounts[ways[i].to].by_branches += frequency_of(fn, block) * probability_of(way);
+    }
+  }
+
+  bool is_sound(uint32_t node) const {
+    double closing = accounts[node].closing;
+    return profile_status_for_fn(fn) == PROFILE_ABSENT || balances(opening[node], closing);
+  }
+
+  void balance() {
+    auto_vec<machine_copy> kept;
+    sprof_foreach (node, &flow->blocks)
+      node->trust = SPROF_TRUST_NONE;
+    for (machine_copy &copy : *copies)
+      if (is_sound(copy.copy.node))
+        flow->blocks.items[copy.copy.node].trust = SPROF_TRUST_FULL;
+    auto_bitmap by_branches;
+    for (const machine_copy &branch : branches) {
+      uint32_t node = branch.copy.node;
+      if (!flow->blocks.items[node].trust && balances(opening[node], accounts[node].by_branches)) {
+        bitmap_set_bit(by_branches, (int)node);
+        kept.safe_push(branch);
+      }
+    }
+    for (const machine_copy &branch : kept)
+      flow->blocks.items[branch.copy.node].trust = SPROF_TRUST_FULL;
+    for (machine_copy &copy : *copies) {
+      uint32_t node = copy.copy.node;
+      if (bitmap_bit_p(by_branches, (int)node))
+        continue;
+      if (!is_sound(node)) {
+        flow->blocks.items[node].trust = SPROF_TRUST_WEAK;
+        double change = accounts[node].closing > 0 ? opening[node] / accounts[node].closing : 1;
+        copy.copy.weight = change > real_change || change < 1 / real_change ? change : 1;
+      }
+      kept.safe_push(copy);
+    }
+    copies->truncate(0);
+    copies->safe_splice(kept);
+  }
+
+  void open() {
+    for (int i = 0; i < last_basic_block_for_fn(fn); i++)
+      markers.safe_push({});
+    accounts.safe_grow_cleared(opening.length());
+    sprof_foreach (link, &flow->edges) {
+      accounts[link->to].predecessors++;
+      if (!accounts[link->from].successors++)
+        accounts[link->from].first_edge = (unsigned)(link - flow->edges.items);
+    }
+  }
+};
+
+} // namespace
+
+// Takes our markers out of the code, and gives each to `found`.
+template <class Found> static void collect_markers(function *fn, Found found) {
+  bool has_other_markers = false;
+  basic_block block;
+  FOR_EACH_BB_FN (block, fn) {
+    rtx_insn *insn, *next;
+    FOR_BB_INSNS_SAFE (block, insn, next) {
+      unsigned node;
+      if (!DEBUG_MARKER_INSN_P(insn))
+        continue;
+      if (read_node_location(INSN_LOCATION(insn), &node)) {
+        found(block, node);
+        delete_insn(insn);
+      } else {
+        has_other_markers = true;
+      }
+    }
+  }
+  // Where a function has markers, GCC takes them as its only breakpoint locations.
+  if (!has_other_markers)
+    fn->debug_nonbind_markers = false;
+}
+
+function_view *balance_ledger(function *fn, vec<machine_copy> *copies) {
+  if (ledger_function != fn) {
+    collect_markers(fn, [](basic_block, unsigned) {});
+    return nullptr;
+  }
+  audit audit{fn, &ledger_view->view.flow, copies, {}, {}, {}};
+  audit.open();
+  collect_markers(fn, [&](basic_block block, unsigned node) {
+    if (node < opening.length())
+      audit.add_copy(block, node);
+  });
+  basic_block block;
+  FOR_EACH_BB_FN (block, fn)
+    audit.add_branch(block);
+  audit.balance();
+  return ledger_view;
+}
