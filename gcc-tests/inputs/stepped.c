@@ -20,7 +20,7 @@ __attribute__((noinline)) void seldom(int n) {
 void (*volatile handlers[4])(int) = {seldom, often, often, often};
 
 static inline void inlined(int n) {
-  if (n % 5 == 0)
+  if (n < 40)
     twin(n);
 }
 

@@ -3,7 +3,7 @@
 #include <stdlib.h>
 
 #include "llvm.h"
-#include "sprof/infer.h"
+#include "sprof/view.h"
 
 bool sprof_keys_are_own(const struct sprof_symbol *symbol, enum consumer consumer) {
   return symbol->keys == (consumer >= CONSUMER_LLVM ? SPROF_KEYS_LLVM : SPROF_KEYS_GCC);
@@ -27,17 +27,39 @@ static void add_lines(struct places *places, const struct sprof_instance *instan
     sprof_push(places, place_of((*child)->site, (*child)->site.discriminator & mask));
 }
 
+static uint64_t block_order(uint32_t block) {
+  return (uint64_t)block << 31;
+}
+
 // GCC starts a new piece after each call. LLVM numbers all of a line's blocks first, and then the
 // calls that are not the first of their block.
-static uint64_t piece_order(uint32_t block, uint32_t calls_before, enum consumer consumer) {
+static uint64_t call_order(uint32_t block, uint32_t calls_before, enum consumer consumer) {
   bool comes_last = consumer >= CONSUMER_LLVM && calls_before;
-  return (uint64_t)comes_last << 63 | (uint64_t)block << 31 | calls_before;
+  return (uint64_t)comes_last << 63 | block_order(block) | calls_before;
 }
 
 static uint64_t block_count(const struct sprof_instance *instance, uint32_t block) {
-  const struct sprof_record *record =
-      sprof_instance_find(instance, instance->symbol->shape->blocks.items[block].key);
+  const struct sprof_record *record = sprof_block_record(instance, block);
   return record ? record->count : 0;
+}
+
+static void add_block_line(struct places *places, const struct sprof_instance *instance,
+                           uint32_t block, int32_t line) {
+  add_counted(places, (struct place){.key.line = (uint16_t)line, .order = block_order(block)},
+              block_count(instance, block));
+}
+
+// GCC puts a loop's test after its body, and enters the loop by a jump that a shape does not list.
+// Compilers give that jump the first piece of the test's line.
+static void add_loop_entries(struct places *places, const struct sprof_instance *instance) {
+  const struct sprof_shape *shape = instance->symbol->shape;
+  SPROF_AUTO bool *is_reached_from_above = SPROF_NEW(bool, shape->blocks.count);
+  sprof_foreach (edge, &shape->edges)
+    is_reached_from_above[edge->to] |= edge->from < edge->to;
+  sprof_foreach (edge, &shape->edges)
+    if (edge->kind == SPROF_EDGE_PLAIN && edge->to > edge->from + 1 &&
+        !is_reached_from_above[edge->from + 1])
+      add_block_line(places, instance, edge->from, shape->blocks.items[edge->to].key.line);
 }
 
 static void add_blocks(struct places *places, const struct sprof_instance *instance,
@@ -53,16 +75,14 @@ static void add_blocks(struct places *places, const struct sprof_instance *insta
 
   const struct sprof_shape *shape = instance->symbol->shape;
   sprof_foreach (line, &shape->lines)
-    add_counted(places,
-                (struct place){.key.line = (uint16_t)line->line,
-                               .order = piece_order(line->block, 0, consumer)},
-                block_count(complete, line->block));
+    add_block_line(places, complete, line->block, line->line);
+  add_loop_entries(places, complete);
   uint32_t before = 0;
   sprof_foreach (call, &shape->calls) {
     bool follows = call > shape->calls.items && call[-1].block == call->block &&
                    call[-1].key.line == call->key.line;
     before = follows ? before + 1 : 0;
-    add_counted(places, place_of(call->key, piece_order(call->block, before, consumer)),
+    add_counted(places, place_of(call->key, call_order(call->block, before, consumer)),
                 block_count(complete, call->block));
   }
   sprof_instance_destroy(complete);

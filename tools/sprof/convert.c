@@ -18,7 +18,7 @@ struct request {
 enum { BINARY = 256, TO, PROFILE, GCOV, GCOV_VERSION, USE_LBR, NO_USE_LBR };
 
 static const struct argp_option options[] = {
-    {"output", 'o', "FILE", 0, "Write the profile to FILE", 0},
+    {"output", 'o', "FILE", 0, "Write the profile to FILE; - is standard output", 0},
     {"binary", BINARY, "ELF", 0,
      "Use this program or library, and keep only the samples taken in those named; may be repeated",
      0},
@@ -116,8 +116,17 @@ static error_t parse_option(int key, char *value, struct argp_state *state) {
   }
 }
 
+static struct sprof_error *print_profile(struct sprof_profile *profile, enum sprof_format format) {
+  SPROF_AUTO struct sprof_buffer file = {0};
+  SPROF_TRY(sprof_profile_format(profile, format, &file));
+  fwrite(file.items, 1, file.count, stdout);
+  return NULL;
+}
+
 static struct sprof_error *convert(const struct request *request) {
-  SPROF_TRY(sprof_file_check_writable(request->output));
+  bool prints = !strcmp(request->output, "-");
+  if (!prints)
+    SPROF_TRY(sprof_file_check_writable(request->output));
   SPROF_CLEANUP(input_deinit) struct input input;
   SPROF_TRY(input_init(&input, request->input, request->stacks == STACKS_IGNORED));
   if (!input.recording && request->binaries.count)
@@ -127,7 +136,8 @@ static struct sprof_error *convert(const struct request *request) {
   if (input.is_perf && request->stacks == STACKS_WANTED && !input.perf.branches)
     print_notice("the recording has no branch stacks; using its plain samples");
   SPROF_TRY(input_symbolize(&input, request->binaries.items, request->binaries.count));
-  return sprof_profile_write(input.profile, request->format, request->output);
+  return prints ? print_profile(input.profile, request->format)
+                : sprof_profile_write(input.profile, request->format, request->output);
 }
 
 static int run(int argc, char **argv) {
