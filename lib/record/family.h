@@ -6,7 +6,7 @@
 #include "maps.h"
 
 struct sprof_process {
-  size_t threads, held_threads;
+  size_t threads;
   uint64_t listed; // the survey that last listed its threads
   struct sprof_maps maps;
 };

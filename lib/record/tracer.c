@@ -47,34 +47,25 @@ void sprof_tracer_deinit(struct sprof_tracer *tracer) {
   sprof_sampler_destroy(tracer->sampler);
 }
 
-static void seize(pid_t tid) {
-  ptrace(PTRACE_SEIZE, tid, 0, PTRACE_O_TRACEEXEC | PTRACE_O_TRACESYSGOOD);
-}
-
 // Seizing waits for an exec to finish, and an exec waits until the tracer has reaped the threads
-// that it killed. So the death of a held thread must break the wait.
-static void seize_beside_held(pid_t tid) {
+// that it killed. So news of a child must break the wait, and then the result is false.
+static bool try_to_seize(pid_t tid) {
   if (sigsetjmp(seizing, true))
-    return;
+    return false;
   sigset_t child;
   sigemptyset(&child);
   sigaddset(&child, SIGCHLD);
   sigprocmask(SIG_UNBLOCK, &child, NULL);
-  seize(tid);
+  ptrace(PTRACE_SEIZE, tid, 0, PTRACE_O_TRACEEXEC | PTRACE_O_TRACESYSGOOD);
   sigprocmask(SIG_BLOCK, &child, NULL);
+  return true;
 }
 
-void sprof_tracer_stop(struct sprof_tracer *tracer, struct sprof_thread *thread) {
-  sprof_maps_begin(&thread->process->maps, thread->tid);
-  if (thread->process->held_threads)
-    seize_beside_held(thread->tid);
-  else
-    seize(thread->tid);
-  if (ptrace(PTRACE_INTERRUPT, thread->tid, 0, 0))
-    return;
-  thread->held = true;
-  thread->process->held_threads++;
-  tracer->held++;
+bool sprof_tracer_stop(struct sprof_tracer *tracer, struct sprof_thread *thread) {
+  bool answered = try_to_seize(thread->tid);
+  thread->held = !ptrace(PTRACE_INTERRUPT, thread->tid, 0, 0);
+  tracer->held += thread->held;
+  return answered || thread->held;
 }
 
 static void forget(struct sprof_tracer *tracer, struct sprof_thread *thread) {
@@ -83,7 +74,6 @@ static void forget(struct sprof_tracer *tracer, struct sprof_thread *thread) {
   sprof_transfer_destroy(thread->transfer);
   thread->transfer = NULL;
   thread->held = false;
-  thread->process->held_threads--;
   tracer->held--;
 }
 
@@ -144,6 +134,7 @@ static void sample(struct sprof_tracer *tracer, struct sprof_thread *thread,
   uint64_t start = sprof_now(), time = sprof_thread_take_time(thread, tracer->usual_time);
   struct sprof_maps *maps = &thread->process->maps;
   bool taken = false;
+  sprof_maps_begin(maps, thread->tid);
   if (is_tracers_own(thread->tid, code))
     thread->transfer = sprof_repair(thread->tid, registers);
   if (!signal_of(code) && !in_system_call(registers) && registers->cs == CODE_SEGMENT_64)

@@ -26,8 +26,9 @@ struct sprof_error *sprof_tracer_init(struct sprof_tracer *tracer, struct sprof_
 // Accepts a tracer of all zeros.
 void sprof_tracer_deinit(struct sprof_tracer *tracer);
 
-// Asks a free thread to stop, and holds it, if it can. May use up a pending SIGCHLD.
-void sprof_tracer_stop(struct sprof_tracer *tracer, struct sprof_thread *thread);
+// Asks a free thread to stop, and holds it, if it can. False if a SIGCHLD came first: the caller
+// must then serve its children, as it must if the thread is held, and may try again.
+bool sprof_tracer_stop(struct sprof_tracer *tracer, struct sprof_thread *thread);
 
 // Deals with a stop, as waitid tells of it, and resumes the thread.
 void sprof_tracer_stopped(struct sprof_tracer *tracer, pid_t tid, int code);

@@ -98,7 +98,8 @@ static void take_bursts(struct worker *worker) {
     struct sprof_thread *thread = worker->family.running.items[(first + i) % count];
     if (thread->held)
       continue;
-    sprof_tracer_stop(&worker->tracer, thread);
+    while (!sprof_tracer_stop(&worker->tracer, thread))
+      serve_children(worker);
     if (thread->held)
       serve(worker, sprof_now() + PROMPT_STOP);
   }
