@@ -38,6 +38,7 @@ struct steps {
 struct counter {
   struct sprof_dwarf *dwarf;
   const struct sprof_coverage *coverage;
+  struct sprof_profile *sums; // its symbols are from the pool of the real profile
   struct sprof_producer producer;
   bool has_markers;
   struct dwarf_layout layout;
@@ -158,13 +159,31 @@ static void discount_continuations(struct counter *counter, enum evidence eviden
   }
 }
 
+// A split function's instances hold only its beginning, so they join its other part as calls.
+static bool stands_alone(const struct counter *counter, size_t scope) {
+  return !scope || counter->layout.scopes.items[scope].source->is_split;
+}
+
 static void make_instances(struct counter *counter) {
   const struct dwarf_scope *scopes = counter->layout.scopes.items;
   counter->instances = SPROF_NEW(struct sprof_instance *, counter->layout.scopes.count);
-  counter->instances[0] = sprof_instance_create(scopes->source->symbol);
-  for (size_t i = 1; i < counter->layout.scopes.count; i++)
-    counter->instances[i] = sprof_instance_child(counter->instances[scopes[i].parent],
-                                                 scopes[i].site, scopes[i].source->symbol);
+  for (size_t i = 0; i < counter->layout.scopes.count; i++)
+    counter->instances[i] =
+        stands_alone(counter, i)
+            ? sprof_profile_function(counter->sums, scopes[i].source->symbol)->root
+            : sprof_instance_child(counter->instances[scopes[i].parent], scopes[i].site,
+                                   scopes[i].source->symbol);
+}
+
+static void add_entries(struct counter *counter, uint32_t number, uint64_t count) {
+  const struct dwarf_scope *scope = &counter->layout.scopes.items[number];
+  counter->instances[number]->head = sprof_add(counter->instances[number]->head, count);
+  if (!number || !stands_alone(counter, number))
+    return;
+  struct sprof_record *call = sprof_instance_record(counter->instances[scope->parent], scope->site);
+  if (count)
+    sprof_record_add_target(
+        call, sprof_pool_target(counter->dwarf->input.profile->pool, scope->source->symbol), count);
 }
 
 static int by_place(const void *left, const void *right) {
@@ -195,7 +214,7 @@ static void add_records(struct counter *counter) {
     if (best == BY_INSTRUCTIONS && counter->has_markers)
       record->doubt = sprof_add(record->doubt, count);
     if (marks_entry(counter, position))
-      instance->head = sprof_add(instance->head, count);
+      add_entries(counter, position->scope, count);
   }
 }
 
@@ -231,6 +250,11 @@ static void add_targets(struct counter *counter) {
 
 // An instance that never ran leaves a record of 0 at its call.
 static void prune(struct sprof_instance *instance) {
+  // A call's record has counted its calls, though perhaps none of its own instructions.
+  sprof_foreach (record, &instance->records)
+    if (!record->count)
+      sprof_foreach (target, &record->targets)
+        record->count = sprof_add(record->count, target->count);
   size_t kept = 0;
   sprof_foreach (child, &instance->children) {
     if ((*child)->total) {
@@ -245,19 +269,9 @@ static void prune(struct sprof_instance *instance) {
   instance->children.count = kept;
 }
 
-static void add_to_profile(struct counter *counter) {
-  struct sprof_instance *root = counter->instances[0];
-  if (!sprof_instance_sum(root))
-    return;
-  prune(root);
+static void note_first_run(const struct counter *counter) {
   struct sprof_function *function =
-      sprof_profile_function(counter->dwarf->input.profile, root->symbol);
-  if (function->root->total) {
-    sprof_instance_add(function->root, root, SPROF_ONE, NULL);
-  } else {
-    counter->instances[0] = function->root;
-    function->root = root;
-  }
+      sprof_profile_function(counter->sums, counter->instances[0]->symbol);
   uint64_t seen;
   sprof_foreach (span, &counter->layout.spans)
     if (sprof_coverage_touches(counter->coverage, span->address, span->end, &seen) &&
@@ -266,7 +280,6 @@ static void add_to_profile(struct counter *counter) {
 }
 
 static void counter_deinit(struct counter *counter) {
-  sprof_instance_destroy(counter->instances[0]);
   free(counter->instances);
   for (int i = 0; i < BY_INSTRUCTIONS; i++)
     free(counter->steps[i].items);
@@ -275,10 +288,12 @@ static void counter_deinit(struct counter *counter) {
   sprof_dwarf_layout_deinit(&counter->layout);
 }
 
-static void count_function(struct sprof_dwarf *dwarf, struct dwarf_function *function) {
+static void count_function(struct sprof_dwarf *dwarf, struct dwarf_function *function,
+                           struct sprof_profile *sums) {
   const struct sprof_dwarf_input *input = &dwarf->input;
   struct counter counter = {.dwarf = dwarf,
                             .coverage = input->coverage,
+                            .sums = sums,
                             .producer = function->unit->producer,
                             .has_markers = function->unit->has_markers,
                             .positions = sprof_table_create(sizeof(struct position))};
@@ -293,12 +308,25 @@ static void count_function(struct sprof_dwarf *dwarf, struct dwarf_function *fun
   add_records(&counter);
   add_targets(&counter);
   if (!sprof_dwarf_is_part(dwarf, function->entry))
-    counter.instances[0]->head = entries_at(&counter, function->entry);
-  add_to_profile(&counter);
+    add_entries(&counter, 0, entries_at(&counter, function->entry));
+  note_first_run(&counter);
   counter_deinit(&counter);
 }
 
 void sprof_dwarf_count(struct sprof_dwarf *dwarf) {
+  SPROF_AUTO_PROFILE struct sprof_profile *sums = sprof_profile_create();
   sprof_foreach (function, &dwarf->functions)
-    count_function(dwarf, function);
+    count_function(dwarf, function, sums);
+  sprof_foreach (sum, &sums->functions) {
+    struct sprof_instance *root = (*sum)->root;
+    if (!sprof_instance_sum(root))
+      continue;
+    prune(root);
+    sprof_instance_sum(root);
+    // No block-map function has such a symbol, so the profile's root is new and empty.
+    struct sprof_function *function = sprof_profile_function(dwarf->input.profile, root->symbol);
+    (*sum)->root = function->root;
+    function->root = root;
+    function->first_run = (*sum)->first_run;
+  }
 }

@@ -89,7 +89,10 @@ static void note_function(struct sprof_dwarf *dwarf, struct dwarf_unit *unit, Dw
     return;
   struct dwarf_source *source = sprof_dwarf_source_slot(dwarf, die);
   source->entry = source->entry ? source->entry : entry;
-  if (ran_unmapped(dwarf, &spans))
+  // That a part never ran is a fact about the function that it was split off.
+  bool is_part = sprof_dwarf_is_part(dwarf, entry) && !is_mapped(dwarf, entry);
+  source->is_split |= is_part;
+  if (is_part || ran_unmapped(dwarf, &spans))
     sprof_push(&dwarf->functions, (struct dwarf_function){entry, *die, unit});
 }
 

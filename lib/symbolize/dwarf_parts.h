@@ -32,6 +32,7 @@ struct dwarf_source {
   const char *file;                  // the last component of its path
   uint32_t column;                   // of its name
   uint64_t entry;                    // of a copy of it that is not inlined; 0 if none is known
+  bool is_split;                     // part of it became a function of its own
 };
 
 struct sprof_dwarf {
@@ -68,7 +69,7 @@ static inline const char *die_text(Dwarf_Die *die, unsigned name) {
 // Appends the entry's ranges, empty ones too. Returns the first one's start, or 0.
 uint64_t sprof_dwarf_spans(Dwarf_Die *die, struct sprof_spans *ret);
 
-// The source function of which `die` is a copy or an inline instance. Only `entry` may be set.
+// The source function of which `die` is a copy or an inline instance. It may lack its symbol still.
 struct dwarf_source *sprof_dwarf_source_slot(struct sprof_dwarf *dwarf, Dwarf_Die *die);
 
 // The same, filled in. `entry` is where this instance begins.
