@@ -7,8 +7,6 @@
 // Up to this size a function is inlined for the sake of size alone, and has no loop to lose.
 static const int small_function = 30;
 
-static hash_map<cgraph_node *, profile_count> *shielded;
-
 static bool has_counts(const cgraph_node *node) {
   return node->count.ipa().nonzero_p();
 }
@@ -18,29 +16,74 @@ static bool is_hot_within(const cgraph_node *node) {
          node->count.ipa().to_gcov_type() < get_hot_bb_threshold();
 }
 
-// Constant propagation divides only counts that hold across functions among its clones.
-unsigned shield_counts(function *) {
-  shielded = new hash_map<cgraph_node *, profile_count>;
+// The counts before constant propagation, which gives a clone only what its callers have.
+static struct saved_counts {
+  hash_map<cgraph_node *, profile_count> nodes;
+  hash_map<cgraph_edge *, profile_count> calls;
+  cgraph_2edge_hook_list *on_copy;
+  cgraph_edge_hook_list *on_removal;
+} * saved;
+
+template <class Visit> static void for_each_call(cgraph_node *node, Visit visit) {
+  for (cgraph_edge *call = node->callees; call; call = call->next_callee)
+    visit(call);
+  for (cgraph_edge *call = node->indirect_calls; call; call = call->next_callee)
+    visit(call);
+}
+
+static void copy_saved(cgraph_edge *from, cgraph_edge *to, void *) {
+  if (const profile_count *count = saved->calls.get(from))
+    saved->calls.put(to, profile_count(*count));
+}
+
+static void forget_saved(cgraph_edge *call, void *) {
+  saved->calls.remove(call);
+}
+
+unsigned save_counts(function *) {
+  saved = new saved_counts;
+  saved->on_copy = symtab->add_edge_duplication_hook(copy_saved, nullptr);
+  saved->on_removal = symtab->add_edge_removal_hook(forget_saved, nullptr);
   cgraph_node *node;
   FOR_EACH_FUNCTION_WITH_GIMPLE_BODY (node) {
-    if (profile_info && is_hot_within(node)) {
-      shielded->put(node, node->count);
-      node->count = node->count.guessed_local();
+    if (has_counts(node)) {
+      saved->nodes.put(node, node->count);
+      for_each_call(node, [](cgraph_edge *call) { saved->calls.put(call, call->count); });
     }
   }
   return 0;
 }
 
-static void restore_counts() {
-  cgraph_node *node;
-  FOR_EACH_FUNCTION (node) {
-    const profile_count *count = shielded->get(node);
-    if (!count && node->clone_of)
-      count = shielded->get(node->clone_of);
-    if (count)
-      node->count = *count;
+// A clone that callers without counts may run must not be taken for dead.
+static void revive(cgraph_node *clone, profile_count whole) {
+  profile_count count = profile_count::zero();
+  bool uncounted = false;
+  for (cgraph_edge *call = clone->callers; call; call = call->next_caller) {
+    uncounted |= !call->count.ipa_p();
+    if (call->count.ipa().nonzero_p())
+      count += call->count.ipa();
   }
-  delete shielded;
+  if (!count.nonzero_p() && !uncounted)
+    return;
+  clone->count = count.nonzero_p() ? count : profile_count::from_gcov_type(1);
+  for_each_call(clone, [&](cgraph_edge *call) {
+    const profile_count *before = saved->calls.get(call);
+    call->count = before ? before->apply_scale(clone->count, whole) : clone->count;
+  });
+}
+
+static void restore_counts() {
+  SPROF_AUTO cgraph_node **nodes = SPROF_NEW(cgraph_node *, symtab->cgraph_count);
+  int count = ipa_reverse_postorder(nodes);
+  for (cgraph_node **node = nodes; node < nodes + count; node++) {
+    (*node)->aux = nullptr;
+    const profile_count *whole = (*node)->clone_of ? saved->nodes.get((*node)->clone_of) : nullptr;
+    if (whole && !has_counts(*node))
+      revive(*node, *whole);
+  }
+  symtab->remove_edge_duplication_hook(saved->on_copy);
+  symtab->remove_edge_removal_hook(saved->on_removal);
+  delete saved;
 }
 
 static const char *reason_to_keep(cgraph_edge *call) {
@@ -54,6 +97,12 @@ static const char *reason_to_keep(cgraph_edge *call) {
   if (has_counts(call->caller) && !callee->count.ipa_p() && !call->maybe_hot_p() &&
       ipa_size_summaries->get(callee)->size > small_function)
     return "it has no samples, and would be compiled for size here";
+  if (knob("COLDCALL", 0) && has_counts(call->caller) &&
+      call->caller->frequency == NODE_FREQUENCY_HOT && call->count.ipa_p() &&
+      call->count.ipa().to_gcov_type() * knob("COLDCALL", 0) <
+          call->caller->count.ipa().to_gcov_type() &&
+      ipa_size_summaries->get(callee)->size > small_function)
+    return "it is seldom called, and would slow its caller's usual path";
   return nullptr;
 }
 

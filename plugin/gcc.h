@@ -99,11 +99,12 @@ inline void warn_but_never_fail(location_t location, const char *message) {
 #endif
 }
 
-inline double knob(const char *name, double value) { // KNOB
+inline double knob(const char *name, double value) {
   char key[64];
-  sprintf(key, "K_%s", name);                     // KNOB
-  return getenv(key) ? atof(getenv(key)) : value; // KNOB
-} // KNOB
+  sprintf(key, "'K_%s=", name);
+  const char *all = getenv("COLLECT_GCC_OPTIONS"), *at = all ? strstr(all, key) : nullptr;
+  return at ? atof(at + strlen(key)) : value;
+}
 
 inline void set_profile_summary(gcov_type max_count) {
   profile_info = XCNEW(gcov_summary);

@@ -64,22 +64,24 @@ struct audit {
   auto_vec<account> accounts; // by node
   auto_vec<machine_copy> branches;
 
-  void add_copy(basic_block block, uint32_t node) {
+  void add_copy(basic_block block, rtx_insn *last_call, uint32_t node) {
     ends &seen = markers[block->index];
     seen = {seen.first == SPROF_NONE ? node : seen.first, node};
     // An empty block shares its address with the next, which may run more often.
-    if (!has_code(block))
+    // Only where a longjmp may land does a graph show that a call need not return.
+    rtx_insn *after_call = fn->calls_setjmp ? last_call : nullptr;
+    if (!has_code(block, after_call))
       return;
-    copies->safe_push({block, {node, 0, SPROF_COPY_BLOCK, 1}});
+    copies->safe_push({block, after_call, {node, 0, SPROF_COPY_BLOCK, 1}});
     accounts[node].closing += frequency_of(fn, block);
   }
 
-  static bool has_code(basic_block block) {
-    rtx_insn *insn;
-    FOR_BB_INSNS_REVERSE(block, insn)
-    if (NONDEBUG_INSN_P(insn) && GET_CODE(PATTERN(insn)) != USE &&
-        GET_CODE(PATTERN(insn)) != CLOBBER)
-      return true;
+  static bool has_code(basic_block block, const rtx_insn *after) {
+    for (rtx_insn *insn = BB_END(block); insn != after && insn != BB_HEAD(block);
+         insn = PREV_INSN(insn))
+      if (NONDEBUG_INSN_P(insn) && GET_CODE(PATTERN(insn)) != USE &&
+          GET_CODE(PATTERN(insn)) != CLOBBER)
+        return true;
     return false;
   }
 
@@ -109,7 +111,7 @@ struct audit {
       if (accounts[ways[i].to].predecessors != 1)
         continue;
       auto kind = way->flags & EDGE_FALLTHRU ? SPROF_COPY_NOT_TAKEN : SPROF_COPY_TAKEN;
-      branches.safe_push({block, {ways[i].to, 0, kind, 1}});
+      branches.safe_push({block, nullptr, {ways[i].to, 0, kind, 1}});
       accounts[ways[i].to].by_branches += frequency_of(fn, block) * probability_of(way);
     }
   }
@@ -170,13 +172,14 @@ template <class Found> static void collect_markers(function *fn, Found found) {
   bool has_other_markers = false;
   basic_block block;
   FOR_EACH_BB_FN (block, fn) {
-    rtx_insn *insn, *next;
+    rtx_insn *insn, *next, *last_call = nullptr;
     FOR_BB_INSNS_SAFE (block, insn, next) {
       unsigned node;
+      last_call = CALL_P(insn) ? insn : last_call;
       if (!DEBUG_MARKER_INSN_P(insn))
         continue;
       if (read_node_location(INSN_LOCATION(insn), &node)) {
-        found(block, node);
+        found(block, last_call, node);
         delete_insn(insn);
       } else {
         has_other_markers = true;
@@ -190,14 +193,14 @@ template <class Found> static void collect_markers(function *fn, Found found) {
 
 function_view *balance_ledger(function *fn, vec<machine_copy> *copies) {
   if (ledger_function != fn) {
-    collect_markers(fn, [](basic_block, unsigned) {});
+    collect_markers(fn, [](basic_block, rtx_insn *, unsigned) {});
     return nullptr;
   }
   audit audit{fn, &ledger_view->view.flow, copies, {}, {}, {}};
   audit.open();
-  collect_markers(fn, [&](basic_block block, unsigned node) {
+  collect_markers(fn, [&](basic_block block, rtx_insn *last_call, unsigned node) {
     if (node < opening.length())
-      audit.add_copy(block, node);
+      audit.add_copy(block, last_call, node);
   });
   basic_block block;
   FOR_EACH_BB_FN (block, fn)

@@ -34,15 +34,14 @@ struct labeller {
   sprof_blockmap_code code{};
   uint32_t labels = 0, fragment_start = 0;
 
-  // By machine block. Before labelling, any value but SPROF_NONE asks for a label.
-  struct block_labels {
-    uint32_t start = SPROF_NONE, branch = SPROF_NONE;
-  };
-  auto_vec<block_labels> blocks;
+  // The instructions that need a label, and then that label. A branch's stands before it, and
+  // others after.
+  hash_map<rtx_insn *, uint32_t> anchors;
 
-  uint32_t &label_of(const machine_copy &copy) {
-    block_labels &own = blocks[copy.block->index];
-    return copy.copy.kind == SPROF_COPY_BLOCK ? own.start : own.branch;
+  static rtx_insn *anchor_of(const machine_copy &copy) {
+    if (copy.copy.kind != SPROF_COPY_BLOCK)
+      return BB_END(copy.block);
+    return copy.after_call ? copy.after_call : bb_note(copy.block);
   }
 
   uint32_t make_label(rtx_note *note) {
@@ -59,37 +58,35 @@ struct labeller {
   }
 
   void label_block(function *fn, basic_block block) {
-    block_labels &own = blocks[block->index];
     // GCC will switch sections right before this block's head.
     if (crtl->has_bb_partition && block->prev_bb != ENTRY_BLOCK_PTR_FOR_FN(fn) &&
         BB_PARTITION(block) != BB_PARTITION(block->prev_bb)) {
       rtx_note *end = emit_note_before(NOTE_INSN_DELETED, BB_HEAD(block));
       BLOCK_FOR_INSN(end) = nullptr;
       end_fragment(end);
-      own.start = 0;
+      anchors.put(bb_note(block), 0);
     }
-    if (own.start != SPROF_NONE)
-      own.start = make_label(emit_note_after(NOTE_INSN_DELETED, bb_note(block)));
     rtx_insn *insn;
-    FOR_BB_INSNS (block, insn)
+    FOR_BB_INSNS (block, insn) {
       if (CALL_P(insn) && view->add_call(INSN_LOCATION(insn), "", labels))
         make_label(emit_note_before(NOTE_INSN_DELETED, insn));
-    if (own.branch != SPROF_NONE)
-      own.branch = make_label(emit_note_before(NOTE_INSN_DELETED, BB_END(block)));
+      bool may_anchor = CALL_P(insn) || JUMP_P(insn) || NOTE_INSN_BASIC_BLOCK_P(insn);
+      if (uint32_t *label = may_anchor ? anchors.get(insn) : nullptr)
+        *label = make_label(JUMP_P(insn) ? emit_note_before(NOTE_INSN_DELETED, insn)
+                                         : emit_note_after(NOTE_INSN_DELETED, insn));
+    }
   }
 
   void label_function(function *fn, vec<machine_copy> &copies) {
-    for (int i = 0; i < last_basic_block_for_fn(fn); i++)
-      blocks.safe_push({});
     for (const machine_copy &copy : copies)
-      label_of(copy) = 0;
+      anchors.put(anchor_of(copy), 0);
     make_label(emit_note_after(NOTE_INSN_DELETED, get_insns()));
     basic_block block;
     FOR_EACH_BB_FN (block, fn)
       label_block(fn, block);
     end_fragment(emit_note(NOTE_INSN_DELETED));
     for (machine_copy &copy : copies) {
-      copy.copy.label = label_of(copy);
+      copy.copy.label = *anchors.get(anchor_of(copy));
       push(&code.copies, copy.copy);
     }
     std::swap(code.view, view->view);

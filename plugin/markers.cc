@@ -42,8 +42,7 @@ void insert_marker(basic_block block, tree scope, location_t location) {
       ((gimple_call_flags(gsi_stmt(at)) & ECF_RETURNS_TWICE) ||
        gimple_call_internal_p(gsi_stmt(at), IFN_ABNORMAL_DISPATCHER)))
     return;
-  gsi_insert_before_without_update(&at, gimple_build_debug_begin_stmt(scope, location),
-                                   GSI_SAME_STMT);
+  gsi_insert_before(&at, gimple_build_debug_begin_stmt(scope, location), GSI_SAME_STMT);
 }
 
 void place_markers(function *fn, const sprof_symbol *symbol) {

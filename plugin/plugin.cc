@@ -8,6 +8,10 @@ extern "C" {
 int plugin_is_GPL_compatible;
 plugin_settings settings;
 
+static bool is_link_time() {
+  return !strcmp(lang_hooks.name, "GNU GIMPLE");
+}
+
 static const pass_plan map_passes[] = {
     // By now OpenMP bodies are functions of their own, and nothing has been optimized.
     {GIMPLE_PASS, "*sprof-mark", PASS_POS_INSERT_BEFORE, "ssa", mark_function, false},
@@ -26,11 +30,13 @@ static const pass_plan profile_passes[] = {
     // GCC has just derived a threshold of its own.
     {IPA_PASS, "*sprof-threshold", PASS_POS_INSERT_AFTER, "profile_estimate", set_link_threshold,
      false},
-    {IPA_PASS, "*sprof-shield", PASS_POS_INSERT_BEFORE, "cp", shield_counts, false},
+    {IPA_PASS, "*sprof-save", PASS_POS_INSERT_BEFORE, "cp", save_counts, false},
     {IPA_PASS, "sprof-boundary", PASS_POS_INSERT_AFTER, "cp", guard_boundaries, false},
-    {IPA_PASS, "sprof-inline", knob("AFTER", 0) ? PASS_POS_INSERT_AFTER : PASS_POS_INSERT_BEFORE,
-     "inline", inline_hot_calls, true},
+    {IPA_PASS, "sprof-inline",
+     knob("AFTER", 0) || is_link_time() ? PASS_POS_INSERT_AFTER : PASS_POS_INSERT_BEFORE, "inline",
+     inline_hot_calls, true},
     {GIMPLE_PASS, "sprof-context", PASS_POS_INSERT_BEFORE, "adjust_alignment", refine_counts, true},
+    {GIMPLE_PASS, "sprof-plt", PASS_POS_INSERT_BEFORE, "adjust_alignment", bypass_plt, true},
     {GIMPLE_PASS, "sprof-switch", PASS_POS_INSERT_BEFORE, "adjust_alignment", test_dominant_cases,
      true},
 };
@@ -96,10 +102,6 @@ static void on_parsed(void *, void *) {
 static void on_finish(void *, void *) {
   if (!seen_error())
     write_code_map();
-}
-
-static bool is_link_time() {
-  return !strcmp(lang_hooks.name, "GNU GIMPLE");
 }
 
 int plugin_init(plugin_name_args *plugin, plugin_gcc_version *) {

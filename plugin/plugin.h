@@ -114,6 +114,7 @@ unsigned end_marking(function *);
 
 struct machine_copy {
   basic_block block;
+  rtx_insn *after_call;     // in that block, if the call may not return
   sprof_blockmap_copy copy; // as yet without a label
 };
 
@@ -165,11 +166,14 @@ void check_hints(function *fn, const sprof_flow &flow, const sprof_match &match)
 // inline.cc
 unsigned inline_hot_calls(function *);
 
+// plt.cc
+unsigned bypass_plt(function *fn);
+
 // switch.cc
 unsigned test_dominant_cases(function *fn);
 
 // boundary.cc
-unsigned shield_counts(function *);
+unsigned save_counts(function *);
 unsigned guard_boundaries(function *);
 
 #pragma GCC visibility pop

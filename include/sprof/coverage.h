@@ -15,9 +15,8 @@ void sprof_coverage_destroy(struct sprof_coverage *coverage);
 // How often the instruction that starts at `address` ran.
 uint64_t sprof_coverage_count(const struct sprof_coverage *coverage, uint64_t address);
 
-// `branches` are in order of `from`, and must outlive the coverage.
-void sprof_coverage_set_branches(struct sprof_coverage *coverage,
-                                 const struct sprof_tally *branches, size_t count);
+// Branches must be added in order of address.
+void sprof_coverage_add_taken(struct sprof_coverage *coverage, uint64_t address, uint64_t count);
 
 // How often the instruction at `address` branched. False if the recording cannot tell.
 bool sprof_coverage_taken(const struct sprof_coverage *coverage, uint64_t address, uint64_t *ret);

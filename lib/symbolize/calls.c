@@ -59,6 +59,4 @@ void sprof_module_find_calls(struct sprof_module *module, struct sprof_modules *
                              branch->count});
   }
   sprof_coverage_set_calls(module->coverage, calls.items, calls.count);
-  const struct sprof_tallies *branches = &module->tallies[SPROF_BRANCH];
-  sprof_coverage_set_branches(module->coverage, branches->items, branches->count);
 }

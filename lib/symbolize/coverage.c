@@ -8,10 +8,14 @@ struct step {
   size_t next_used; // the first step from here on with a count, or the number of steps
 };
 
+struct taken {
+  uint64_t from, count;
+};
+
 struct sprof_coverage {
   SPROF_VECTOR(struct step) steps;
   SPROF_VECTOR(struct sprof_coverage_call) calls;
-  SPROF_VECTOR(const struct sprof_tally) branches;
+  SPROF_VECTOR(struct taken) branches;
 };
 
 struct change {
@@ -84,6 +88,7 @@ void sprof_coverage_destroy(struct sprof_coverage *coverage) {
     return;
   free(coverage->steps.items);
   free(coverage->calls.items);
+  free(coverage->branches.items);
   free(coverage);
 }
 
@@ -105,10 +110,8 @@ uint64_t sprof_coverage_count(const struct sprof_coverage *coverage, uint64_t ad
   return step ? step->count : 0;
 }
 
-void sprof_coverage_set_branches(struct sprof_coverage *coverage,
-                                 const struct sprof_tally *branches, size_t count) {
-  coverage->branches.items = branches;
-  coverage->branches.count = count;
+void sprof_coverage_add_taken(struct sprof_coverage *coverage, uint64_t address, uint64_t count) {
+  sprof_push(&coverage->branches, {address, count});
 }
 
 bool sprof_coverage_taken(const struct sprof_coverage *coverage, uint64_t address, uint64_t *ret) {

@@ -133,6 +133,8 @@ struct sprof_error *sprof_module_cover(struct sprof_module *module,
   if (recording->source == SPROF_SOURCE_TIME)
     sprof_module_spread_ticks(module, recording->grain, &ranges);
   module->coverage = sprof_coverage_create(ranges.items, ranges.count);
+  sprof_foreach (branch, &module->branches)
+    sprof_coverage_add_taken(module->coverage, branch->from, branch->count);
   if (!by_dwarf)
     return NULL;
   SPROF_TRY(sprof_dwarf_open(&(struct sprof_dwarf_input){module->binary, &module->functions,

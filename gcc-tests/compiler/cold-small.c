@@ -1,0 +1,6 @@
+/* { dg-sampled yes } */
+/* { dg-profile-options "-fplugin-arg-sprof-small-code" } */
+#include "cold.h"
+
+/* { dg-final { scan-dump info {idle has no samples, and is compiled for size} } } */
+/* { dg-final { function-section idle .text.unlikely } } */
