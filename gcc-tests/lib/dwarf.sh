@@ -13,6 +13,7 @@ count() {
 # "main/twice head=100", "main/twice 2 20" for a line's first position, and "main 6 calls step 250".
 facts() {
   sprof convert "$@" --to text -o /dev/stdout | awk '
+    { sub(/ twin=[0-9]+/, "") }
     $1 == "function" { depth = 1; name[1] = $2; print $2, $3; line = "" }
     $1 == "inline" { name[depth + 1] = name[depth] "/" $3; print name[++depth], $4; line = "" }
     $1 == "end" { depth-- }

@@ -27,6 +27,7 @@ struct sprof_binary *sprof_binary_create(struct sprof_elf *file, struct sprof_el
   *binary = (struct sprof_binary){.file = file, .debug = debug, .searched = debug, .reach = reach};
   list_segments(binary);
   list_stubs(binary);
+  sprof_elf_spare_descriptor(file);
   return binary;
 }
 

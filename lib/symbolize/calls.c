@@ -27,7 +27,8 @@ static struct sprof_branch past_stub(const struct sprof_modules *modules,
 }
 
 static const struct sprof_symbol *callee_by_name(struct sprof_module *module, uint64_t address) {
-  const struct sprof_elf_function *function = sprof_elf_function_at(&module->functions, address);
+  const struct sprof_elf_function *function =
+      sprof_elf_function_at(sprof_module_functions(module), address);
   if (!function || function->address != address || strstr(function->name, ".cold") ||
       strstr(function->name, ".part."))
     return NULL;

@@ -87,7 +87,7 @@ static void note_function(struct sprof_dwarf *dwarf, struct dwarf_unit *unit, Dw
   struct sprof_cursor code = sprof_binary_code(dwarf->input.binary, entry);
   if (!entry || !sprof_cursor_left(&code))
     return;
-  struct dwarf_source *source = sprof_dwarf_source_slot(dwarf, die);
+  struct dwarf_source *source = sprof_dwarf_source_slot(dwarf, unit, die);
   source->entry = source->entry ? source->entry : entry;
   // That a part never ran is a fact about the function that it was split off.
   bool is_part = sprof_dwarf_is_part(dwarf, entry) && !is_mapped(dwarf, entry);

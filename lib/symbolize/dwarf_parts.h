@@ -70,7 +70,8 @@ static inline const char *die_text(Dwarf_Die *die, unsigned name) {
 uint64_t sprof_dwarf_spans(Dwarf_Die *die, struct sprof_spans *ret);
 
 // The source function of which `die` is a copy or an inline instance. It may lack its symbol still.
-struct dwarf_source *sprof_dwarf_source_slot(struct sprof_dwarf *dwarf, Dwarf_Die *die);
+struct dwarf_source *sprof_dwarf_source_slot(struct sprof_dwarf *dwarf,
+                                             const struct dwarf_unit *unit, Dwarf_Die *die);
 
 // The same, filled in. `entry` is where this instance begins.
 const struct dwarf_source *sprof_dwarf_source(struct sprof_dwarf *dwarf, struct dwarf_unit *unit,

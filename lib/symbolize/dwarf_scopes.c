@@ -61,6 +61,22 @@ static uint32_t add_scope(struct builder *builder, Dwarf_Die *die, uint32_t pare
   return (uint32_t)builder->layout->scopes.count - 1;
 }
 
+static uint32_t add_instance(struct builder *builder, Dwarf_Die *die, uint32_t parent,
+                             uint32_t depth) {
+  builder->scratch.count = 0;
+  Dwarf_Addr entry, first = sprof_dwarf_spans(die, &builder->scratch);
+  if (dwarf_entrypc(die, &entry))
+    entry = first;
+  uint32_t scope = add_scope(builder, die, parent, entry);
+  sprof_foreach (span, &builder->scratch)
+    sprof_push(&builder->extents, (struct extent){span->address, span->end, scope, depth});
+  // Before DWARF 5, an empty range at the unit's first byte reads as the end of the list. Such an
+  // instance covers nothing, but may hold the rows that fit no other.
+  if (entry && !first)
+    sprof_push(&builder->extents, (struct extent){entry, UINT64_MAX, scope, 0});
+  return scope;
+}
+
 static void find_scopes(struct builder *builder, Dwarf_Die *holder, uint32_t parent,
                         uint32_t depth) {
   Dwarf_Die die;
@@ -68,11 +84,7 @@ static void find_scopes(struct builder *builder, Dwarf_Die *holder, uint32_t par
     int tag = dwarf_tag(&die);
     uint32_t scope = parent;
     if (tag == DW_TAG_inlined_subroutine) {
-      builder->scratch.count = 0;
-      Dwarf_Addr entry, first = sprof_dwarf_spans(&die, &builder->scratch);
-      scope = add_scope(builder, &die, parent, dwarf_entrypc(&die, &entry) ? first : entry);
-      sprof_foreach (span, &builder->scratch)
-        sprof_push(&builder->extents, (struct extent){span->address, span->end, scope, depth + 1});
+      scope = add_instance(builder, &die, parent, depth + 1);
     } else if (tag != DW_TAG_lexical_block && tag != DW_TAG_try_block &&
                tag != DW_TAG_catch_block) {
       continue;

@@ -18,9 +18,19 @@ static Dwarf_Die original_of(Dwarf_Die die) {
   return die;
 }
 
-struct dwarf_source *sprof_dwarf_source_slot(struct sprof_dwarf *dwarf, Dwarf_Die *die) {
-  const void *place = original_of(*die).addr;
-  return sprof_table_get(dwarf->sources, &place, sizeof place, NULL);
+// The unit whose source defined the function. dwz lets several share one entry.
+static Dwarf_Die home_of(const struct dwarf_unit *unit, Dwarf_Die *original) {
+  Dwarf_Die holder;
+  return dwarf_diecu(original, &holder, NULL, NULL) && dwarf_tag(&holder) == DW_TAG_compile_unit
+             ? holder
+             : unit->die;
+}
+
+struct dwarf_source *sprof_dwarf_source_slot(struct sprof_dwarf *dwarf,
+                                             const struct dwarf_unit *unit, Dwarf_Die *die) {
+  Dwarf_Die original = original_of(*die);
+  const void *key[] = {original.addr, home_of(unit, &original).addr};
+  return sprof_table_get(dwarf->sources, key, sizeof key, NULL);
 }
 
 const char *sprof_dwarf_path(struct sprof_dwarf *dwarf, const char *path, Dwarf_Die *unit) {
@@ -81,9 +91,7 @@ static void find_owner(struct sprof_dwarf *dwarf, Dwarf_Die *parent, unsigned de
 
 // As the plugin chooses it: the least name among the strong symbols that the unit defines.
 static const char *owner_of(struct sprof_dwarf *dwarf, struct dwarf_unit *unit, Dwarf_Die *die) {
-  Dwarf_Die original = original_of(*die), holder;
-  if (!dwarf_diecu(&original, &holder, NULL, NULL) || dwarf_tag(&holder) != DW_TAG_compile_unit)
-    holder = unit->die;
+  Dwarf_Die original = original_of(*die), holder = home_of(unit, &original);
   bool added;
   const char **owner = sprof_table_get(dwarf->owners, &holder.addr, sizeof holder.addr, &added);
   if (added) {
@@ -134,7 +142,7 @@ static void take_first_row(struct sprof_dwarf *dwarf, struct dwarf_unit *unit, D
 
 const struct dwarf_source *sprof_dwarf_source(struct sprof_dwarf *dwarf, struct dwarf_unit *unit,
                                               Dwarf_Die *die, uint64_t entry) {
-  struct dwarf_source *source = sprof_dwarf_source_slot(dwarf, die);
+  struct dwarf_source *source = sprof_dwarf_source_slot(dwarf, unit, die);
   if (source->symbol)
     return source;
   SPROF_AUTO char *name = name_of(dwarf, die, source->entry);

@@ -90,6 +90,13 @@ void sprof_elf_destroy(struct sprof_elf *file) {
   free(file);
 }
 
+void sprof_elf_spare_descriptor(struct sprof_elf *file) {
+  if (sprof_elf_has_dwarf(file) || elf_cntl(file->elf, ELF_C_FDREAD))
+    return;
+  close(file->fd);
+  file->fd = -1;
+}
+
 const char *sprof_elf_section_name(const struct sprof_elf *file, const GElf_Shdr *header) {
   size_t names;
   const char *name =

@@ -34,6 +34,9 @@ struct sprof_elf *sprof_elf_try(const char *path, struct sprof_build_id id);
 // Accepts NULL.
 void sprof_elf_destroy(struct sprof_elf *file);
 
+// Closes the descriptor unless libdw will need it, since a recording can name thousands of files.
+void sprof_elf_spare_descriptor(struct sprof_elf *file);
+
 // "" if it has none.
 const char *sprof_elf_section_name(const struct sprof_elf *file, const GElf_Shdr *header);
 

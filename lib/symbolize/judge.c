@@ -76,6 +76,8 @@ static struct sprof_error *refuse(const struct sprof_modules *modules) {
   if (!all.count)
     return sprof_error_create("no samples to make a profile of; record a longer run of the "
                               "program that you want to optimize");
+  if (!own.count && all.items[0]->problem && !is_fileless(all.items[0]))
+    return sprof_error_create("%s", all.items[0]->problem->message);
   if (!own.count)
     return sprof_error_create("no sample fell in the program's own code, only in %s and the like; "
                               "record a longer run, of a program built " REMEDY,
@@ -95,8 +97,7 @@ static void notify(const struct sprof_modules *modules, void (*notice)(const cha
   SPROF_AUTO struct losses losses = {0};
   sprof_foreach (module, modules) {
     bool damaged = module->problem && module->binary && module->share > 0;
-    if (!damaged &&
-        (lost(module) < NOTABLE_SHARE || sprof_module_is_minor(module) || is_fileless(module)))
+    if (!damaged && (lost(module) < NOTABLE_SHARE || module->is_minor || is_fileless(module)))
       continue;
     if (module->problem) {
       SPROF_AUTO char *message = xasprintf("%.1f%% of the samples are left out: %s",

@@ -5,6 +5,41 @@
 
 #include "module.h"
 
+// Reading the C library's DWARF alone takes longer than all the rest.
+#define MINOR_SHARE 0.05
+
+static bool starts_with_any(const char *text, const char *const *prefixes) {
+  for (; *prefixes; prefixes++)
+    if (!strncmp(text, *prefixes, strlen(*prefixes)))
+      return true;
+  return false;
+}
+
+bool sprof_module_is_runtime(const struct sprof_module *module) {
+  static const char *const names[] = {"[",           "ld-linux",     "ld-2.",      "ld-musl",
+                                      "ld.so",       "ld64.so",      "libc.so",    "libc-2.",
+                                      "libm.so",     "libm-2.",      "libmvec.so", "libpthread",
+                                      "libgcc_s.so", "libstdc++.so", "libgomp.so", "libgfortran.so",
+                                      "libc++.so",   "libc++abi.so", NULL};
+  return !module->named && starts_with_any(lbasename(module->object->path), names);
+}
+
+// However few samples it has, the busiest one beside the run-time libraries is what was recorded.
+static void mark_minor(struct sprof_modules *modules) {
+  static const char *const folders[] = {"/usr/lib", "/usr/bin/", "/usr/sbin/", "/lib",
+                                        "/bin/",    "/sbin/",    NULL};
+  double most = 0;
+  sprof_foreach (module, modules)
+    if (!sprof_module_is_runtime(module) && module->share > most)
+      most = module->share;
+  sprof_foreach (module, modules) {
+    bool is_system = sprof_module_is_runtime(module) ||
+                     (module->share < most && starts_with_any(module->object->path, folders));
+    module->is_minor =
+        !module->named && (module->share <= 0 || (is_system && module->share < MINOR_SHARE));
+  }
+}
+
 static struct sprof_build_id recorded_id(const struct sprof_module *module) {
   return (struct sprof_build_id){module->object->build_id, module->object->build_id_size};
 }
@@ -20,7 +55,7 @@ static struct sprof_error *wrong_build(const struct sprof_elf *file,
 }
 
 static enum sprof_reach reach_for(const struct sprof_module *module) {
-  return sprof_module_is_minor(module) ? SPROF_REACH_LOCAL : SPROF_REACH_SERVERS;
+  return module->is_minor ? SPROF_REACH_LOCAL : SPROF_REACH_SERVERS;
 }
 
 static struct sprof_error *open_recorded(const struct sprof_module *module,
@@ -165,14 +200,15 @@ struct sprof_error *sprof_modules_locate(struct sprof_modules *modules,
                                          const struct sprof_symbolize_options *options) {
   for (size_t i = 0; i < options->binary_count; i++)
     SPROF_TRY(place_named(modules, options->binaries[i], options));
-  sprof_foreach (module, modules) {
-    if (module->named || module->share <= 0)
-      continue;
-    if (options->binary_count)
+  sprof_foreach (module, modules)
+    if (options->binary_count && !module->named)
       module->share = 0;
-    // One that is left out still names the functions that the others call in it.
+  mark_minor(modules);
+  // One that is left out still names the functions that the others call in it.
+  sprof_foreach (module, modules) {
     struct sprof_elf *file = NULL;
-    module->problem = find_code(module, &file);
+    if (!module->named && (module->tallies[SPROF_RANGE].count || module->tallies[SPROF_TICK].count))
+      module->problem = find_code(module, &file);
     if (file)
       module->binary = sprof_binary_create(file, NULL, reach_for(module));
   }

@@ -4,33 +4,6 @@
 
 #include "addresses.h"
 
-// Reading the C library's DWARF alone takes longer than all the rest.
-#define MINOR_SHARE 0.05
-
-static bool starts_with_any(const char *text, const char *const *prefixes) {
-  for (; *prefixes; prefixes++)
-    if (!strncmp(text, *prefixes, strlen(*prefixes)))
-      return true;
-  return false;
-}
-
-bool sprof_module_is_runtime(const struct sprof_module *module) {
-  static const char *const names[] = {"libc.so",     "libc-2.",      "libm.so",      "libm-2.",
-                                      "libmvec.so",  "ld-",          "ld.so",        "ld64.so",
-                                      "libpthread",  "libstdc++.so", "libgcc_s.so",  "libgomp.so",
-                                      "libgfortran", "libc++.so",    "libc++abi.so", "[",
-                                      NULL};
-  return !module->named && starts_with_any(lbasename(module->object->path), names);
-}
-
-bool sprof_module_is_minor(const struct sprof_module *module) {
-  static const char *const folders[] = {"/usr/lib", "/usr/bin/", "/usr/sbin/", "/lib",
-                                        "/bin/",    "/sbin/",    NULL};
-  return !module->named && module->share < MINOR_SHARE &&
-         (module->share <= 0 || sprof_module_is_runtime(module) ||
-          starts_with_any(module->object->path, folders));
-}
-
 // False if the recorded offset is not in the binary's code.
 static bool address_of(const struct sprof_module *module, uint64_t offset, uint64_t *ret) {
   if (module->object->addressing == SPROF_FILE_OFFSETS)
@@ -51,6 +24,7 @@ static void translate(struct sprof_module *module, enum sprof_tally_kind kind) {
     tally->to = tally->from + length;
     tallies->items[kept++] = *tally;
   }
+  module->outside += tallies->count - kept;
   tallies->count = kept;
   sprof_sort(tallies, by_address);
 }
@@ -73,12 +47,19 @@ struct sprof_error *sprof_module_load(struct sprof_module *module) {
       !sprof_elf_symbol_value(binary->file, binary->debug, origin, &module->base))
     return sprof_error_create("%s: no symbol %s; give the kernel's vmlinux, not stripped",
                               binary->file->path, origin);
-  module->functions =
-      sprof_elf_functions_read(binary->file, sprof_module_is_minor(module) ? NULL : binary->debug);
   translate(module, SPROF_RANGE);
   translate(module, SPROF_TICK);
   module->loaded = true;
   return NULL;
+}
+
+const struct sprof_elf_functions *sprof_module_functions(struct sprof_module *module) {
+  const struct sprof_binary *binary = module->binary;
+  if (!module->has_functions)
+    module->functions = sprof_elf_functions_read(
+        binary->file, module->is_minor && !module->map ? NULL : binary->debug);
+  module->has_functions = true;
+  return &module->functions;
 }
 
 static void list_branches(struct sprof_module *module, const struct sprof_modules *modules) {
@@ -114,8 +95,7 @@ static double explained_part(const struct sprof_module *module) {
 }
 
 static bool needs_dwarf(struct sprof_module *module) {
-  return !sprof_module_is_minor(module) &&
-         sprof_elf_has_dwarf(sprof_binary_debug_file(module->binary)) &&
+  return !module->is_minor && sprof_elf_has_dwarf(sprof_binary_debug_file(module->binary)) &&
          (!module->map || explained_part(module) < 1);
 }
 
@@ -126,6 +106,7 @@ struct sprof_error *sprof_module_cover(struct sprof_module *module,
   bool by_dwarf = needs_dwarf(module);
   if (module->share <= 0 || (!module->map && !by_dwarf))
     return NULL;
+  SPROF_TRY(sprof_module_verify(module));
   SPROF_AUTO struct sprof_tallies ranges = {0};
   sprof_foreach (range, &module->tallies[SPROF_RANGE])
     sprof_push(&ranges, *range);
@@ -137,10 +118,10 @@ struct sprof_error *sprof_module_cover(struct sprof_module *module,
     sprof_coverage_add_taken(module->coverage, branch->from, branch->count);
   if (!by_dwarf)
     return NULL;
-  SPROF_TRY(sprof_dwarf_open(&(struct sprof_dwarf_input){module->binary, &module->functions,
-                                                         module->coverage, &module->branches,
-                                                         module->map, module->profile},
-                             &module->dwarf));
+  SPROF_TRY(sprof_dwarf_open(
+      &(struct sprof_dwarf_input){module->binary, sprof_module_functions(module), module->coverage,
+                                  &module->branches, module->map, module->profile},
+      &module->dwarf));
   module->problem = sprof_dwarf_take_problem(module->dwarf);
   return NULL;
 }

@@ -18,12 +18,16 @@ struct sprof_module {
   struct sprof_tallies tallies[SPROF_TALLY_KINDS];
   double share; // of the recording's samples; 0 if the user's choice of binaries leaves it out
   bool named;   // by the user
+  // It is part of the operating system, and has too few samples to be worth much time or a message.
+  bool is_minor;
 
   struct sprof_binary *binary; // NULL if it is not needed, or was not found
   struct sprof_error *problem; // why samples find no place, if that is not just missing DWARF
   bool loaded;
-  uint64_t base; // what its offsets count from, unless they are file offsets
+  uint64_t base;  // what its offsets count from, unless they are file offsets
+  size_t outside; // ranges and ticks that are not in its code
   struct sprof_elf_functions functions;
+  bool has_functions;
 
   struct sprof_branches branches;
   struct sprof_coverage *coverage; // NULL if there is nothing to map it by
@@ -39,10 +43,6 @@ struct sprof_modules {
   size_t count, capacity;
 };
 
-// Whether it is part of the operating system, and has too few samples to be worth much time or a
-// message.
-bool sprof_module_is_minor(const struct sprof_module *module);
-
 // Whether it is a library that compilers link into every program.
 bool sprof_module_is_runtime(const struct sprof_module *module);
 
@@ -53,13 +53,19 @@ struct sprof_error *sprof_modules_locate(struct sprof_modules *modules,
 
 // Every module goes through each of the next three steps before any goes through the next.
 
-// Reads the block map and the symbols, and turns ranges and ticks into ELF addresses.
+// Reads the block map, and turns ranges and ticks into ELF addresses.
 struct sprof_error *sprof_module_load(struct sprof_module *module);
 
 // Builds the branches and the coverage, and reads the DWARF of what the block map leaves out.
 struct sprof_error *sprof_module_cover(struct sprof_module *module,
                                        const struct sprof_modules *modules,
                                        const struct sprof_recording *recording);
+
+// An error if the samples show that the binary is another build than the one that ran.
+struct sprof_error *sprof_module_verify(struct sprof_module *module);
+
+// Those in its symbol table, which is read when first needed.
+const struct sprof_elf_functions *sprof_module_functions(struct sprof_module *module);
 
 // Fills module->profile, and sets `placed`.
 void sprof_module_count(struct sprof_module *module, struct sprof_modules *modules,

@@ -126,8 +126,9 @@ static void spread(struct spreader spreader, struct sprof_span span,
 }
 
 // Without a symbol, all that is known to be code is the instruction itself.
-static struct sprof_span span_around(const struct sprof_module *module, uint64_t address) {
-  const struct sprof_elf_function *function = sprof_elf_function_at(&module->functions, address);
+static struct sprof_span span_around(struct sprof_module *module, uint64_t address) {
+  const struct sprof_elf_function *function =
+      sprof_elf_function_at(sprof_module_functions(module), address);
   return function ? (struct sprof_span){function->address, function->address + function->size}
                   : (struct sprof_span){address, address + 1};
 }

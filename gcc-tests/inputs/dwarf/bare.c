@@ -6,7 +6,7 @@ __attribute__((noinline)) void spin(int rounds) {
     sink++;
 }
 
-void _text(void) {
+void start(void) {
   spin(sink);
   sink = 0;
 }

@@ -1,0 +1,53 @@
+// Without a recorded build ID, only the code can show that a file is not the one that ran.
+#include "module.h"
+
+// Hardware misreports a few branches, and hand-written code may hold data.
+enum { TOLERATED_PERCENT = 10 };
+
+struct fit {
+  size_t tried, failed;
+};
+
+static struct sprof_instruction decode(const struct sprof_binary *binary, uint64_t address) {
+  return sprof_instruction_decode(binary->file->header.e_machine,
+                                  sprof_binary_code(binary, address), address);
+}
+
+// A branch within the file starts at an instruction that can branch.
+static void try_branches(const struct sprof_module *module, struct fit *fit) {
+  sprof_foreach (branch, &module->branches) {
+    fit->tried += branch->stays;
+    fit->failed += branch->stays && decode(module->binary, branch->from).control == SPROF_GOES_ON;
+  }
+}
+
+// A tick falls on the first byte of an instruction.
+static void try_ticks(struct sprof_module *module, struct fit *fit) {
+  uint64_t at = 0;
+  sprof_foreach (tick, &module->tallies[SPROF_TICK]) {
+    const struct sprof_elf_function *function =
+        sprof_elf_function_at(sprof_module_functions(module), tick->from);
+    if (!function)
+      continue;
+    struct sprof_instruction instruction = {0};
+    for (at = at > function->address ? at : function->address; at < tick->from;
+         at += instruction.size)
+      instruction = decode(module->binary, at);
+    fit->tried++;
+    fit->failed += at != tick->from && instruction.control != SPROF_UNDECODED;
+  }
+}
+
+struct sprof_error *sprof_module_verify(struct sprof_module *module) {
+  if (module->object->build_id_size || (module->object->fd >= 0 && !module->named))
+    return NULL;
+  struct fit fit = {module->outside, module->outside};
+  try_branches(module, &fit);
+  try_ticks(module, &fit);
+  if (100 * fit.failed <= TOLERATED_PERCENT * fit.tried)
+    return NULL;
+  return sprof_error_create(
+      "%s is not the build that was recorded: %zu of %zu sampled addresses do "
+      "not fit its code; give that build with --binary, or record again",
+      module->binary->file->path, fit.failed, fit.tried);
+}
