@@ -84,6 +84,40 @@ static void deep_names_are_compared_as_text(void) {
   CHECK(!equates("type x l", name, "_Z1fPl"));
 }
 
+static bool becomes(const char *rules, const char *old, const char *expected, size_t left_alone) {
+  struct sprof_remap *remap = NULL;
+  CHECK_OK(parse(rules, &remap));
+  SPROF_AUTO_PROFILE struct sprof_profile *before = sprof_profile_create(), *after = NULL;
+  sprof_profile_function(before,
+                         sprof_pool_symbol(before->pool, &(struct sprof_symbol){.name = old}));
+  size_t left;
+  after = sprof_remap_profile(remap, before, &left);
+  sprof_remap_destroy(remap);
+  const char *name = after->functions.items[0]->root->symbol->name;
+  if (strcmp(name, expected) != 0)
+    printf("got %s\n", name);
+  return !strcmp(name, expected) && equal(left, left_alone);
+}
+
+static void names_are_written_anew(void) {
+  CHECK(becomes("type x l", "_Z1fPxPl.part.0", "_Z1fPlS_.part.0", 0));
+  CHECK(becomes("name 3foo N1b3barE", "_ZN3foo1fERKS_", "_ZN1b3bar1fERKS0_", 0));
+  CHECK(becomes("name 1n N1n2v2E", "_ZN1nL1fENS_1AE", "_ZN1n2v2L1fENS0_1AE", 0));
+  CHECK(becomes("name 1n N1n2v2E", "_ZN1n2v21fEv", "_ZN1n2v21fEv", 0));
+  CHECK(becomes("name 4YAML 3doc", "_ZN4YAML4NodeD2Ev", "_ZN3doc4NodeD2Ev", 0));
+  CHECK(becomes("type x l", "_ZZ1fxENKUlxE0_clEx", "_ZZ1flENKUllE0_clEl", 0));
+  CHECK(becomes("name 1a 1b\nname 1b 1c", "_Z1av", "_Z1cv", 0));
+  CHECK(becomes("encoding 3old 3new", "old", "new", 0));
+  CHECK(becomes("encoding 1f 1fi", "f", "_Z1fi", 0));
+  CHECK(becomes("type x l", "_Z1fi", "_Z1fi", 0));
+}
+
+static void names_that_would_lose_a_part_are_left(void) {
+  CHECK(becomes("type x l", "_Z1fIxEDTplfp_fp_ET_", "_Z1fIxEDTplfp_fp_ET_", 1));
+  CHECK(becomes("type x l", "_ZZ1fxEN1A1gE_0v", "_ZZ1fxEN1A1gE_0v", 1));
+  CHECK(becomes("type x l", "_ZThn8_N1A1fEx", "_ZThn8_N1A1fEx", 1));
+}
+
 int main(void) {
   RUN(back_references_are_resolved);
   RUN(each_kind_of_rule_applies);
@@ -93,5 +127,7 @@ int main(void) {
   RUN(text_may_be_saved_in_any_way);
   RUN(bad_rules_are_named_by_line);
   RUN(deep_names_are_compared_as_text);
+  RUN(names_are_written_anew);
+  RUN(names_that_would_lose_a_part_are_left);
   return 0;
 }

@@ -21,6 +21,12 @@ void sprof_remap_destroy(struct sprof_remap *remap);
 // constructor or destructor never tell names apart. `remap` may be NULL.
 bool sprof_remap_equates(const struct sprof_remap *remap, const char *a, const char *b);
 
+// A copy of `profile` in which every name has the form that the rules end in: each A becomes B.
+// The caller destroys it. Names that a rule applies to but that cannot be written anew, such as
+// those that hold an expression, stay as they are; *left_alone tells how many.
+struct sprof_profile *sprof_remap_profile(const struct sprof_remap *remap,
+                                          const struct sprof_profile *profile, size_t *left_alone);
+
 enum sprof_verdict {
   SPROF_MATCHED,       // the code is as it was profiled, if perhaps on other lines
   SPROF_RECOVERED,     // by stale matching

@@ -66,18 +66,22 @@ uint64_t sprof_mangling_identifier_key(struct sprof_mangling *mangling, const ch
 
 struct parts {
   uint64_t value;
-  const struct demangle_component *left, *right;
+  struct sprof_subtrees subtrees;
 };
 
-static struct parts parts_of(const struct demangle_component *node) {
+static struct parts parts_of(struct demangle_component *node) {
   switch (node->type) {
+  case DEMANGLE_COMPONENT_NAME:
+  case DEMANGLE_COMPONENT_SUB_STD:
+    return (struct parts){0};
   case DEMANGLE_COMPONENT_OPERATOR:
     return (struct parts){.value = (uintptr_t)node->u.s_operator.op};
   case DEMANGLE_COMPONENT_EXTENDED_OPERATOR:
-    return (struct parts){node->u.s_extended_operator.args, node->u.s_extended_operator.name, NULL};
+    return (struct parts){node->u.s_extended_operator.args,
+                          {.left = &node->u.s_extended_operator.name}};
   case DEMANGLE_COMPONENT_FIXED_TYPE:
-    return (struct parts){2 * node->u.s_fixed.accum + node->u.s_fixed.sat, node->u.s_fixed.length,
-                          NULL};
+    return (struct parts){2 * node->u.s_fixed.accum + node->u.s_fixed.sat,
+                          {.left = &node->u.s_fixed.length}};
   case DEMANGLE_COMPONENT_CTOR:
     return (struct parts){.value = node->u.s_ctor.kind == gnu_v3_complete_object_allocating_ctor};
   case DEMANGLE_COMPONENT_DTOR:
@@ -97,26 +101,29 @@ static struct parts parts_of(const struct demangle_component *node) {
     return (struct parts){.value = node->u.s_character.character};
   case DEMANGLE_COMPONENT_LAMBDA:
   case DEMANGLE_COMPONENT_DEFAULT_ARG:
-    return (struct parts){node->u.s_unary_num.num, node->u.s_unary_num.sub, NULL};
+    return (struct parts){node->u.s_unary_num.num, {.left = &node->u.s_unary_num.sub}};
   default:
-    return (struct parts){0, node->u.s_binary.left, node->u.s_binary.right};
+    return (struct parts){0, {&node->u.s_binary.left, &node->u.s_binary.right}};
   }
 }
 
-static uint64_t compute_key(struct sprof_mangling *mangling,
-                            const struct demangle_component *node) {
+struct sprof_subtrees sprof_mangling_subtrees(struct demangle_component *node) {
+  return parts_of(node).subtrees;
+}
+
+static uint64_t compute_key(struct sprof_mangling *mangling, struct demangle_component *node) {
   if (node->type == DEMANGLE_COMPONENT_NAME)
     return sprof_mangling_identifier_key(mangling, node->u.s_name.s, node->u.s_name.len);
   if (node->type == DEMANGLE_COMPONENT_SUB_STD)
     return sprof_mangling_identifier_key(mangling, node->u.s_string.string, node->u.s_string.len);
   struct parts parts = parts_of(node);
-  uint64_t words[] = {parts.value, sprof_mangling_key(mangling, parts.left),
-                      sprof_mangling_key(mangling, parts.right)};
+  uint64_t words[] = {
+      parts.value, parts.subtrees.left ? sprof_mangling_key(mangling, *parts.subtrees.left) : 0,
+      parts.subtrees.right ? sprof_mangling_key(mangling, *parts.subtrees.right) : 0};
   return resolve(mangling, sprof_hash(words, sizeof words, node->type));
 }
 
-uint64_t sprof_mangling_key(struct sprof_mangling *mangling,
-                            const struct demangle_component *node) {
+uint64_t sprof_mangling_key(struct sprof_mangling *mangling, struct demangle_component *node) {
   if (!node)
     return 0;
   uint64_t *key = &mangling->keys[node - mangling->nodes];

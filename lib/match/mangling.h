@@ -31,7 +31,14 @@ bool sprof_mangling_init(struct sprof_mangling *mangling, enum sprof_fragment ki
 void sprof_mangling_deinit(struct sprof_mangling *mangling);
 
 // The variants of a constructor have one key, as do those of a destructor that frees nothing.
-uint64_t sprof_mangling_key(struct sprof_mangling *mangling, const struct demangle_component *node);
+uint64_t sprof_mangling_key(struct sprof_mangling *mangling, struct demangle_component *node);
+
+// The subtrees of a node, either of which may be NULL. A constructor's name is not one of them.
+struct sprof_subtrees {
+  struct demangle_component **left, **right;
+};
+
+struct sprof_subtrees sprof_mangling_subtrees(struct demangle_component *node);
 
 // The key of a tree that is one identifier. `mangling` need not have been parsed.
 uint64_t sprof_mangling_identifier_key(struct sprof_mangling *mangling, const char *text,

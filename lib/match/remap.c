@@ -3,7 +3,6 @@
 #include <ctype.h>
 #include <stdlib.h>
 
-#include "mangling.h"
 #include "sprof/file.h"
 #include "sprof/lines.h"
 
@@ -73,6 +72,14 @@ static struct sprof_error *add_rule(struct reader *reader, enum sprof_fragment k
     return sprof_error_create("both '%.*s' and '%.*s' occur in earlier rules; move this rule "
                               "before them",
                               QUOTED(a), QUOTED(b));
+  uint64_t key = second.is_new ? first.key : second.key;
+  struct sprof_mangling *spelling =
+      sprof_table_get(reader->remap->spellings, &key, sizeof key, NULL);
+  if (second.is_new || !spelling->root) {
+    sprof_mangling_deinit(spelling);
+    sprof_mangling_init(spelling, kind, b.text, b.length);
+    spelling->equivalents = reader->remap->equivalents;
+  }
   return NULL;
 }
 
@@ -123,6 +130,7 @@ struct sprof_error *sprof_remap_parse(const char *name, const void *text, size_t
                                       struct sprof_remap **ret) {
   struct reader reader = {SPROF_NEW(struct sprof_remap, 1), sprof_table_create(0)};
   reader.remap->equivalents = sprof_table_create(sizeof(uint64_t));
+  reader.remap->spellings = sprof_table_create(sizeof(struct sprof_mangling));
   struct sprof_error *error = read_lines(&reader, name, text, size);
   sprof_table_destroy(reader.seen);
   if (error)
@@ -141,6 +149,9 @@ struct sprof_error *sprof_remap_read(const char *path, struct sprof_remap **ret)
 void sprof_remap_destroy(struct sprof_remap *remap) {
   if (!remap)
     return;
+  for (size_t i = 0; i < sprof_table_count(remap->spellings); i++)
+    sprof_mangling_deinit(sprof_table_value(remap->spellings, i));
+  sprof_table_destroy(remap->spellings);
   sprof_table_destroy(remap->equivalents);
   free(remap);
 }

@@ -2,11 +2,12 @@
 #ifndef SPROF_MATCH_REMAP_H
 #define SPROF_MATCH_REMAP_H
 
+#include "mangling.h"
 #include "sprof/match.h"
-#include "sprof/table.h"
 
 struct sprof_remap {
   struct sprof_table *equivalents; // as in struct sprof_mangling
+  struct sprof_table *spellings;   // by key: the newest form, as a struct sprof_mangling
 };
 
 struct sprof_remap_key {

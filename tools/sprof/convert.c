@@ -4,11 +4,12 @@
 
 #include "command.h"
 #include "input.h"
+#include "renaming.h"
 #include "sprof/file.h"
 #include "sprof/format.h"
 
 struct request {
-  const char *input, *output;
+  const char *input, *output, *remap;
   SPROF_VECTOR(const char *) binaries;
   enum sprof_format format; // SPROF_FORMATS until it is chosen
   bool for_gcc;             // as create_gcov would be called
@@ -23,6 +24,7 @@ static const struct argp_option options[] = {
      "Use this program or library, and keep only the samples taken in those named; may be repeated",
      0},
     {"to", TO, "FORMAT", 0, FORMAT_HELP, 0},
+    REMAP_OPTION,
     {.doc = "create_gcov's options, with one dash or two:"},
     {"profile", PROFILE, "INPUT", 0, "The input (default with --gcov: perf.data)", 0},
     {"gcov", GCOV, "FILE", 0, "Like -o FILE --to afdo2", 0},
@@ -98,6 +100,9 @@ static error_t parse_option(int key, char *value, struct argp_state *state) {
   case BINARY:
     sprof_push(&request->binaries, value);
     return 0;
+  case OPTION_REMAP:
+    request->remap = value;
+    return 0;
   case TO:
     set_format(state, parse_format(state, value));
     return 0;
@@ -127,6 +132,8 @@ static struct sprof_error *convert(const struct request *request) {
   bool prints = !strcmp(request->output, "-");
   if (!prints)
     SPROF_TRY(sprof_file_check_writable(request->output));
+  SPROF_CLEANUP(renaming_deinit) struct renaming renaming;
+  SPROF_TRY(renaming_init(&renaming, request->remap));
   SPROF_CLEANUP(input_deinit) struct input input;
   SPROF_TRY(input_init(&input, request->input, request->stacks == STACKS_IGNORED));
   if (!input.recording && request->binaries.count)
@@ -136,6 +143,7 @@ static struct sprof_error *convert(const struct request *request) {
   if (input.is_perf && request->stacks == STACKS_WANTED && !input.perf.branches)
     print_notice("the recording has no branch stacks; using its plain samples");
   SPROF_TRY(input_symbolize(&input, request->binaries.items, request->binaries.count));
+  renaming_apply(&renaming, input.name, &input.profile);
   return prints ? print_profile(input.profile, request->format)
                 : sprof_profile_write(input.profile, request->format, request->output);
 }

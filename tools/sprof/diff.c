@@ -2,6 +2,7 @@
 #include <stdlib.h>
 
 #include "listing.h"
+#include "renaming.h"
 #include "sprof/compare.h"
 #include "sprof/format.h"
 
@@ -35,9 +36,13 @@ static json_t *json_changes(const struct listing *listing, const struct sprof_co
 }
 
 static struct sprof_error *diff(const struct listing *listing) {
+  SPROF_CLEANUP(renaming_deinit) struct renaming renaming;
+  SPROF_TRY(renaming_init(&renaming, listing->remap));
   SPROF_AUTO_PROFILE struct sprof_profile *before = NULL, *after = NULL;
   SPROF_TRY(sprof_profile_read(listing->inputs[0], &before));
   SPROF_TRY(sprof_profile_read(listing->inputs[1], &after));
+  renaming_apply(&renaming, listing->inputs[0], &before);
+  renaming_apply(&renaming, listing->inputs[1], &after);
   struct sprof_comparison result = sprof_compare(before, after);
   if (listing->json)
     print_json(json_changes(listing, &result));
@@ -48,7 +53,7 @@ static struct sprof_error *diff(const struct listing *listing) {
 }
 
 static int run(int argc, char **argv) {
-  struct listing listing = {.inputs_wanted = 2};
+  struct listing listing = {.inputs_wanted = 2, .takes_remap = true};
   parse_listing(argc, argv, "A B",
                 "Compare two profiles of any format.\vThe overlap is the sum, over all locations, "
                 "of the smaller of the two shares: 100% for profiles in proportion, 0% for those "

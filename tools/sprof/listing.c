@@ -3,6 +3,7 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
+#include "renaming.h"
 #include "sprof/printable.h"
 
 enum { OPTION_JSON = 256, DEFAULT_ROWS = 20 };
@@ -12,6 +13,9 @@ static error_t parse_option(int key, char *value, struct argp_state *state) {
   switch (key) {
   case OPTION_JSON:
     listing->json = true;
+    return 0;
+  case OPTION_REMAP:
+    listing->remap = value;
     return 0;
   case 'n':
     listing->top = (size_t)parse_number(state, "--top", value, 1, 1e9);
@@ -35,10 +39,12 @@ static error_t parse_option(int key, char *value, struct argp_state *state) {
 void parse_listing(int argc, char **argv, const char *arguments, const char *description,
                    struct listing *listing) {
   static const struct argp_option options[] = {
+      REMAP_OPTION,
       {"json", OPTION_JSON, .doc = "Print JSON"},
       {"top", 'n', "N", .doc = "Give N rows of each list (default: 20, or all in JSON)"},
       {0}};
-  const struct argp parser = {options, parse_option, arguments, .doc = description};
+  const struct argp parser = {options + !listing->takes_remap, parse_option, arguments,
+                              .doc = description};
   if (argp_parse(&parser, argc, argv, 0, NULL, listing))
     exit(STATUS_USAGE);
 }

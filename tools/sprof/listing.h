@@ -9,12 +9,13 @@
 
 struct listing {
   size_t inputs_wanted; // set by the command
-  const char *inputs[2];
+  bool takes_remap;     // likewise
+  const char *inputs[2], *remap;
   bool json;
   size_t top; // the most rows in a list
 };
 
-// Takes --json, --top and the inputs. Wrong usage ends the run.
+// Takes --json, --top, perhaps --remap, and the inputs. Wrong usage ends the run.
 void parse_listing(int argc, char **argv, const char *arguments, const char *description,
                    struct listing *listing);
 

@@ -3,7 +3,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "command.h"
+#include "renaming.h"
 #include "sprof/format.h"
 #include "sprof/lines.h"
 #include "sprof/trim.h"
@@ -21,7 +21,7 @@ struct input {
 struct request {
   SPROF_VECTOR(struct input) inputs;
   SPROF_VECTOR(const char *) lists;
-  const char *output;
+  const char *output, *remap;
   enum sprof_format format;
   double trim; // negative for none
 };
@@ -73,10 +73,13 @@ static struct sprof_error *merge(struct request *request) {
   sprof_foreach (list, &request->lists)
     SPROF_TRY(read_list(request, *list));
   SPROF_TRY(sprof_file_check_writable(request->output));
+  SPROF_CLEANUP(renaming_deinit) struct renaming renaming;
+  SPROF_TRY(renaming_init(&renaming, request->remap));
   SPROF_AUTO_PROFILE struct sprof_profile *sum = sprof_profile_create();
   sprof_foreach (input, &request->inputs) {
     SPROF_AUTO_PROFILE struct sprof_profile *profile = NULL;
     SPROF_TRY(sprof_profile_read(input->path, &profile));
+    renaming_apply(&renaming, input->path, &profile);
     sprof_profile_add(sum, profile, input->weight);
   }
   if (!sprof_profile_total(sum))
@@ -109,6 +112,9 @@ static error_t parse_option(int key, char *value, struct argp_state *state) {
   case OPTION_TO:
     request->format = parse_format(state, value);
     return 0;
+  case OPTION_REMAP:
+    request->remap = value;
+    return 0;
   case OPTION_TRIM:
     request->trim = parse_number(state, "--trim", value, 0, 50);
     return 0;
@@ -135,6 +141,7 @@ static int run(int argc, char **argv) {
        .doc = "Add the profiles that LIST names, one on each line, as FILE or WEIGHT,FILE; - is "
               "standard input"},
       {"to", OPTION_TO, "FORMAT", .doc = FORMAT_HELP},
+      REMAP_OPTION,
       {"trim", OPTION_TRIM, "PERCENT",
        .doc = "Leave out the coldest functions, which together hold at most PERCENT of the total"},
       {0}};
