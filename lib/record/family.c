@@ -17,7 +17,10 @@ enum {
   DORMANT_PER_SURVEY = 64,
   // In /proc/TID/stat, counted from the state.
   THREAD_COUNT_COLUMN = 17,
+  EXIT_SIGNAL_COLUMN = 35,
 };
+
+#define TIME_TO_ATTACH (2 * SECOND)
 
 // The table's entries point to threads, which begin with their numbers.
 static hashval_t hash_tid(const void *tid) {
@@ -55,10 +58,10 @@ uint64_t sprof_thread_take_time(struct sprof_thread *thread, uint64_t usual) {
 }
 
 // Takes over `folder`. Without `process`, the thread is the first of a new one.
-static void add_thread(struct sprof_family *family, struct sprof_process *process, pid_t tid,
-                       int folder) {
+static struct sprof_thread *add_thread(struct sprof_family *family, struct sprof_process *process,
+                                       pid_t tid, int folder) {
   if (folder < 0)
-    return;
+    return NULL;
   if (!process) {
     process = SPROF_NEW(struct sprof_process, 1);
     process->maps.files = family->files;
@@ -73,6 +76,7 @@ static void add_thread(struct sprof_family *family, struct sprof_process *proces
     thread->sampled_time = schedule.cpu_time;
   *htab_find_slot(family->by_tid, thread, INSERT) = thread;
   sprof_push(&family->threads, thread);
+  return thread;
 }
 
 static void remove_thread(struct sprof_family *family, struct sprof_thread *thread) {
@@ -88,9 +92,38 @@ static void remove_thread(struct sprof_family *family, struct sprof_thread *thre
   free(thread);
 }
 
-static void add_process(struct sprof_family *family, pid_t pid) {
-  if (pid != family->outsiders[0] && pid != family->outsiders[1] && !sprof_family_find(family, pid))
-    add_thread(family, NULL, pid, open(PROC_PATH("%d/task/%d", pid, pid), O_PATH | O_CLOEXEC));
+struct status {
+  char state; // 0 if the thread is gone
+  size_t thread_count;
+  long exit_signal;
+};
+
+static long column_of(const char *at, int column) {
+  while (at && column--)
+    at = strchr(at + 1, ' ');
+  return at ? strtol(at, NULL, 10) : 0;
+}
+
+static struct status read_status(const struct sprof_thread *thread) {
+  SPROF_AUTO char *text = sprof_proc_read(thread->folder, "stat");
+  const char *name_end = text ? strrchr(text, ')') : NULL; // the name may hold anything
+  if (!name_end)
+    return (struct status){0};
+  const char *state = name_end + 2;
+  return (struct status){*state, (size_t)column_of(state, THREAD_COUNT_COLUMN),
+                         column_of(state, EXIT_SIGNAL_COLUMN)};
+}
+
+// Returns its first thread, new or not, or NULL.
+static struct sprof_thread *add_process(struct sprof_family *family, pid_t pid) {
+  struct sprof_thread *thread = sprof_family_find(family, pid);
+  if (thread || pid == family->outsiders[0] || pid == family->outsiders[1])
+    return thread;
+  thread =
+      add_thread(family, NULL, pid, open(PROC_PATH("%d/task/%d", pid, pid), O_PATH | O_CLOEXEC));
+  if (thread && !read_status(thread).exit_signal)
+    thread->process->may_attach_until = sprof_now() + TIME_TO_ATTACH;
+  return thread;
 }
 
 void sprof_family_init(struct sprof_family *family, struct sprof_files *files, pid_t root) {
@@ -124,25 +157,21 @@ static void add_siblings(struct sprof_family *family, const struct sprof_thread 
   closedir(folder);
 }
 
-static void add_children(struct sprof_family *family, const struct sprof_thread *thread) {
+// Returns whether one of them may be about to attach to the thread.
+static bool add_children(struct sprof_family *family, const struct sprof_thread *thread) {
   SPROF_AUTO char *text = sprof_proc_read(thread->folder, "children");
   char *at = text ? text : "";
-  for (pid_t pid; (pid = (pid_t)strtol(at, &at, 10));)
-    add_process(family, pid);
+  bool wanted = false;
+  for (pid_t pid; (pid = (pid_t)strtol(at, &at, 10));) {
+    const struct sprof_thread *child = add_process(family, pid);
+    wanted |=
+        child && child->process->may_attach_until && sprof_now() < child->process->may_attach_until;
+  }
+  return wanted;
 }
 
-// The letter of the thread's state, or 0 if it is gone.
-static char read_state(const struct sprof_thread *thread, size_t *thread_count) {
-  SPROF_AUTO char *text = sprof_proc_read(thread->folder, "stat");
-  const char *state = text ? strrchr(text, ')') : NULL; // the name before it may hold anything
-  if (!state)
-    return 0;
-  state += 2;
-  const char *column = state;
-  for (int i = 0; i < THREAD_COUNT_COLUMN && column; i++)
-    column = strchr(column + 1, ' ');
-  *thread_count = column ? strtoul(column, NULL, 10) : 0;
-  return *state;
+bool sprof_family_should_spare(struct sprof_family *family, const struct sprof_thread *thread) {
+  return add_children(family, thread);
 }
 
 // A thread that has not run since the last look has nothing new to show, and to learn that costs a
@@ -159,17 +188,16 @@ static void look_at(struct sprof_family *family, struct sprof_thread *thread) {
   thread->idle_surveys = has_run || is_root ? 0 : thread->idle_surveys + 1;
   if (!has_run && !is_root)
     return;
-  size_t thread_count = 0;
-  char state = read_state(thread, &thread_count);
-  thread->gone = !state;
-  if (is_root && (!state || (state == 'Z' && thread_count <= 1)))
+  struct status status = read_status(thread);
+  thread->gone = !status.state;
+  if (is_root && (thread->gone || (status.state == 'Z' && status.thread_count <= 1)))
     family->root_ended = true;
   if (thread->gone)
     return;
-  if (thread_count != thread->process->threads && thread->process->listed != family->surveys)
+  if (status.thread_count != thread->process->threads && thread->process->listed != family->surveys)
     add_siblings(family, thread);
   add_children(family, thread);
-  if (state == 'R' && has_run)
+  if (status.state == 'R' && has_run)
     sprof_push(&family->running, thread);
 }
 

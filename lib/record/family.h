@@ -7,7 +7,8 @@
 
 struct sprof_process {
   size_t threads;
-  uint64_t listed; // the survey that last listed its threads
+  uint64_t listed;           // the survey that last listed its threads
+  uint64_t may_attach_until; // to its parent; or 0
   struct sprof_maps maps;
 };
 
@@ -51,6 +52,10 @@ void sprof_family_survey(struct sprof_family *family);
 
 // NULL if unknown.
 struct sprof_thread *sprof_family_find(const struct sprof_family *family, pid_t tid);
+
+// A thread has room for one tracer. LeakSanitizer stops its program from a child that was cloned
+// without an exit signal, and fails if it cannot; so the parent of such a child is spared a while.
+bool sprof_family_should_spare(struct sprof_family *family, const struct sprof_thread *thread);
 
 // The CPU time that a sample of the stopped thread stands for: all since its last one. `usual` is
 // the CPU time that a running thread gets between surveys.

@@ -7,7 +7,7 @@
 
 enum {
   // What a stop costs a thread beyond the recorder's CPU time: two wake-ups, and cooled caches.
-  STOP_COST = 60 * MICROSECOND,
+  STOP_COST = 80 * MICROSECOND,
   LEAST_PERIOD = 200 * MICROSECOND,
   MEMORY = 8, // rounds
   EAGER_BURSTS = 300,

@@ -27,7 +27,12 @@ pid_t sprof_save(const struct sprof_assignment *assignment, const struct sprof_r
   if (pid)
     return pid;
   struct sprof_error *error = write_profile(assignment->options, recording, last);
-  if (last)
+  if (last) {
     sprof_report_error(assignment->report, error);
+  } else if (error && assignment->options->pid && !assignment->report->warned) {
+    // Better known now than after hours. A command may yet come to code that can be mapped.
+    assignment->report->warned = true;
+    assignment->options->notice(sprof_error_prefix(error, "nothing is saved so far")->message);
+  }
   _exit(0);
 }

@@ -3,9 +3,12 @@
 #include <fcntl.h>
 #include <libiberty/libiberty.h>
 #include <limits.h>
+#include <sched.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/resource.h>
+#include <sys/syscall.h>
 #include <sys/uio.h>
 #include <unistd.h>
 
@@ -66,4 +69,31 @@ uint64_t sprof_proc_status(pid_t tid, const char *label, int column, int base) {
 bool sprof_peek(pid_t tid, uint64_t address, void *data, size_t size) {
   struct iovec local = {data, size}, remote = {(void *)(uintptr_t)address, size};
   return process_vm_readv(tid, &local, 1, &remote, 1, 0) == (ssize_t)size;
+}
+
+size_t sprof_count_processors(pid_t pid) {
+  cpu_set_t allowed;
+  return sched_getaffinity(pid, sizeof allowed, &allowed) ? (size_t)sysconf(_SC_NPROCESSORS_ONLN)
+                                                          : (size_t)CPU_COUNT(&allowed);
+}
+
+void sprof_raise_file_limit(void) {
+  struct rlimit files;
+  getrlimit(RLIMIT_NOFILE, &files);
+  files.rlim_cur = files.rlim_max;
+  setrlimit(RLIMIT_NOFILE, &files);
+}
+
+void sprof_ask_for_short_slices(void) {
+  struct {
+    uint32_t size, policy;
+    uint64_t flags;
+    int32_t nice;
+    uint32_t priority;
+    uint64_t slice, deadline, period;
+  } scheduling; // the kernel's struct sched_attr, whose header clashes with <sched.h>
+  if (!syscall(SYS_sched_getattr, 0, &scheduling, sizeof scheduling, 0)) {
+    scheduling.slice = 500 * MICROSECOND;
+    syscall(SYS_sched_setattr, 0, &scheduling, 0);
+  }
 }

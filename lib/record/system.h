@@ -1,4 +1,4 @@
-// Clocks, /proc and the memory of other processes.
+// Clocks, limits, /proc and the memory of other processes.
 #ifndef SPROF_RECORD_SYSTEM_H
 #define SPROF_RECORD_SYSTEM_H
 
@@ -34,5 +34,14 @@ uint64_t sprof_proc_status(pid_t tid, const char *label, int column, int base);
 
 // Reads all or nothing. The kernel refuses device memory here, unlike in /proc/PID/mem.
 bool sprof_peek(pid_t tid, uint64_t address, void *data, size_t size);
+
+// How many the process may run on.
+size_t sprof_count_processors(pid_t pid);
+
+// Each thread that is watched takes two descriptors.
+void sprof_raise_file_limit(void);
+
+// So that waking up preempts a program on the same processor. Linux heeds this since 6.12.
+void sprof_ask_for_short_slices(void);
 
 #endif

@@ -20,11 +20,11 @@ static size_t page_size(void) {
   return (size_t)getpagesize();
 }
 
-struct sprof_ticker *sprof_ticker_create(pid_t tid) {
+struct sprof_ticker *sprof_ticker_create(pid_t tid, uint64_t period) {
   struct perf_event_attr event = {.type = PERF_TYPE_SOFTWARE,
                                   .size = sizeof event,
                                   .config = PERF_COUNT_SW_CPU_CLOCK,
-                                  .sample_period = SPROF_TICK_PERIOD,
+                                  .sample_period = period,
                                   .sample_type = PERF_SAMPLE_IP,
                                   .exclude_kernel = 1,
                                   .exclude_hv = 1};

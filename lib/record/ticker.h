@@ -5,13 +5,10 @@
 
 #include "maps.h"
 
-// Of CPU time between samples, in nanoseconds. A sample costs a few microseconds.
-#define SPROF_TICK_PERIOD 500000
-
 struct sprof_ticker;
 
-// Starts sampling one thread. NULL, with errno set, on failure.
-struct sprof_ticker *sprof_ticker_create(pid_t tid);
+// Samples a thread once in `period` nanoseconds of its CPU time. NULL, with errno set, on failure.
+struct sprof_ticker *sprof_ticker_create(pid_t tid, uint64_t period);
 
 // Accepts NULL.
 void sprof_ticker_destroy(struct sprof_ticker *ticker);

@@ -18,10 +18,21 @@
 
 enum { SYSCALL_STOP = SIGTRAP | 0x80, EVENT_SHIFT = 8 };
 
-struct sprof_error *sprof_tracer_probe(pid_t pid) {
-  uint64_t tracer = sprof_proc_status(pid, "TracerPid", 0, 10);
+// A debugger stays, whereas another recorder lets go at once.
+static uint64_t lasting_tracer(pid_t pid) {
+  for (int tries = 20;; tries--) {
+    uint64_t tracer = sprof_proc_status(pid, "TracerPid", 0, 10);
+    if (!tracer || !tries)
+      return tracer;
+    usleep(5000);
+  }
+}
+
+struct sprof_error *sprof_tracer_probe(pid_t pid, bool *forbidden) {
+  uint64_t tracer = lasting_tracer(pid);
   if (tracer)
-    return sprof_error_create("process %ju traces it already", (uintmax_t)tracer);
+    return sprof_error_create("process %ju is tracing the program", (uintmax_t)tracer);
+  *forbidden = true;
   // Neither call can succeed, but each says whether it would be allowed to.
   if (ptrace(PTRACE_INTERRUPT, pid, 0, 0) && errno != ESRCH)
     return sprof_error_system("ptrace");
@@ -49,20 +60,22 @@ void sprof_tracer_deinit(struct sprof_tracer *tracer) {
 
 // Seizing waits for an exec to finish, and an exec waits until the tracer has reaped the threads
 // that it killed. So news of a child must break the wait, and then the result is false.
-static bool try_to_seize(pid_t tid) {
+static bool try_to_seize(struct sprof_tracer *tracer, pid_t tid) {
   if (sigsetjmp(seizing, true))
     return false;
   sigset_t child;
   sigemptyset(&child);
   sigaddset(&child, SIGCHLD);
   sigprocmask(SIG_UNBLOCK, &child, NULL);
-  ptrace(PTRACE_SEIZE, tid, 0, PTRACE_O_TRACEEXEC | PTRACE_O_TRACESYSGOOD);
+  bool refused =
+      ptrace(PTRACE_SEIZE, tid, 0, PTRACE_O_TRACEEXEC | PTRACE_O_TRACESYSGOOD) && errno == EPERM;
   sigprocmask(SIG_BLOCK, &child, NULL);
+  tracer->refusals += refused;
   return true;
 }
 
 bool sprof_tracer_stop(struct sprof_tracer *tracer, struct sprof_thread *thread) {
-  bool answered = try_to_seize(thread->tid);
+  bool answered = try_to_seize(tracer, thread->tid);
   thread->held = !ptrace(PTRACE_INTERRUPT, thread->tid, 0, 0);
   tracer->held += thread->held;
   return answered || thread->held;
@@ -137,7 +150,9 @@ static void sample(struct sprof_tracer *tracer, struct sprof_thread *thread,
   sprof_maps_begin(maps, thread->tid);
   if (is_tracers_own(thread->tid, code))
     thread->transfer = sprof_repair(thread->tid, registers);
-  if (!signal_of(code) && !in_system_call(registers) && registers->cs == CODE_SEGMENT_64)
+  if (registers->cs != CODE_SEGMENT_64)
+    tracer->refusals++;
+  else if (!signal_of(code) && !in_system_call(registers))
     taken = sprof_sampler_take(tracer->sampler, thread->tid, registers, maps);
   // Once resumed, the thread may take the recorder's processor.
   tracer->progress->longest_pause = MAX(tracer->progress->longest_pause, sprof_now() - start);
@@ -172,9 +187,26 @@ void sprof_tracer_stopped(struct sprof_tracer *tracer, pid_t tid, int code) {
 
 #else
 
-struct sprof_error *sprof_tracer_probe(pid_t pid) {
-  (void)pid;
-  return sprof_error_create("sprof runs ahead only on x86-64");
+#pragma GCC diagnostic ignored "-Wunused-parameter"
+
+struct sprof_error *sprof_tracer_probe(pid_t pid, bool *forbidden) {
+  return sprof_error_create("that needs an x86-64 processor");
 }
+
+// So no thread is ever held.
+
+struct sprof_error *sprof_tracer_init(struct sprof_tracer *tracer, struct sprof_family *family,
+                                      struct sprof_record_progress *progress) {
+  return NULL;
+}
+
+bool sprof_tracer_stop(struct sprof_tracer *tracer, struct sprof_thread *thread) {
+  return true;
+}
+
+void sprof_tracer_deinit(struct sprof_tracer *tracer) {}
+void sprof_tracer_stopped(struct sprof_tracer *tracer, pid_t tid, int code) {}
+void sprof_tracer_ended(struct sprof_tracer *tracer, pid_t tid) {}
+void sprof_tracer_audit(struct sprof_tracer *tracer) {}
 
 #endif

@@ -13,11 +13,13 @@ struct sprof_tracer {
   struct sprof_sampler *sampler;
   size_t held;         // threads attached
   uint64_t stops;      // so far
+  uint64_t refusals;   // threads that could not be sampled, each time
   uint64_t usual_time; // as for sprof_thread_take_time
 };
 
-// NULL if bursts can be taken from the process; otherwise why not.
-struct sprof_error *sprof_tracer_probe(pid_t pid);
+// NULL if bursts can be taken from the process; otherwise why not, and *forbidden is set
+// if a setting could change that.
+struct sprof_error *sprof_tracer_probe(pid_t pid, bool *forbidden);
 
 // The caller must keep SIGCHLD blocked, and must not end while any thread is held.
 struct sprof_error *sprof_tracer_init(struct sprof_tracer *tracer, struct sprof_family *family,

@@ -1,18 +1,14 @@
 #include "worker.h"
 
-#include <errno.h>
-#include <fcntl.h>
 #include <libiberty/libiberty.h>
-#include <sched.h>
 #include <stdlib.h>
 #include <sys/param.h>
 #include <sys/prctl.h>
-#include <sys/resource.h>
 #include <sys/stat.h>
-#include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "method.h"
 #include "pace.h"
 #include "system.h"
 #include "ticker.h"
@@ -21,6 +17,8 @@
 #define COMMAND_OVERHEAD 0.2
 #define PROCESS_OVERHEAD 0.02
 #define STOPS_PER_ROUND 16u
+#define TICK_COST (10 * MICROSECOND)
+#define LEAST_TICK_PERIOD (200 * MICROSECOND)
 #define CHORE_PERIOD (100 * MILLISECOND)
 #define FIRST_SAVE (5 * SECOND)
 #define SAVE_PERIOD (60 * SECOND)
@@ -71,6 +69,13 @@ static bool serve_children(struct worker *worker) {
   }
 }
 
+// A request that comes well after sampling has ended gives up a save that hangs.
+static void end_early(struct worker *worker) {
+  worker->asked_to_end = true;
+  if (worker->saver && sprof_now() - worker->start > worker->progress->elapsed + SECOND)
+    kill(worker->saver, SIGKILL);
+}
+
 // Returns at the deadline, or after something has happened.
 static void serve(struct worker *worker, uint64_t deadline) {
   if (serve_children(worker))
@@ -83,8 +88,8 @@ static void serve(struct worker *worker, uint64_t deadline) {
     serve_children(worker);
   else if (number == SPROF_MESSAGE && worker->command)
     kill(worker->command, signal.si_int);
-  else if (number > 0 && !worker->options->command)
-    worker->asked_to_end = true;
+  else if (number > 0 && !worker->command)
+    end_early(worker);
 }
 
 static void take_bursts(struct worker *worker) {
@@ -96,7 +101,7 @@ static void take_bursts(struct worker *worker) {
   // One at a time, so that no thread waits while another is read.
   for (size_t i = 0; i < stops; i++) {
     struct sprof_thread *thread = worker->family.running.items[(first + i) % count];
-    if (thread->held)
+    if (thread->held || sprof_family_should_spare(&worker->family, thread))
       continue;
     while (!sprof_tracer_stop(&worker->tracer, thread))
       serve_children(worker);
@@ -106,9 +111,10 @@ static void take_bursts(struct worker *worker) {
 }
 
 static void take_ticks(struct worker *worker) {
+  uint64_t period = MAX((uint64_t)(TICK_COST / worker->pace.overhead), LEAST_TICK_PERIOD);
   sprof_foreach (thread, &worker->family.running)
     if (!(*thread)->ticker)
-      (*thread)->ticker = sprof_ticker_create((*thread)->tid);
+      (*thread)->ticker = sprof_ticker_create((*thread)->tid, period);
   sprof_foreach (thread, &worker->family.threads)
     if ((*thread)->ticker)
       worker->progress->samples += sprof_ticker_drain((*thread)->ticker, &(*thread)->process->maps);
@@ -236,30 +242,13 @@ static void let_go(struct worker *worker) {
 }
 
 static struct sprof_error *choose_method(struct worker *worker, pid_t pid) {
-  struct sprof_error *obstacle = sprof_tracer_probe(pid);
-  if (!obstacle)
+  SPROF_TRY(sprof_choose_method(pid, worker->options->notice, &worker->recording->source));
+  worker->processors = sprof_count_processors(pid);
+  if (worker->recording->source == SPROF_SOURCE_BURSTS)
     return sprof_tracer_init(&worker->tracer, &worker->family, worker->progress);
-  static const char remedy[] =
-      "be the program's user, set kernel.yama.ptrace_scope to 0 (1 is enough for a command), and "
-      "let a container's seccomp profile allow ptrace and process_vm_readv";
-  struct sprof_error *error = NULL;
-  struct sprof_ticker *ticker = sprof_ticker_create(pid);
-  if (ticker) {
-    SPROF_AUTO char *message =
-        xasprintf("cannot run ahead (%s), so taking plain samples, which give a rougher profile; "
-                  "to run ahead, %s",
-                  obstacle->message, remedy);
-    worker->options->notice(message);
-    worker->recording->source = SPROF_SOURCE_TIME;
-  } else {
-    error = sprof_error_create(
-        "cannot run ahead (%s), nor take plain samples (perf_event_open: %s); for the first, %s; "
-        "for the second, set kernel.perf_event_paranoid to 2 or less and allow perf_event_open",
-        obstacle->message, strerror(errno), remedy);
-  }
-  sprof_ticker_destroy(ticker);
-  sprof_error_destroy(obstacle);
-  return error;
+  worker->pace.overhead /= 2; // the other half is for the ticks themselves
+  worker->pace.eager = false;
+  return NULL;
 }
 
 static struct sprof_error *start_command(struct worker *worker) {
@@ -285,33 +274,6 @@ static struct sprof_error *find_process(struct worker *worker) {
   return sprof_error_prefix(choose_method(worker, pid), "process %d", pid);
 }
 
-// None of this is needed, and none may be handed down to the command.
-static void make_room(struct worker *worker) {
-  struct rlimit files;
-  getrlimit(RLIMIT_NOFILE, &files);
-  files.rlim_cur = files.rlim_max;
-  setrlimit(RLIMIT_NOFILE, &files);
-
-  // With a short time slice, waking up preempts a program that shares the processor (Linux 6.12).
-  struct {
-    uint32_t size, policy;
-    uint64_t flags;
-    int32_t nice;
-    uint32_t priority;
-    uint64_t slice, deadline, period;
-  } scheduling;
-  if (!syscall(SYS_sched_getattr, 0, &scheduling, sizeof scheduling, 0)) {
-    scheduling.slice = 500 * MICROSECOND;
-    syscall(SYS_sched_setattr, 0, &scheduling, 0);
-  }
-
-  cpu_set_t allowed;
-  pid_t program = worker->command ? worker->command : worker->options->pid;
-  worker->processors = sched_getaffinity(program, sizeof allowed, &allowed)
-                           ? (size_t)sysconf(_SC_NPROCESSORS_ONLN)
-                           : (size_t)CPU_COUNT(&allowed);
-}
-
 // Job control must not stop the worker, for it may have a thread to let go.
 static void block_terminal_signals(void) {
   sigset_t signals;
@@ -323,15 +285,30 @@ static void block_terminal_signals(void) {
   sigprocmask(SIG_BLOCK, &signals, NULL);
 }
 
+static void mention_refusals(const struct worker *worker) {
+  uint64_t refusals = worker->tracer.refusals, tries = refusals + worker->tracer.stops;
+  if (refusals < SPROF_LEAST_SAMPLES || refusals < tries / 10)
+    return;
+  SPROF_AUTO char *message =
+      xasprintf("%ju%% of the samples could not be taken, because a process was under a debugger, "
+                "had other privileges or was a 32-bit program; its code is missing",
+                (uintmax_t)(100 * refusals / tries));
+  worker->options->notice(message);
+}
+
 static struct sprof_error *record(struct worker *worker) {
-  if (access("/proc/self/maps", R_OK))
-    return sprof_error_create("cannot record without /proc; mount it");
+  SPROF_AUTO char *self = sprof_proc_link("/proc/self");
+  if (!self || strtol(self, NULL, 10) != getpid())
+    return sprof_error_create("/proc does not show this PID namespace; mount one that does");
   SPROF_TRY(worker->options->command ? start_command(worker) : find_process(worker));
   if (access("/proc/thread-self/children", R_OK))
     worker->options->notice("child processes are not recorded, because this kernel was built "
                             "without CONFIG_PROC_CHILDREN");
-  make_room(worker);
+  // Only now, lest the command inherit them.
+  sprof_raise_file_limit();
+  sprof_ask_for_short_slices();
   sample_to_end(worker);
+  mention_refusals(worker);
   struct sprof_error *error = save_at_end(worker);
   outlive(worker, &worker->command);
   return error;
@@ -348,6 +325,7 @@ void sprof_work(const struct sprof_assignment *assignment) {
   if (!options->overhead)
     worker.pace.overhead = options->command ? COMMAND_OVERHEAD : PROCESS_OVERHEAD;
   block_terminal_signals();
+  prctl(PR_SET_NAME, "recorder"); // out of the way of `killall -9 sprof`, which ends it safely
   sprof_files_init(&worker.files, worker.recording);
   sprof_family_init(&worker.family, &worker.files, options->command ? getpid() : options->pid);
   worker.family.outsiders[0] = assignment->caller;

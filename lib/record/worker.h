@@ -15,6 +15,7 @@
 struct sprof_report {
   struct sprof_record_result result;
   bool complete;
+  bool warned;      // that saving fails
   char error[8192]; // empty if there is none
 };
 
