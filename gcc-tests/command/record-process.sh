@@ -1,0 +1,87 @@
+# shellcheck shell=bash
+# sprof record -p: a running service is recorded, and left as it was.
+# shellcheck source=gcc-tests/lib/record.sh
+source "$SPROF_SOURCE/gcc-tests/lib/record.sh"
+if ((EUID != 0)) && grep -qsv '^0' /proc/sys/kernel/yama/ptrace_scope; then
+  unsupported "needs kernel.yama.ptrace_scope = 0"
+  exit 0
+fi
+build shapes shapes
+build calls calls
+trap 'touch stop drain' EXIT
+
+./shapes service stop >served &
+service=$!
+
+# Records in the background until the service has done some more work.
+start_recorder() {
+  rm -f out.sprof
+  sprof record -o out.sprof --overhead 50 -p "$service" &
+  recorder=$!
+  eventually child_of "$recorder"
+  eventually has_worked "$service" $(($(awk '{print $14 + $15}' "/proc/$service/stat") + 20))
+}
+
+keeps_profile() { wait "$recorder" && holds out.sprof in_main; }
+runs_free() { in_state "$1" RS && grep -q '^TracerPid:.0' "/proc/$1/status"; }
+
+for signal in INT TERM; do
+  start_recorder
+  kill "-$signal" "$recorder"
+  check "SIG$signal keeps what was recorded" keeps_profile
+  check "and leaves the service running" eventually runs_free "$service"
+done
+
+holds_overhead() {
+  local report
+  report=$(sprof record -v -o timed.sprof -p "$service" --duration 2 2>&1) || return
+  echo "$report"
+  [[ $report =~ in\ ([0-9.]+)\ s.*\;\ ([0-9.]+)\ s\ of ]] && holds timed.sprof in_main &&
+    awk "BEGIN { exit !(${BASH_REMATCH[1]} >= 2 && ${BASH_REMATCH[2]} < 0.05 * ${BASH_REMATCH[1]}) }"
+}
+start_recorder
+check "a long recording saves as it goes" eventually test -e out.sprof
+kill -KILL "$recorder"
+check "so a killed recorder leaves a profile" holds out.sprof in_main
+check "--duration ends a recording, which is slow by default" holds_overhead
+
+start_recorder
+touch stop
+check "the end of the process ends the recording" keeps_profile
+check "the service was unharmed" eventually grep -q served served
+rm stop
+
+sleep 60 &
+check "an idle process gives an error" \
+  exits 1 'too few.*while the process is busy' sprof record -o idle.sprof -p $! --duration 0.1
+kill $!
+
+survives_kills() {
+  local target recorder
+  ./calls "$1" &
+  target=$!
+  for _ in {1..15}; do
+    sprof record -o out.sprof --overhead 100 -p "$target" &
+    recorder=$!
+    sleep "0.0$((RANDOM % 30 + 10))"
+    kill -KILL "$recorder"
+    wait "$recorder" 2>/dev/null
+  done
+  touch stop
+  wait "$target" && rm stop
+}
+RANDOM=1
+check "killing the recorder breaks no wait" survives_kills waits
+check "and no transfer" survives_kills pipes
+
+# The recorder ends while it is seeing a write through, which it must not wait for or cut short.
+./calls blocked &
+writer=$!
+sprof record -o out.sprof --overhead 100 -p "$writer" 2>/dev/null &
+recorder=$!
+is_traced() { ! grep -q '^TracerPid:.0' "/proc/$writer/status" && touch block; }
+eventually is_traced
+kill -INT "$recorder"
+check "a blocked write does not hold up the end" eventually has_ended "$recorder"
+touch stop drain
+check "and is whole when it can go on" wait "$writer"

@@ -1,0 +1,256 @@
+// System calls that a stop would break. Each scenario fails if it can tell that it is recorded. It
+// takes the CPU seconds to go on for, or runs until a file named "stop" exists.
+#include <fcntl.h>
+#include <sched.h>
+#include <signal.h>
+#include <stdatomic.h>
+#include <stdbool.h>
+#include <sys/epoll.h>
+#include <sys/mman.h>
+#include <sys/prctl.h>
+#include <sys/ptrace.h>
+#include <sys/random.h>
+#include <sys/sendfile.h>
+#include <sys/socket.h>
+#include <sys/time.h>
+#include <sys/uio.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "work.h"
+
+enum { BLOCK = 1 << 20, PERIOD = 251 };
+
+WORK(in_main)
+
+static unsigned char pattern[BLOCK], received[BLOCK] __attribute__((aligned(16)));
+
+static bool goes_on(char **arguments) {
+  return *arguments ? cpu_seconds() < strtod(*arguments, NULL) : access("stop", F_OK) != 0;
+}
+
+static void await_success(pid_t child) {
+  int status;
+  REQUIRE(child > 0 && waitpid(child, &status, __WALL) == child && !status);
+}
+
+// The kernel restarts neither of these calls by itself.
+static void waits(char **arguments) {
+  int poller = epoll_create1(0);
+  sigset_t none;
+  sigemptyset(&none);
+  const struct timespec moment = {0, 1000};
+  for (int i = 0; goes_on(arguments); i++) {
+    churn(20000);
+    REQUIRE(sigtimedwait(&none, NULL, &moment) < 0 && errno == EAGAIN);
+    churn(20000);
+    REQUIRE(epoll_wait(poller, &(struct epoll_event){0}, 1, i % 16 == 0) == 0);
+  }
+}
+
+static void devices(char **arguments) {
+  int zero = open("/dev/zero", O_RDONLY), random = open("/dev/urandom", O_RDONLY);
+  while (goes_on(arguments)) {
+    memset(received, 1, BLOCK);
+    struct iovec halves[] = {{received, BLOCK / 2}, {received + BLOCK / 2, BLOCK / 2}};
+    REQUIRE(readv(zero, halves, 2) == BLOCK && !memchr(received, 1, BLOCK));
+    REQUIRE(read(random, received, BLOCK / 8) == BLOCK / 8);
+    REQUIRE(getrandom(received, BLOCK / 8, 0) == BLOCK / 8);
+  }
+}
+
+static ssize_t send_block(int fd, int way, int file) {
+  struct iovec parts[] = {{pattern, 300000}, {pattern, 0}, {pattern + 300000, BLOCK - 300000}};
+  switch (way) {
+  case 0:
+    return write(fd, pattern, BLOCK);
+  case 1:
+    return writev(fd, parts, 3);
+  case 2:
+    return send(fd, pattern, BLOCK, 0);
+  case 3:
+    return sendmsg(fd, &(struct msghdr){.msg_iov = parts, .msg_iovlen = 3}, 0);
+  default:
+    return sendfile(fd, file, &(off_t){0}, BLOCK);
+  }
+}
+
+static ssize_t read_block(int fd) {
+  ssize_t done = 0;
+  for (ssize_t size; done < BLOCK && (size = read(fd, received + done, BLOCK - done));) {
+    REQUIRE(size > 0);
+    done += size;
+  }
+  return done;
+}
+
+static ssize_t receive_block(int fd) {
+  static bool turn;
+  struct iovec parts[] = {{received, 7}, {received + 7, BLOCK - 7}};
+  turn = !turn;
+  return turn ? recv(fd, received, BLOCK, MSG_WAITALL)
+              : recvmsg(fd, &(struct msghdr){.msg_iov = parts, .msg_iovlen = 2}, MSG_WAITALL);
+}
+
+// Every byte must arrive once, and in order.
+static void stream(char **arguments, const int ends[2], int ways, ssize_t (*receive)(int)) {
+  for (int i = 0; i < BLOCK; i++)
+    pattern[i] = i % PERIOD;
+  int file = memfd_create("pattern", 0);
+  REQUIRE(write(file, pattern, BLOCK) == BLOCK);
+  pid_t reader = fork();
+  if (!reader) {
+    close(ends[1]);
+    for (ssize_t size; (size = receive(ends[0]));)
+      REQUIRE(size == BLOCK && !memcmp(received, pattern, BLOCK));
+    _exit(0);
+  }
+  close(ends[0]);
+  for (int i = 0; goes_on(arguments); i++) {
+    REQUIRE(send_block(ends[1], i % ways, file) == BLOCK);
+    churn(50000);
+  }
+  close(ends[1]);
+  await_success(reader);
+}
+
+static void pipes(char **arguments) {
+  int ends[2];
+  REQUIRE(!pipe(ends));
+  stream(arguments, ends, 2, read_block);
+}
+
+static void sockets(char **arguments) {
+  int ends[2];
+  REQUIRE(!socketpair(AF_UNIX, SOCK_STREAM, 0, ends));
+  stream(arguments, ends, 5, receive_block);
+}
+
+// Here a short count is right, and the next message must not be joined to it.
+static void messages(char **arguments) {
+  int ends[2];
+  REQUIRE(!socketpair(AF_UNIX, SOCK_SEQPACKET, 0, ends));
+  while (goes_on(arguments)) {
+    REQUIRE(send(ends[1], pattern, 20000, 0) == 20000 && send(ends[1], pattern, 1, 0) == 1);
+    REQUIRE(recv(ends[0], received, BLOCK, MSG_WAITALL) == 20000);
+    REQUIRE(read(ends[0], received, BLOCK) == 1);
+    churn(5000);
+  }
+}
+
+static volatile sig_atomic_t caught;
+
+static void count_signal(int number, siginfo_t *signal, void *context) {
+  (void)number, (void)context;
+  caught += signal->si_value.sival_int == caught;
+}
+
+// None is lost or doubled, and a real one still interrupts.
+static void signals(char **arguments) {
+  struct sigaction action = {.sa_sigaction = count_signal, .sa_flags = SA_SIGINFO};
+  REQUIRE(!sigaction(SIGRTMIN, &action, NULL) && !sigaction(SIGALRM, &action, NULL));
+  for (int sent = 0; goes_on(arguments); churn(2000)) {
+    REQUIRE(!sigqueue(getpid(), SIGRTMIN, (union sigval){.sival_int = sent}));
+    REQUIRE(caught == ++sent);
+  }
+  int poller = epoll_create1(0);
+  setitimer(ITIMER_REAL, &(struct itimerval){{0, 300}, {0, 300}}, NULL);
+  for (int i = 0; i < 100; i++)
+    REQUIRE(epoll_wait(poller, &(struct epoll_event){0}, 1, -1) < 0 && errno == EINTR);
+}
+
+// As a debugger starts its program.
+static void debugger(char **arguments) {
+  while (goes_on(arguments)) {
+    pid_t child = fork();
+    if (!child) {
+      churn(100000);
+      _exit(ptrace(PTRACE_TRACEME, 0, 0, 0) != 0);
+    }
+    await_success(child);
+    in_main(0.0002);
+  }
+}
+
+static atomic_bool may_attach, has_finished;
+
+static int attach_often(void *parent) {
+  while (!may_attach)
+    sched_yield();
+  bool ok = true;
+  time_t start = time(NULL);
+  for (int i = 0; ok && i < 300 && time(NULL) == start; i++) {
+    pid_t pid = *(pid_t *)parent;
+    ok = !ptrace(PTRACE_ATTACH, pid, 0, 0) && waitpid(pid, NULL, __WALL) == pid &&
+         !ptrace(PTRACE_DETACH, pid, 0, 0);
+    usleep(300);
+  }
+  has_finished = true;
+  return !ok;
+}
+
+// As LeakSanitizer stops its program.
+static void sanitizer(char **arguments) {
+  (void)arguments;
+  pid_t self = getpid();
+  pid_t child = clone(attach_often, received + BLOCK, CLONE_VM | CLONE_UNTRACED, &self);
+  prctl(PR_SET_PTRACER, child);
+  usleep(100000);
+  for (may_attach = true; !has_finished;)
+    continue;
+  await_success(child);
+}
+
+// Starts a set-user-ID copy of itself. Long arguments keep exec busy before it grants privileges.
+static void privileged(char **arguments) {
+  static char filler[100000];
+  memset(filler, 'x', sizeof filler - 1);
+  while (goes_on(arguments)) {
+    pid_t child = fork();
+    if (!child) {
+      execl("./privileged", "name", "is-privileged", filler, filler, filler, filler, filler, NULL);
+      _exit(1);
+    }
+    await_success(child);
+    in_main(0.0005);
+  }
+}
+
+static void is_privileged(char **arguments) {
+  REQUIRE(geteuid() != getuid() && arguments[4] && !arguments[5] && getenv("PATH"));
+}
+
+// One write that stays blocked, part done, until a file named "drain" exists.
+static void blocked(char **arguments) {
+  int ends[2];
+  REQUIRE(!pipe(ends));
+  pid_t reader = fork();
+  if (!reader) {
+    close(ends[1]);
+    while (access("block", F_OK))
+      REQUIRE(read(ends[0], received, 4096) > 0);
+    while (access("drain", F_OK))
+      usleep(10000);
+    while (read(ends[0], received, BLOCK) > 0)
+      continue;
+    _exit(0);
+  }
+  size_t size = 64 * BLOCK;
+  void *zeros = mmap(NULL, size, PROT_READ, MAP_PRIVATE | MAP_ANON, -1, 0);
+  while (goes_on(arguments))
+    REQUIRE(write(ends[1], zeros, size) == (ssize_t)size);
+  close(ends[1]);
+  await_success(reader);
+}
+
+int main(int argc, char **argv) {
+  (void)argc;
+  static const struct scenario scenarios[] = {
+      {"waits", waits},           {"devices", devices},
+      {"pipes", pipes},           {"sockets", sockets},
+      {"messages", messages},     {"signals", signals},
+      {"debugger", debugger},     {"sanitizer", sanitizer},
+      {"privileged", privileged}, {"is-privileged", is_privileged},
+      {"blocked", blocked},       {0}};
+  return run_scenario(scenarios, argv);
+}

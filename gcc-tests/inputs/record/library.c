@@ -1,0 +1,13 @@
+// A library or a program with one busy function, which -DNAME names.
+#include "work.h"
+
+#ifndef NAME
+#define NAME in_library
+#endif
+
+WORK(NAME)
+
+int main(int argc, char **argv) {
+  NAME(argc > 1 ? strtod(argv[1], NULL) : 0.1);
+  return 0;
+}

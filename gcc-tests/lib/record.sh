@@ -1,0 +1,66 @@
+# shellcheck shell=bash
+# Sourced by the tests of sprof record, in place of command.sh.
+# shellcheck source=gcc-tests/lib/command.sh
+source "$SPROF_SOURCE/gcc-tests/lib/command.sh"
+
+if [[ $(uname -m) != x86_64 ]]; then
+  unsupported "needs x86-64"
+  exit 0
+fi
+
+# build OUTPUT SOURCE [FLAG...]
+build() {
+  local flags
+  read -ra flags < <(sprof flags --cc "$GCC")
+  "$GCC" -O2 "${flags[@]}" -D_GNU_SOURCE -pthread "$INPUTS/record/$2.c" -o "$1" "${@:3}"
+}
+
+# holds PROFILE FUNCTION...: each has samples.
+holds() {
+  local name
+  for name in "${@:2}"; do
+    json "any(.hottest_functions[]; .name == \"$name\" and .total > 0)" sprof show --json "$1" || return
+  done
+}
+
+# records 'FUNCTION...' COMMAND...: it succeeds under the recorder, which finds these functions.
+records() {
+  local names
+  read -ra names <<<"$1"
+  rm -f out.sprof
+  "${as_user[@]}" sprof record -o out.sprof -- "${@:2}" && holds out.sprof "${names[@]}"
+}
+
+# eventually COMMAND...: it succeeds within a minute.
+eventually() {
+  local end=$((SECONDS + 60))
+  until "$@"; do
+    ((SECONDS < end)) || return
+    sleep 0.02
+  done
+}
+
+# in_state PID LETTERS
+in_state() { grep -qs "^State:.[$2]" "/proc/$1/status"; }
+
+has_ended() { [[ ! -e /proc/$1 ]] || in_state "$1" Z; }
+
+child_of() { tr -d ' ' <"/proc/$1/task/$1/children" | grep .; }
+
+# Ticks of CPU time, each a hundredth of a second.
+has_worked() { (($(awk '{print $14 + $15}' "/proc/$1/stat") >= $2)); }
+
+# If the tests run as root, the rest of the script runs `records` as nobody, in a folder that is
+# open to all.
+as_user=()
+become_ordinary_user() {
+  ((EUID == 0)) || return 0
+  public=$(mktemp -d)
+  trap 'rm -rf "$public"' EXIT
+  cp -a ./* "$SPROF_BUILD/sprof" "$public"
+  chmod -R a+rX "$public"
+  chmod a+w "$public"
+  cd "$public" || return
+  PATH=$public:$PATH
+  as_user=(setpriv --reuid=65534 --regid=65534 --clear-groups)
+}

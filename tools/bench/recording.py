@@ -1,0 +1,171 @@
+#!/usr/bin/env -S python3 -B
+"""Measures what sprof record costs a running program, and whether killing it does harm."""
+
+import argparse
+import math
+import os
+import random
+import re
+import signal
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from dataclasses import dataclass
+from pathlib import Path
+
+from driver.corpus import ROOT, SCRIPT, Program, all_programs, run
+
+SPROF = ROOT / "build/sprof"
+REPORT = re.compile(r"from (\d+) samples.*; ([\d.]+) s of .* pause ([\d.]+) ms", re.DOTALL)
+
+
+@dataclass(frozen=True)
+class Timing:
+    wall: float
+    cpu: float
+    samples: int = 0
+    recorder_cpu: float = 0
+    pause: float = 0  # the longest, in milliseconds
+
+
+def time_once(command: list[str], overhead: float | None) -> Timing:
+    with tempfile.TemporaryDirectory() as scratch:
+        start = time.monotonic()
+        program = subprocess.Popen(command, cwd=scratch, stdin=subprocess.DEVNULL, stdout=subprocess.DEVNULL)
+        record = [str(SPROF), "record", "-v", f"--overhead={overhead}", f"--pid={program.pid}"]
+        recorder = subprocess.Popen(record, cwd=scratch, stderr=subprocess.PIPE, text=True) if overhead else None
+        _, program.returncode, usage = os.wait4(program.pid, 0)
+        wall, cpu = time.monotonic() - start, usage.ru_utime + usage.ru_stime
+        if program.returncode:
+            sys.exit(f"{command[0]} failed with wait status {program.returncode}")
+        if not recorder:
+            return Timing(wall, cpu)
+        messages = recorder.communicate()[1]
+        report = REPORT.search(messages)
+        if not report:
+            sys.exit(messages)
+        return Timing(wall, cpu, int(report[1]), float(report[2]), float(report[3]))
+
+
+def build(program: Program) -> Path:
+    exe = ROOT / "build/bench/recording" / program.name
+    if not exe.exists():
+        exe.parent.mkdir(parents=True, exist_ok=True)
+        run(SCRIPT, "build", program.name, exe, "-O2", *run(SPROF, "flags").split())
+    return exe
+
+
+def waiting_share(timings: list[Timing]) -> float:
+    return sum(timing.wall for timing in timings) / sum(timing.cpu for timing in timings) - 1
+
+
+def cost_row(program: Program, overhead: float, seconds: float) -> str:
+    command = program.reference_command(build(program))
+    plain: list[Timing] = []
+    recorded: list[Timing] = []
+    while len(recorded) < 3 or sum(timing.wall for timing in recorded) < seconds:
+        for records in random.sample([False, True], 2):
+            (recorded if records else plain).append(time_once(command, overhead if records else None))
+    ratios = [b.wall / a.wall - 1 for a, b in zip(plain, recorded)]
+    wall = sum(timing.wall for timing in recorded)
+    return (
+        f"| {program.name} | {sum(timing.samples for timing in recorded) / wall:.0f} "
+        f"| {waiting_share(recorded) - waiting_share(plain):.2%} "
+        f"| {sum(timing.recorder_cpu for timing in recorded) / wall:.2%} "
+        f"| {statistics.mean(ratios):.1%} ± {statistics.stdev(ratios) / math.sqrt(len(ratios)):.1%} "
+        f"| {max(timing.pause for timing in recorded):.2f} ms |"
+    )
+
+
+def cost(arguments: argparse.Namespace) -> None:
+    programs = {program.name: program for program in all_programs()}
+    print("| Program | Samples a second | Time held | Recorder's CPU | Slow-down | Longest pause |")
+    print("|---|---|---|---|---|---|")
+    for name in arguments.programs or programs:
+        print(cost_row(programs[name], arguments.overhead, arguments.seconds), flush=True)
+
+
+def status_of(pid: int, label: str) -> str:
+    found = re.search(rf"^{label}:\s*(\S+)", Path(f"/proc/{pid}/status").read_text(), re.MULTILINE)
+    return found[1] if found else ""
+
+
+def kill_once(target: int, folder: str, whole: bool) -> bool:
+    """Returns whether the target was attached just before the kill."""
+    command = [str(SPROF), "record", "--overhead=100", f"--pid={target}"]
+    recorder = subprocess.Popen(command, cwd=folder, stderr=subprocess.DEVNULL)
+    time.sleep(random.uniform(0.002, 0.03))
+    workers = Path(f"/proc/{recorder.pid}/task/{recorder.pid}/children").read_text().split()
+    attached = status_of(target, "TracerPid") != "0"
+    for worker in workers if whole else []:
+        os.kill(int(worker), signal.SIGKILL)
+    recorder.kill()
+    recorder.wait()
+    return attached
+
+
+def comes_free(target: subprocess.Popen[bytes]) -> bool:
+    deadline = time.monotonic() + 10
+    while target.poll() is None and time.monotonic() < deadline:
+        if status_of(target.pid, "State") in ("R", "S") and status_of(target.pid, "TracerPid") == "0":
+            return True
+        time.sleep(0.001)
+    return False
+
+
+def kill_many(command: list[str], count: int, whole: bool) -> tuple[int, int]:
+    """Returns how many kills found the target attached, and how many did it harm."""
+    attached = harmed = 0
+    with tempfile.TemporaryDirectory() as folder:
+        target = subprocess.Popen(command, cwd=folder, stdout=subprocess.DEVNULL)
+        for _ in range(count):
+            attached += kill_once(target.pid, folder, whole)
+            if not comes_free(target):
+                harmed += 1
+                target.kill()
+                target.wait()
+                target = subprocess.Popen(command, cwd=folder, stdout=subprocess.DEVNULL)
+        Path(folder, "stop").touch()
+        return attached, harmed + bool(target.wait())
+
+
+def kills(arguments: argparse.Namespace) -> None:
+    targets = ["shapes service stop", "calls waits", "calls pipes", "calls sockets", "calls signals"]
+    count, harm = arguments.count // len(targets), 0
+    print("| Target | Kills | While attached | Left stopped, dead or wrong |\n|---|---|---|---|")
+    with tempfile.TemporaryDirectory() as folder:
+        for name in ("shapes", "calls"):
+            run("gcc", "-O2", "-D_GNU_SOURCE", ROOT / f"gcc-tests/inputs/record/{name}.c", "-o", name, cwd=folder)
+        for target in targets:
+            name, *scenario = target.split()
+            attached, harmed = kill_many([f"{folder}/{name}", *scenario], count, arguments.whole)
+            print(f"| {scenario[0]} | {count} | {attached} | {harmed} |", flush=True)
+            harm += harmed
+    sys.exit(bool(harm))
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    commands = parser.add_subparsers(required=True)
+    timing = commands.add_parser(
+        "cost",
+        description="Alternates plain and recorded runs; needs an idle machine. Time held is wall time less CPU "
+        "time, beyond that of the plain runs. Slow-down adds the cooled caches, but also the machine's noise, "
+        "and comes with its standard error.",
+    )
+    timing.add_argument("programs", nargs="*", help="default: all")
+    timing.add_argument("--overhead", type=float, default=2)
+    timing.add_argument("--seconds", type=float, default=10, help="of recording, for each program")
+    timing.set_defaults(action=cost)
+    killing = commands.add_parser("kills", description="Kills the recorder at random moments, at its highest rate.")
+    killing.add_argument("--count", type=int, default=1000)
+    killing.add_argument("--whole", action="store_true", help="kill its worker process too")
+    killing.set_defaults(action=kills)
+    arguments = parser.parse_args()
+    arguments.action(arguments)
+
+
+if __name__ == "__main__":
+    main()
