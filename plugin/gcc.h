@@ -101,7 +101,7 @@ inline void warn_but_never_fail(location_t location, const char *message) {
 
 inline double knob(const char *name, double value) {
   char key[64];
-  sprintf(key, "'K_%s=", name);
+  sprintf(key, "K_%s=", name);
   const char *all = getenv("COLLECT_GCC_OPTIONS"), *at = all ? strstr(all, key) : nullptr;
   return at ? atof(at + strlen(key)) : value;
 }

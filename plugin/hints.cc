@@ -122,8 +122,8 @@ static void check_attributes(function *fn, const sprof_flow &flow, const sprof_m
   double share = 100 * (double)match.facts.samples / (double)summary->total;
   bool is_hot = peak >= fmax(enough, (double)hot_threshold());
   // Only exact counts show that a function is rare: samples can miss one that is merely warm.
-  bool is_rare = match.facts.sources == SPROF_SOURCE_EXACT &&
-                 (double)match.facts.samples * 100 < (double)hot_threshold();
+  bool is_rare =
+      match.facts.sources == SPROF_SOURCE_EXACT && peak <= fmax(1, (double)hot_threshold() / 100);
   const char *wrong = is_hot ? "cold" : is_rare ? "hot" : nullptr;
   if (!wrong || !lookup_attribute(wrong, DECL_ATTRIBUTES(fn->decl)))
     return;

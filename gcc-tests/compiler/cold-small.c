@@ -3,4 +3,4 @@
 #include "cold.h"
 
 /* { dg-final { scan-dump info {idle has no samples, and is compiled for size} } } */
-/* { dg-final { function-section idle .text.unlikely } } */
+/* { dg-final { scan-dump s {idiv} } } */

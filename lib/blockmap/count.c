@@ -195,6 +195,7 @@ void sprof_blockmap_count(const struct sprof_blockmap *map, const struct sprof_c
   sprof_foreach (stray, &strays->functions)
     add_tree(&counter, (*stray)->root, (*stray)->first_run);
   free(counter.labels.items);
+  sprof_blockmap_unfold(map, profile);
 }
 
 void sprof_blockmap_add_idle(const struct sprof_blockmap *map, struct sprof_profile *profile) {

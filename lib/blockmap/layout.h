@@ -44,4 +44,7 @@ struct sprof_blockmap {
 bool sprof_blockmap_decode(const struct code *code, size_t label_count,
                            struct sprof_blockmap_code *ret);
 
+// Gives functions that were folded into an identical one their share of its counts.
+void sprof_blockmap_unfold(const struct sprof_blockmap *map, struct sprof_profile *profile);
+
 #endif

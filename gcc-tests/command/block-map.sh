@@ -1,0 +1,47 @@
+#!/bin/bash
+# The block map changes no code and no line table, and survives linkers.
+# shellcheck source=gcc-tests/lib/command.sh
+. "$SPROF_SOURCE/gcc-tests/lib/command.sh"
+tests=$SPROF_SOURCE/gcc-tests/compiler
+plugin=-fplugin=$SPROF_BUILD/sprof.so
+
+code_of() { objcopy -Obinary -j.text "$1" /dev/stdout; }
+lines_of() { objdump --dwarf=decodedline "$1" | tail -n +3; }
+has_map() { readelf -SW "$1" | grep -q '\.debug\.sprof'; }
+
+# same_code COMPILER ARGUMENT...
+same_code() {
+  "$@" -o plain && "$@" "$plugin" -fchecking -o mapped && has_map mapped &&
+    cmp <(code_of plain) <(code_of mapped) && cmp <(lines_of plain) <(lines_of mapped)
+}
+
+for flags in -O2 '-O2 -g' '-O3 -flto' '-O0 -g' '-Os -g1 -fPIC'; do
+  read -ra options <<<"$flags"
+  check "C is unchanged with $flags" same_code "$GCC" "${options[@]}" "$SPROF_SOURCE/examples/lisp.c"
+done
+check "setjmp and computed goto are unchanged" same_code "$GCC" -O2 "$tests/awkward.c"
+check "exceptions are unchanged" same_code "$GXX" -O2 -g "$tests/exceptions.cc"
+check "coroutines are unchanged" same_code "$GXX" -O2 -std=c++20 "$tests/coroutine.cc"
+check "-fcompare-debug finds no difference" "$GCC" -O2 -g -fcompare-debug "$plugin" -c "$tests/copies.c"
+
+cat >'odd "name\.c' <<'END'
+int odd(int x) __asm__("\"a;b#c\"");
+int odd(int x) { return x ? 1 : 2; }
+END
+check "names stay text in assembly" "$GCC" -O2 "$plugin" -c 'odd "name\.c' -o odd.o
+
+strip mapped
+check "strip removes the map" test -z "$(readelf -SW mapped | grep sprof)"
+
+needs valgrind
+for linker in bfd gold lld; do
+  if ! command -v ld.$linker >/dev/null; then
+    unsupported "needs ld.$linker"
+    continue
+  fi
+  build=("$GXX" -O2 -ffunction-sections "$plugin" "$tests/comdat.cc" "$tests/parts/shapes.cc")
+  "${build[@]}" -fuse-ld=$linker -Wl,--gc-sections -o program
+  sprof record --exact -o profile -- ./program
+  "${build[@]}" -fplugin-arg-sprof-profile=profile -fopt-info -o program 2>info
+  check "$linker keeps one copy's map" test "$(grep -c 'shared.* is hot: entered 8000 times' info)" == 2
+done
