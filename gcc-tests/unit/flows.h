@@ -97,40 +97,54 @@ static inline struct sprof_flow tangled_flow(size_t size, uint64_t *seed) {
 // Runs a function by its priors.
 struct walker {
   struct sprof_flow *flow;
-  uint32_t *first, *next; // lists of edges, by block and by edge; each holds an edge plus 1
+  uint32_t *first; // by block, where its edges start
+  double *sums;    // by edge, its prior and those before it from the same block
   uint32_t block;
   uint64_t seed;
 };
 
+static inline int by_ends(const void *left, const void *right) {
+  const struct sprof_flow_edge *a = left, *b = right;
+  if (a->from != b->from)
+    return SPROF_ORDER(a->from, b->from);
+  return a->to != b->to ? SPROF_ORDER(a->to, b->to) : SPROF_ORDER(a->prior, b->prior);
+}
+
+// Sorts the edges.
 static inline struct walker walker_create(struct sprof_flow *flow, uint64_t seed) {
-  struct walker walker = {flow, SPROF_NEW(uint32_t, flow->blocks.count),
-                          SPROF_NEW(uint32_t, flow->edges.count), 0, seed};
-  for (uint32_t edge = 0; edge < flow->edges.count; edge++) {
-    walker.next[edge] = walker.first[flow->edges.items[edge].from];
-    walker.first[flow->edges.items[edge].from] = edge + 1;
+  struct walker walker = {flow, SPROF_NEW(uint32_t, flow->blocks.count + 1),
+                          SPROF_NEW(double, flow->edges.count), 0, seed};
+  sprof_sort(&flow->edges, by_ends);
+  for (uint32_t block = 0, edge = 0; block < flow->blocks.count; block++) {
+    for (double sum = 0; edge < flow->edges.count && flow->edges.items[edge].from == block; edge++)
+      walker.sums[edge] = sum += flow->edges.items[edge].prior;
+    walker.first[block + 1] = edge;
   }
   return walker;
 }
 
 static inline void walker_destroy(struct walker *walker) {
   free(walker->first);
-  free(walker->next);
+  free(walker->sums);
 }
 
 // Counts the current block and the edge taken from it. From an exit, goes back to the entry.
 static inline void walk(struct walker *walker) {
-  struct sprof_flow_edge *taken = NULL;
-  double sum = 0;
-  for (uint32_t link = walker->first[walker->block]; link; link = walker->next[link - 1]) {
-    struct sprof_flow_edge *edge = &walker->flow->edges.items[link - 1];
-    sum += edge->prior;
-    if (!taken || (double)random_below(&walker->seed, 1 << 30) * sum < edge->prior * (1 << 30))
-      taken = edge;
-  }
+  uint32_t low = walker->first[walker->block], high = walker->first[walker->block + 1];
   walker->flow->blocks.items[walker->block].count++;
-  walker->block = taken ? taken->to : 0;
-  if (taken)
-    taken->count++;
+  walker->block = 0;
+  if (low == high--)
+    return;
+  double draw = walker->sums[high] * (double)random_below(&walker->seed, 1 << 30) / (1 << 30);
+  while (low < high) {
+    uint32_t middle = (low + high) / 2;
+    if (draw < walker->sums[middle])
+      high = middle;
+    else
+      low = middle + 1;
+  }
+  walker->flow->edges.items[low].count++;
+  walker->block = walker->flow->edges.items[low].to;
 }
 
 // Sets exact, trusted counts, from whole calls of at least that many steps together.

@@ -1,23 +1,24 @@
-// Successive shortest paths. Each search starts at one node with a surplus and stops at the nearest
-// one with a lack, so it stays as local as the contradiction that it mends.
+// Successive shortest paths, many at a time. A round grows one forest of shortest paths, from all
+// nodes with a surplus or from all with a lack, and moves everything it can along the forest. Each
+// round lessens the sum of the surpluses, and most of them are mended in the first few.
 #include "balance.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #include "sprof/heap.h"
 
 // The work allowed, in steps looked at: first for the cheapest counts, then again for cheap ones.
-enum { BASE_BUDGET = 1 << 20, BUDGET_PER_ARC = 32 };
+enum { BASE_BUDGET = 1 << 20, BUDGET_PER_ARC = 24 };
 
 #define BLOCKED INT64_MAX
+#define UNREACHED INT64_MAX
 #define UNLIMITED ((amount)1 << 120)
-#define NO_NODE UINT32_MAX
 
 struct node {
-  int64_t potential; // keeps every cost, less the fall in potential along its step, from below 0
+  int64_t potential; // no step costs less than the rise in potential along it
   int64_t distance;
-  uint32_t via;
-  uint32_t search; // the last one that set `distance` and `via`
+  uint32_t via; // the step from its parent in the forest
 };
 
 struct solver {
@@ -28,11 +29,12 @@ struct solver {
   struct node *nodes;
   struct sprof_heap heap;
   SPROF_VECTOR(uint32_t) settled;
-  uint32_t search;
+  // 1 if this round's roots have a surplus and units flow away from them; -1 if they have a lack.
+  int sign;
+  // Moves as many units as a step can take, and not only those that it takes at its present cost.
+  bool hasty;
+  amount narrowest; // in haste, steps with less room would only waste a round
   int64_t budget;
-  // Takes no credit for undoing an earlier change. That needs no potentials, whose upkeep is what
-  // spreads a search over a large graph.
-  bool greedy;
 };
 
 // So many units can take a step at one cost each.
@@ -45,12 +47,19 @@ static amount least(amount a, amount b) {
   return a < b ? a : b;
 }
 
+static amount room_for(const struct solver *solver, uint32_t step) {
+  const struct price *price = &solver->prices[step / 2];
+  if (price->fixed)
+    return 0;
+  return is_backward(step) ? solver->counts[step / 2] - price->needed : UNLIMITED;
+}
+
 static struct offer offer_for(const struct solver *solver, uint32_t step) {
   const struct price *price = &solver->prices[step / 2];
   amount count = solver->counts[step / 2];
   bool falls = is_backward(step);
-  amount room = falls ? count - price->needed : UNLIMITED;
-  if (price->fixed || !room)
+  amount room = room_for(solver, step);
+  if (!room)
     return (struct offer){BLOCKED, 0};
 
   amount past = falls ? price->center - count : count - price->center;
@@ -66,91 +75,98 @@ static struct offer offer_for(const struct solver *solver, uint32_t step) {
 }
 
 static void update_costs(struct solver *solver, uint32_t arc) {
-  for (uint32_t step = 2 * arc; step <= 2 * arc + 1; step++) {
-    int64_t cost = offer_for(solver, step).cost;
-    solver->costs[step] = solver->greedy && cost < 1 ? 1 : cost;
-  }
+  for (uint32_t step = 2 * arc; step <= 2 * arc + 1; step++)
+    solver->costs[step] = offer_for(solver, step).cost;
 }
 
-static void reach(struct solver *solver, uint32_t index, int64_t distance, uint32_t via) {
-  struct node *node = &solver->nodes[index];
-  if (node->search == solver->search && node->distance <= distance)
-    return;
-  *node = (struct node){node->potential, distance, via, solver->search};
-  sprof_heap_push(&solver->heap, distance, index);
+// The step that units take where the forest grew by `step`.
+static uint32_t taken(const struct solver *solver, uint32_t step) {
+  return step ^ (solver->sign < 0);
+}
+
+// What a node would have from the roots; negative for a root.
+static amount demand(const struct solver *solver, uint32_t node) {
+  return solver->sign < 0 ? solver->surplus[node] : -solver->surplus[node];
 }
 
 static void settle(struct solver *solver, uint32_t index) {
-  const struct graph *graph = solver->graph;
-  int64_t base = solver->nodes[index].distance + solver->nodes[index].potential;
+  const struct node *node = &solver->nodes[index];
   sprof_push(&solver->settled, index);
-  solver->budget -= graph->first[index + 1] - graph->first[index];
-  foreach_step (step, graph, index)
-    if (solver->costs[*step] != BLOCKED) {
-      uint32_t next = destination(graph, *step);
-      reach(solver, next, base + solver->costs[*step] - solver->nodes[next].potential, *step);
-    }
-}
-
-// Dijkstra's search for the nearest node with a lack. NO_NODE if there is none.
-static uint32_t find_lack(struct solver *solver, uint32_t source) {
-  solver->search++;
-  solver->heap.count = solver->settled.count = 0;
-  reach(solver, source, 0, NO_STEP);
-  while (solver->heap.count) {
-    struct sprof_heap_item nearest = sprof_heap_pop(&solver->heap);
-    if (nearest.key > solver->nodes[nearest.value].distance)
+  foreach_step (step, solver->graph, index) {
+    solver->budget--;
+    int64_t cost = solver->costs[taken(solver, *step)];
+    if (cost == BLOCKED ||
+        (solver->hasty && room_for(solver, taken(solver, *step)) < solver->narrowest))
       continue;
-    if (solver->surplus[nearest.value] < 0)
-      return nearest.value;
-    settle(solver, nearest.value);
+    uint32_t next = destination(solver->graph, *step);
+    struct node *neighbour = &solver->nodes[next];
+    cost += solver->sign * (node->potential - neighbour->potential);
+    int64_t distance = node->distance + (cost > 0 ? cost : 0); // only haste makes it negative
+    if (distance < neighbour->distance) {
+      neighbour->distance = distance;
+      neighbour->via = *step;
+      sprof_heap_push(&solver->heap, distance, next);
+    }
   }
-  return NO_NODE;
 }
 
-static void send(struct solver *solver, uint32_t source, uint32_t sink) {
-  const uint32_t *origin = solver->graph->origin;
-  const struct node *nodes = solver->nodes;
-  amount units = least(solver->surplus[source], -solver->surplus[sink]);
-  for (uint32_t step = nodes[sink].via; step != NO_STEP; step = nodes[origin[step]].via)
-    units = least(units, offer_for(solver, step).units);
-  for (uint32_t step = nodes[sink].via; step != NO_STEP; step = nodes[origin[step]].via) {
-    solver->counts[step / 2] += is_backward(step) ? -units : units;
-    update_costs(solver, step / 2);
+// Dijkstra's search, until it has found every node with a demand. Tells whether there is any.
+static bool grow_forest(struct solver *solver) {
+  uint32_t node_count = solver->graph->node_count, wanted = 0;
+  amount total = 0;
+  solver->heap.count = solver->settled.count = 0;
+  solver->budget -= 1 + node_count / 4;
+  for (uint32_t node = 0; node < node_count; node++) {
+    solver->nodes[node].distance = demand(solver, node) < 0 ? 0 : UNREACHED;
+    solver->nodes[node].via = NO_STEP;
+    if (demand(solver, node) > 0) {
+      wanted++;
+      total += demand(solver, node);
+    }
   }
-  solver->surplus[source] -= units;
-  solver->surplus[sink] += units;
-}
-
-static bool drain(struct solver *solver, uint32_t source) {
-  while (solver->surplus[source] > 0) {
-    uint32_t sink = solver->budget > 0 ? find_lack(solver, source) : NO_NODE;
-    if (sink == NO_NODE)
-      return false;
-    if (!solver->greedy)
-      sprof_foreach (index, &solver->settled)
-        solver->nodes[*index].potential +=
-            solver->nodes[*index].distance - solver->nodes[sink].distance;
-    send(solver, source, sink);
+  if (!wanted)
+    return false;
+  solver->narrowest = solver->hasty ? total / wanted / 4 : 0;
+  for (uint32_t node = 0; node < node_count; node++)
+    if (demand(solver, node) < 0)
+      settle(solver, node);
+  while (wanted && solver->heap.count) {
+    struct sprof_heap_item nearest = sprof_heap_pop(&solver->heap);
+    if (nearest.key == solver->nodes[nearest.value].distance) {
+      wanted -= demand(solver, nearest.value) > 0;
+      settle(solver, nearest.value);
+    }
   }
   return true;
 }
 
-static bool drain_all(struct solver *solver, bool greedy) {
-  const struct graph *graph = solver->graph;
-  solver->greedy = greedy;
-  solver->budget = BASE_BUDGET + (int64_t)BUDGET_PER_ARC * graph->arc_count;
-  for (uint32_t node = 0; node < graph->node_count; node++)
-    solver->nodes[node].potential = 0;
-  for (uint32_t arc = 0; arc < graph->arc_count; arc++)
-    update_costs(solver, arc);
-  // A search runs through all mended parts next to it. Taking the nodes at halving strides keeps
-  // those parts short, where taking them in order would have one part grow all the time.
-  for (uint32_t stride = UINT32_C(1) << (31 - __builtin_clz(graph->node_count)); stride;
-       stride /= 2)
-    for (uint32_t node = stride - 1; node < graph->node_count; node += 2 * stride)
-      if (!drain(solver, node))
-        return false;
+// From the leaves to the roots, each node passes its demand on to its parent.
+static void move_along_forest(struct solver *solver) {
+  int64_t radius = solver->nodes[solver->settled.items[solver->settled.count - 1]].distance;
+  for (size_t i = solver->settled.count; i--;) {
+    uint32_t index = solver->settled.items[i];
+    struct node *node = &solver->nodes[index];
+    node->potential += solver->sign * (node->distance - radius);
+    if (node->via == NO_STEP || demand(solver, index) <= 0)
+      continue;
+    uint32_t step = taken(solver, node->via);
+    amount units = least(demand(solver, index),
+                         solver->hasty ? room_for(solver, step) : offer_for(solver, step).units);
+    solver->counts[step / 2] += is_backward(step) ? -units : units;
+    solver->surplus[solver->graph->origin[step]] -= units;
+    solver->surplus[destination(solver->graph, step)] += units;
+    update_costs(solver, step / 2);
+  }
+}
+
+static bool run_rounds(struct solver *solver, bool hasty) {
+  solver->hasty = hasty;
+  solver->budget = BASE_BUDGET + (int64_t)BUDGET_PER_ARC * solver->graph->arc_count;
+  for (solver->sign = 1; grow_forest(solver); solver->sign = -solver->sign) {
+    if (solver->budget < 0)
+      return false;
+    move_along_forest(solver);
+  }
   return true;
 }
 
@@ -163,7 +179,7 @@ amount *sprof_surplus(const struct graph *graph, const amount *counts) {
   return surplus;
 }
 
-bool sprof_balance(const struct graph *graph, const struct price *prices, amount *counts) {
+enum balance sprof_balance(const struct graph *graph, const struct price *prices, amount *counts) {
   for (uint32_t arc = 0; arc < graph->arc_count; arc++)
     counts[arc] = prices[arc].center;
   SPROF_AUTO amount *surplus = sprof_surplus(graph, counts);
@@ -175,10 +191,20 @@ bool sprof_balance(const struct graph *graph, const struct price *prices, amount
                           .surplus = surplus,
                           .costs = costs,
                           .nodes = nodes};
-  bool balanced = drain_all(&solver, false) || drain_all(&solver, true);
+  for (uint32_t arc = 0; arc < graph->arc_count; arc++)
+    update_costs(&solver, arc);
+  enum balance result = CHEAPEST;
+  if (!run_rounds(&solver, false))
+    result = run_rounds(&solver, true) ? CHEAP : UNBALANCED;
   free(solver.heap.items);
   free(solver.settled.items);
-  return balanced;
+  return result;
+}
+
+void sprof_rebalance(const struct graph *graph, const struct price *prices, amount *counts) {
+  SPROF_AUTO amount *trial = SPROF_NEW(amount, graph->arc_count);
+  if (sprof_balance(graph, prices, trial) != UNBALANCED)
+    memcpy(counts, trial, graph->arc_count * sizeof *counts);
 }
 
 // Moves every surplus (going BACKWARD from node 0) or every lack (going FORWARD) to node 0.

@@ -21,9 +21,14 @@ static inline struct price plain_price(amount center, int64_t per_unit) {
   return (struct price){.center = center, .down = per_unit, .up = per_unit, .far = per_unit};
 }
 
-// Sets `counts`, by arc. Work is limited in proportion to the graph: near the limit the counts are
-// merely cheap, and at the limit the result is false and they are not balanced.
-bool sprof_balance(const struct graph *graph, const struct price *prices, amount *counts);
+enum balance { UNBALANCED, CHEAP, CHEAPEST };
+
+// Sets `counts`, by arc. Work is limited in proportion to the graph, and the result tells how far
+// it got.
+enum balance sprof_balance(const struct graph *graph, const struct price *prices, amount *counts);
+
+// The same, but `counts` stay as they were unless the new ones balance.
+void sprof_rebalance(const struct graph *graph, const struct price *prices, amount *counts);
 
 // Balances `counts` in linear time, by raising some. Every arc must lie on a cycle through node 0.
 void sprof_balance_by_force(const struct graph *graph, amount *counts);

@@ -84,7 +84,7 @@ static void join(struct problem *problem, bool keep_paths) {
       node = circuit->origin[step];
     }
   }
-  if (!sprof_balance(network, prices, problem->counts))
+  if (sprof_balance(network, prices, problem->counts) == UNBALANCED)
     sprof_balance_by_force(network, problem->counts);
 }
 

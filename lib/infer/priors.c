@@ -149,9 +149,7 @@ static void adopt(struct problem *problem, const struct walks *walks) {
     expected = fmin(expected, (double)SPROF_FLOW_MAX_COUNT);
     prices[class] = plain_price(llround(expected), unit_cost(1 / sqrt(expected + 1)));
   }
-  SPROF_AUTO amount *counts = SPROF_NEW(amount, network->arc_count);
-  if (sprof_balance(network, prices, counts))
-    memcpy(problem->counts, counts, network->arc_count * sizeof *counts);
+  sprof_rebalance(network, prices, problem->counts);
 }
 
 void sprof_follow_priors(struct problem *problem) {

@@ -1,7 +1,6 @@
 // Finds balanced counts near the evidence: by propagation, and by minimum-cost flow where that
 // leaves gaps or contradictions.
 #include <math.h>
-#include <string.h>
 
 #include "problem.h"
 
@@ -88,9 +87,7 @@ static void move_noise_to_large_counts(struct problem *problem, struct price *pr
     if (class->weight > 0)
       prices[index] = price_of(class, 1 / sqrt(size + 1));
   }
-  SPROF_AUTO amount *counts = SPROF_NEW(amount, network->arc_count);
-  if (sprof_balance(network, prices, counts))
-    memcpy(problem->counts, counts, network->arc_count * sizeof *counts);
+  sprof_rebalance(network, prices, problem->counts);
 }
 
 void sprof_reconcile(struct problem *problem) {
@@ -102,8 +99,9 @@ void sprof_reconcile(struct problem *problem) {
     prices[class] = problem->classes[class].weight > 0
                         ? price_of(&problem->classes[class], 1)
                         : plain_price(problem->counts[class], unit_cost(0));
-  if (!sprof_balance(network, prices, problem->counts))
+  enum balance result = sprof_balance(network, prices, problem->counts);
+  if (result == UNBALANCED)
     sprof_balance_by_force(network, problem->counts);
-  else if (overrules_evidence(problem))
+  else if (result == CHEAPEST && overrules_evidence(problem))
     move_noise_to_large_counts(problem, prices);
 }
