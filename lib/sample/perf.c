@@ -9,6 +9,7 @@
 #include "window.h"
 
 enum { PIPE_HEADER_SIZE = 16, MAX_ATTRIBUTE_SIZE = 4096 };
+enum { BATCH_SIZE = 1 << 17 }; // more than a record
 enum { FEATURE_BUILD_IDS = 2, FEATURE_FOLDER = 24 };
 
 #define UNTIL_THE_END UINT64_MAX
@@ -54,26 +55,37 @@ static uint64_t appendix_size(struct record record) {
   return 0;
 }
 
-static struct sprof_error *read_record(struct window *window, uint64_t offset, uint64_t end,
-                                       struct record *ret) {
-  SPROF_TRY(fetch(window, offset, &ret->header, sizeof ret->header));
-  if (ret->header.size < sizeof ret->header || ret->header.size > end - offset)
-    return damaged("a record of impossible size", offset);
-  return sprof_window_view(window, offset + sizeof ret->header,
-                           ret->header.size - sizeof ret->header, &ret->body);
+// Reads the records that are in view at *offset, and moves that past them. A `type` other than 0
+// replaces theirs.
+static struct sprof_error *read_batch(struct sprof_cursor batch, uint32_t type, uint64_t *offset,
+                                      struct session *session) {
+  uint64_t appendix = 0;
+  for (struct record record; !appendix && sprof_take_record(&batch, &record);) {
+    record.header.type = type ? type : record.header.type;
+    appendix = appendix_size(record);
+    SPROF_TRY(sprof_session_add(session, &record));
+  }
+  *offset += (uint64_t)(batch.at - batch.start);
+  if (batch.failure)
+    return damaged(batch.failure, *offset);
+  *offset = sprof_add(*offset, appendix);
+  return NULL;
 }
 
 static struct sprof_error *read_records(struct window *window, uint64_t offset, uint64_t end,
-                                        struct session *session) {
+                                        uint32_t type, struct session *session) {
   while (offset < end) {
-    struct sprof_cursor next;
-    SPROF_TRY(sprof_window_peek(window, offset, 1, &next));
-    if (end == UNTIL_THE_END && !sprof_cursor_left(&next))
+    uint64_t start = offset;
+    size_t size = end - offset < BATCH_SIZE ? end - offset : BATCH_SIZE;
+    struct sprof_cursor batch;
+    SPROF_TRY(sprof_window_peek(window, offset, size, &batch));
+    if (end == UNTIL_THE_END && !sprof_cursor_left(&batch))
       break;
-    struct record record;
-    SPROF_TRY(read_record(window, offset, end, &record));
-    SPROF_TRY(sprof_session_add(session, record));
-    offset = sprof_add(offset + record.header.size, appendix_size(record));
+    SPROF_TRY(read_batch(batch, type, &offset, session));
+    if (offset == start) {
+      SPROF_TRY(sprof_window_view(window, offset, size, &batch));
+      return damaged("a record of impossible size", offset);
+    }
   }
   return NULL;
 }
@@ -115,14 +127,8 @@ static struct sprof_error *read_build_ids(struct window *window, uint64_t featur
   struct section list;
   size_t rank = (size_t)__builtin_popcountll(features & ((1 << FEATURE_BUILD_IDS) - 1));
   SPROF_TRY(fetch(window, sprof_add(table, rank * sizeof list), &list, sizeof list));
-  uint64_t end = sprof_add(list.offset, list.size);
-  struct record record;
-  for (uint64_t offset = list.offset; offset < end; offset += record.header.size) {
-    SPROF_TRY(read_record(window, offset, end, &record));
-    record.header.type = RECORD_BUILD_ID;
-    SPROF_TRY(sprof_session_add(session, record));
-  }
-  return NULL;
+  return read_records(window, list.offset, sprof_add(list.offset, list.size), RECORD_BUILD_ID,
+                      session);
 }
 
 static struct sprof_error *read_container(struct window *window, struct session *session) {
@@ -132,7 +138,7 @@ static struct sprof_error *read_container(struct window *window, struct session 
     return sprof_error_create("recorded on a big-endian machine, or by a perf older than 3.3; "
                               "neither is supported");
   if (header.size == PIPE_HEADER_SIZE)
-    return read_records(window, PIPE_HEADER_SIZE, UNTIL_THE_END, session);
+    return read_records(window, PIPE_HEADER_SIZE, UNTIL_THE_END, 0, session);
   SPROF_TRY(fetch(window, 0, &header, sizeof header));
   if (header.features >> FEATURE_FOLDER & 1)
     return sprof_error_create("is part of a recording in several files; record it again without "
@@ -144,7 +150,7 @@ static struct sprof_error *read_container(struct window *window, struct session 
   if (end == UNTIL_THE_END)
     return damaged("data of impossible size", offsetof(struct file_header, data));
   SPROF_TRY(read_events(window, &header, &session->events));
-  SPROF_TRY(read_records(window, header.data.offset, end, session));
+  SPROF_TRY(read_records(window, header.data.offset, end, 0, session));
   return read_build_ids(window, header.features, end, session);
 }
 

@@ -195,19 +195,12 @@ static struct sprof_error *add_plain(struct session *session, struct record *rec
 
 // Leaves only the beginning of a record whose end has not been unpacked yet.
 static struct sprof_error *add_unpacked(struct session *session, struct sprof_buffer *unread) {
-  size_t done = 0;
-  for (struct record record; unread->count - done >= sizeof record.header;
-       done += record.header.size) {
-    memcpy(&record.header, unread->items + done, sizeof record.header);
-    if (record.header.size < sizeof record.header)
-      return sprof_error_create("damaged: a compressed record has no size; record it again");
-    if (record.header.size > unread->count - done)
-      break;
-    record.body = sprof_cursor_over(unread->items + done + sizeof record.header,
-                                    record.header.size - sizeof record.header);
+  struct sprof_cursor in = sprof_cursor_over(unread->items, unread->count);
+  for (struct record record; sprof_take_record(&in, &record);)
     SPROF_TRY(add_plain(session, &record));
-  }
-  memmove(unread->items, unread->items + done, unread->count -= done);
+  if (in.failure)
+    return sprof_error_create("damaged: %s, when unpacked; record it again", in.failure);
+  memmove(unread->items, in.at, unread->count = sprof_cursor_left(&in));
   return NULL;
 }
 
@@ -236,13 +229,13 @@ static struct sprof_error *add_compressed(struct session *session, struct sprof_
   return NULL;
 }
 
-struct sprof_error *sprof_session_add(struct session *session, struct record record) {
-  if (record.header.type == RECORD_COMPRESSED)
-    return add_compressed(session, record.body);
-  if (record.header.type != RECORD_COMPRESSED2)
-    return add_plain(session, &record);
-  struct sprof_cursor packed = sprof_read_part(&record.body, sprof_read_fixed(&record.body, 8));
-  SPROF_TRY(check_record(&record));
+struct sprof_error *sprof_session_add(struct session *session, struct record *record) {
+  if (record->header.type == RECORD_COMPRESSED)
+    return add_compressed(session, record->body);
+  if (record->header.type != RECORD_COMPRESSED2)
+    return add_plain(session, record);
+  struct sprof_cursor packed = sprof_read_part(&record->body, sprof_read_fixed(&record->body, 8));
+  SPROF_TRY(check_record(record));
   return add_compressed(session, packed);
 }
 

@@ -24,6 +24,21 @@ struct record {
   struct sprof_cursor body;
 };
 
+// Takes the next record from `in`, if all of it is there. One of impossible size fails `in`.
+static inline bool sprof_take_record(struct sprof_cursor *in, struct record *ret) {
+  if (sprof_cursor_left(in) < sizeof ret->header)
+    return false;
+  memcpy(&ret->header, in->at, sizeof ret->header);
+  if (ret->header.size < sizeof ret->header)
+    sprof_cursor_fail(in, "a record of impossible size");
+  if (in->failure || ret->header.size > sprof_cursor_left(in))
+    return false;
+  const uint8_t *body = in->at + sizeof ret->header;
+  in->at += ret->header.size;
+  ret->body = (struct sprof_cursor){body, body, in->at, NULL};
+  return true;
+}
+
 struct session {
   struct sprof_recording *recording;
   struct sprof_perf_facts facts;
@@ -43,7 +58,7 @@ struct session {
 void sprof_session_init(struct session *session);
 void sprof_session_deinit(struct session *session);
 
-struct sprof_error *sprof_session_add(struct session *session, struct record record);
+struct sprof_error *sprof_session_add(struct session *session, struct record *record);
 
 // Completes the recording and the facts.
 struct sprof_error *sprof_session_finish(struct session *session);

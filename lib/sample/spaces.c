@@ -87,7 +87,8 @@ void sprof_spaces_exec(struct spaces *spaces, uint32_t pid) {
 
 struct locator sprof_spaces_locator(const struct spaces *spaces, uint32_t pid) {
   const struct space *process = sprof_table_find(spaces->by_pid, &pid, sizeof pid);
-  return (struct locator){.process = process ? process : spaces->kernel, .kernel = spaces->kernel};
+  return (struct locator){
+      .pid = pid, .process = process ? process : spaces->kernel, .kernel = spaces->kernel};
 }
 
 static const struct mapping *mapping_at(const struct space *space, uint64_t address) {

@@ -36,6 +36,7 @@ void sprof_spaces_exec(struct spaces *spaces, uint32_t pid);
 
 // One process's view, which lasts until the spaces change.
 struct locator {
+  uint32_t pid;
   const struct space *process, *kernel;
   struct mapping latest;
 };

@@ -21,13 +21,17 @@ void sprof_timeline_deinit(struct timeline *timeline) {
 
 static void count_sample(struct timeline *timeline, const struct moment *moment) {
   const struct sample *sample = &moment->sample;
-  struct locator locator = sprof_spaces_locator(&timeline->spaces, moment->stamp.pid);
+  if (!timeline->locator.process || timeline->locator.pid != moment->stamp.pid)
+    timeline->locator = sprof_spaces_locator(&timeline->spaces, moment->stamp.pid);
   timeline->tallier.recording->now = moment->stamp.time;
-  sprof_tallier_add(&timeline->tallier, &locator, &timeline->events->list.items[sample->event],
-                    sample, sample->depth ? &timeline->branches.items[moment->first_branch] : NULL);
+  sprof_tallier_add(&timeline->tallier, &timeline->locator,
+                    &timeline->events->list.items[sample->event], sample,
+                    sample->depth ? &timeline->branches.items[moment->first_branch] : NULL);
 }
 
 static bool apply(struct timeline *timeline, const struct moment *moment) {
+  if (moment->kind != MOMENT_SAMPLE)
+    timeline->locator.process = NULL;
   switch (moment->kind) {
   case MOMENT_MAP:
     return sprof_spaces_map(&timeline->spaces, moment->stamp.pid, moment->mapping);
@@ -69,16 +73,20 @@ static void keep_only_after(struct timeline *timeline, uint64_t time) {
 }
 
 static struct sprof_error *apply_until(struct timeline *timeline, uint64_t time) {
-  SPROF_AUTO SPROF_VECTOR(const struct moment *) due = {0};
-  bool only_samples = true;
+  uint64_t last_change = 0;
   sprof_foreach (moment, &timeline->waiting)
-    if (moment->stamp.time <= time) {
+    if (moment->kind != MOMENT_SAMPLE && moment->stamp.time <= time &&
+        moment->stamp.time > last_change)
+      last_change = moment->stamp.time;
+  SPROF_AUTO SPROF_VECTOR(const struct moment *) due = {0};
+  sprof_foreach (moment, &timeline->waiting)
+    if (moment->stamp.time <= last_change)
       sprof_push(&due, moment);
-      only_samples &= moment->kind == MOMENT_SAMPLE;
-    }
-  // Samples give the same counts in any order.
-  if (!only_samples)
-    sprof_sort(&due, by_time);
+  sprof_sort(&due, by_time);
+  // From there on, samples give the same counts in any order.
+  sprof_foreach (moment, &timeline->waiting)
+    if (moment->stamp.time > last_change && moment->stamp.time <= time)
+      sprof_push(&due, moment);
   sprof_foreach (moment, &due)
     if (!apply(timeline, *moment))
       return sprof_error_create("too many mappings of code; record fewer processes at a time");

@@ -21,6 +21,7 @@ struct moment {
 struct timeline {
   const struct events *events;
   struct spaces spaces;
+  struct locator locator; // of the latest sample; without a process after any change
   struct tallier tallier;
   SPROF_VECTOR(struct moment) waiting; // as they came
   SPROF_VECTOR(struct branch) branches;
