@@ -47,10 +47,13 @@ void *sprof_grow(void *items, size_t *capacity, size_t needed, size_t size)
   for (__typeof__(&*(vector)->items) item = (vector)->items;                                       \
        item && item < (vector)->items + (vector)->count; item++)
 
+// As qsort, but quick if the items are in order already, as most are.
+void sprof_sort_items(void *items, size_t count, size_t size,
+                      int (*compare)(const void *, const void *));
+
 #define sprof_sort(vector, compare)                                                                \
-  ((vector)->count > 1 ? qsort((void *)(vector)->items, (vector)->count,                           \
-                               sizeof(__typeof__(*(vector)->items)), (compare))                    \
-                       : (void)0)
+  sprof_sort_items((void *)(vector)->items, (vector)->count, sizeof(__typeof__(*(vector)->items)), \
+                   (compare))
 
 // Whether each item is greater than the one before.
 bool sprof_is_ascending(const void *items, size_t count, size_t size,

@@ -101,50 +101,59 @@ static int by_source(const void *left, const void *right) {
 }
 
 // Copies of a piece run in turn, and add up. Its columns run together, and the largest counts.
-static void absorb(struct place *into, struct place *from, bool are_copies) {
-  if (are_copies)
-    into->count = sprof_add(into->count, from->count);
-  else if (from->count > into->count)
-    into->count = from->count;
-  into->has_count |= from->has_count;
-  from->has_count = false;
+static void add_piece(struct places *places, struct place *first, const struct place *end,
+                      bool are_copies, struct sprof_instance *into) {
+  uint64_t count = 0;
+  bool has_count = false;
+  for (struct place *place = first; place < end; place++) {
+    if (are_copies)
+      count = sprof_add(count, place->count);
+    else if (place->count > count)
+      count = place->count;
+    has_count |= place->has_count;
+    place->key = first->key;
+    place->record = into->records.count;
+  }
+  if (has_count)
+    sprof_import_record(into, first->key, count);
+  places->total = sprof_add(places->total, count);
 }
 
-static void number_pieces(struct places *places, bool by_rank, bool are_copies) {
+static void add_pieces(struct places *places, bool by_rank, bool are_copies,
+                       struct sprof_instance *into) {
   sprof_sort(places, by_piece);
-  struct place *piece = NULL;
-  sprof_foreach (place, places) {
-    if (piece && !by_piece(piece, place)) {
-      absorb(piece, place, are_copies);
-      place->key = piece->key;
-      continue;
-    }
-    uint32_t rank = piece && piece->key.line == place->key.line ? piece->key.discriminator + 1 : 0;
-    place->key.discriminator = by_rank ? rank : (uint32_t)place->order;
-    piece = place;
+  for (size_t first = 0, end = 0; first < places->count; first = end) {
+    struct place *piece = &places->items[first];
+    while (end < places->count && !by_piece(piece, &places->items[end]))
+      end++;
+    bool follows = first && piece[-1].key.line == piece->key.line;
+    uint32_t rank = follows ? piece[-1].key.discriminator + 1 : 0;
+    piece->key.discriminator = by_rank ? rank : (uint32_t)piece->order;
+    add_piece(places, piece, places->items + end, are_copies, into);
   }
   sprof_sort(places, by_source);
 }
 
 void sprof_places_find(struct places *places, const struct sprof_instance *instance,
-                       enum consumer consumer, uint64_t llvm_flags) {
+                       enum consumer consumer, uint64_t llvm_flags, struct sprof_instance *into) {
   const struct sprof_symbol *symbol = instance->symbol;
   bool own = sprof_keys_are_own(symbol, consumer);
   // Above their lowest byte, flow-sensitive discriminators tell copies apart.
   bool has_copies = !own && symbol->keys == SPROF_KEYS_LLVM && llvm_flags & LLVM_FLOW_SENSITIVE;
-  places->count = 0;
+  sprof_reserve(places, instance->records.count + instance->children.count);
+  sprof_reserve(&into->records, into->records.count + instance->records.count);
   places->head = instance->head;
   if (symbol->shape)
     add_blocks(places, instance, consumer);
   else
     add_lines(places, instance, has_copies ? 0xff : UINT32_MAX);
-  number_pieces(places, !own, has_copies);
+  add_pieces(places, !own, has_copies, into);
 }
 
-struct sprof_key sprof_places_key(const struct places *places, struct sprof_key source) {
+struct place sprof_places_get(const struct places *places, struct sprof_key source) {
   struct place sought = place_of(source, 0);
   const struct place *found =
       places->count ? bsearch(&sought, places->items, places->count, sizeof sought, by_source)
                     : NULL;
-  return found ? found->key : sought.key;
+  return found ? *found : sought;
 }

@@ -12,24 +12,26 @@ struct place {
   struct sprof_key key;    // the consumer's
   uint64_t order;          // within the line; places that agree in it are one piece
   uint64_t count;
-  bool has_source;
-  bool has_count; // true of at most one place of a piece
+  size_t record; // the index of the piece's, if the place has a count
+  bool has_source, has_count;
 };
 
 struct places {
   struct place *items; // by source
   size_t count, capacity;
-  uint64_t head; // the instance's entries, or 0
+  uint64_t head;  // the instance's entries, or 0
+  uint64_t total; // of the records
 };
 
 // Whether the consumer made the keys of this symbol's records.
 bool sprof_keys_are_own(const struct sprof_symbol *symbol, enum consumer consumer);
 
-// Replaces what `places` held. `llvm_flags` are the profile's.
+// Fills the empty `places`, and appends a record to `into` for each piece that has a count.
+// `llvm_flags` are the profile's.
 void sprof_places_find(struct places *places, const struct sprof_instance *instance,
-                       enum consumer consumer, uint64_t llvm_flags);
+                       enum consumer consumer, uint64_t llvm_flags, struct sprof_instance *into);
 
-// The consumer's key for one of the instance's records or call sites.
-struct sprof_key sprof_places_key(const struct places *places, struct sprof_key source);
+// The place of one of the instance's records or call sites.
+struct place sprof_places_get(const struct places *places, struct sprof_key source);
 
 #endif

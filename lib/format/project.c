@@ -93,31 +93,24 @@ static bool is_plain_call(const struct projector *projector, const struct sprof_
 // GCC 12 finds no call site that has a discriminator, and later ones only those that they made.
 static struct sprof_key site_of(const struct projector *projector, const struct places *places,
                                 const struct sprof_instance *parent, struct sprof_key source) {
-  struct sprof_key site = sprof_places_key(places, source);
+  struct sprof_key site = sprof_places_get(places, source).key;
   if (projector->consumer == CONSUMER_GCC_2 && !sprof_keys_are_own(parent->symbol, CONSUMER_GCC_2))
     site.discriminator = 0;
   return site;
 }
 
-// Returns the sum of the counts.
-static uint64_t add_records(struct projector *projector, const struct places *places,
-                            const struct sprof_instance *from, struct sprof_instance *into) {
-  uint64_t sum = 0;
-  sprof_foreach (place, places)
-    if (place->has_count) {
-      sprof_import_record(into, place->key, place->count);
-      sum = sprof_add(sum, place->count);
-    }
+static void add_targets(struct projector *projector, const struct places *places,
+                        const struct sprof_instance *from, struct sprof_instance *into) {
   sprof_foreach (record, &from->records) {
     if (!record->targets.count)
       continue;
-    struct sprof_record *calls =
-        sprof_import_record(into, sprof_places_key(places, record->key), 0);
+    struct place place = sprof_places_get(places, record->key);
+    struct sprof_record *calls = place.has_count ? &into->records.items[place.record]
+                                                 : sprof_import_record(into, place.key, 0);
     sprof_foreach (target, &record->targets)
       if (*target->callee->name)
         sprof_push(&calls->targets, {symbol_for(projector, target->callee, false), target->count});
   }
-  return sum;
 }
 
 static struct sprof_key wrapped(struct sprof_key key) {
@@ -160,8 +153,10 @@ struct sums {
 static struct sums restate(struct projector *projector, const struct sprof_instance *from,
                            struct sprof_instance *into) {
   SPROF_AUTO struct places places = {0};
-  sprof_places_find(&places, from, projector->consumer, projector->llvm_flags);
-  uint64_t total = add_records(projector, &places, from, into);
+  sprof_places_find(&places, from, projector->consumer, projector->llvm_flags, into);
+  add_targets(projector, &places, from, into);
+  uint64_t total = places.total;
+  sprof_reserve(&into->children, into->children.count + from->children.count);
   sprof_foreach (each, &from->children) {
     const struct sprof_instance *child = *each;
     if (!*child->symbol->name)

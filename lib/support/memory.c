@@ -24,6 +24,16 @@ void *sprof_grow(void *items, size_t *capacity, size_t needed, size_t size) {
   return xrealloc(items, bytes);
 }
 
+void sprof_sort_items(void *items, size_t count, size_t size,
+                      int (*compare)(const void *, const void *)) {
+  const char *first = items;
+  for (size_t i = 1; i < count; i++)
+    if (compare(first + (i - 1) * size, first + i * size) > 0) {
+      qsort(items, count, size, compare);
+      return;
+    }
+}
+
 bool sprof_is_ascending(const void *items, size_t count, size_t size,
                         int (*compare)(const void *, const void *)) {
   const char *first = items;

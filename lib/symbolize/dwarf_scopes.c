@@ -1,6 +1,6 @@
 #include "dwarf_scopes.h"
 
-#include <libiberty/libiberty.h>
+#include <stdlib.h>
 
 #include "addresses.h"
 
@@ -116,8 +116,10 @@ static uint32_t covering_scope(const struct builder *builder, uint64_t address) 
 }
 
 static bool may_hold(const struct dwarf_scope *scope, const struct dwarf_row *row) {
-  return scope->source->symbol->line <= row->line && row->path &&
-         !strcmp(scope->source->file, lbasename(row->path));
+  if (scope->source->symbol->line > row->line || !row->path)
+    return false;
+  const char *slash = strrchr(row->path, '/');
+  return !strcmp(scope->source->file, slash ? slash + 1 : row->path);
 }
 
 // Ranges only say whose the instructions are. A marker, which has none, lies in or at the edge of

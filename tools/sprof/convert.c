@@ -134,7 +134,8 @@ static struct sprof_error *convert(const struct request *request) {
     SPROF_TRY(sprof_file_check_writable(request->output));
   SPROF_CLEANUP(renaming_deinit) struct renaming renaming;
   SPROF_TRY(renaming_init(&renaming, request->remap));
-  SPROF_CLEANUP(input_deinit) struct input input;
+  // Left to the end of the process, since freeing a large profile takes a tenth of the time.
+  static struct input input;
   SPROF_TRY(input_init(&input, request->input, request->stacks == STACKS_IGNORED));
   if (!input.recording && request->binaries.count)
     return sprof_error_create("%s: this is a profile, not a recording, so --binary has no samples "
