@@ -32,6 +32,7 @@ struct sprof_run {
 
 struct sprof_burst {
   SPROF_VECTOR(struct sprof_run) runs; // each but the last ends in a branch to the next one's begin
+  uint64_t next_address;               // of the first instruction that did not run
   // An estimate of the CPU time that the thread will take over these runs. Timers pick moments by
   // time, so a burst's counts weigh the sampling period divided by this. Never 0.
   uint64_t nanoseconds;

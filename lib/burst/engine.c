@@ -55,6 +55,7 @@ static void collect_runs(const struct trace *trace, struct sprof_burst *burst) {
   if (count)
     runs[count - 1].end = SPROF_RUN_STOP;
   burst->runs.count = count;
+  burst->next_address = trace->next_address;
 }
 
 const struct sprof_burst *sprof_engine_run(struct sprof_engine *engine,

@@ -17,9 +17,6 @@
 #include "system.h"
 #include "x86.h"
 
-// Results by which the kernel restarts a call on the way out; its headers for programs lack them.
-enum { ERESTARTSYS = 512, ERESTARTNOINTR, ERESTARTNOHAND };
-
 // The kernel moves no more than this in one call.
 #define MAX_TRANSFER UINT64_C(0x7ffff000)
 
@@ -184,9 +181,7 @@ static void set_result(pid_t tid, long result) {
 struct sprof_transfer *sprof_repair(pid_t tid, const struct user_regs_struct *registers) {
   bool wide = registers->cs == CODE_SEGMENT_64;
   long result = wide ? (long)registers->rax : (int)registers->rax;
-  // `syscall` leaves its return address in rcx. If they differ, the kernel has already sent the
-  // thread to a signal handler, or back to repeat the call.
-  if (!in_system_call(registers) || (wide && registers->rcx != registers->rip))
+  if (wide ? !is_leaving_call(registers) : !in_system_call(registers))
     return NULL;
   // With this result the program still gets EINTR if a signal handler does run. A close has taken
   // effect in any case.

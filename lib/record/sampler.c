@@ -3,19 +3,19 @@
 #ifdef __x86_64__
 
 #include <elf.h>
+#include <math.h>
 #include <stdlib.h>
-#include <sys/param.h>
 #include <sys/ptrace.h>
 #include <sys/uio.h>
 
 #include "sprof/burst.h"
 #include "system.h"
+#include "weight.h"
+#include "x86.h"
 
 enum {
   XSAVE_SIZE = 16384,
   SLOT_BITS = 11,
-  // A burst that ends at once would otherwise outweigh thousands of others.
-  LEAST_BURST_NANOSECONDS = 500,
 };
 
 // Equal runs, and the branch after them; `target` is 0 if that is not to be recorded.
@@ -27,7 +27,9 @@ struct sprof_sampler {
   struct sprof_engine *engine;
   const struct sprof_burst *burst;
   struct sprof_record_progress *progress;
-  uint64_t weights;
+  struct sprof_sample sample; // of that burst
+  struct sprof_scales scales;
+  double weights; // of all bursts
   // Bursts are mostly loops, so this cache spares the recording most of its look-ups.
   struct repeat slots[1 << SLOT_BITS];
   uint8_t xsave[XSAVE_SIZE];
@@ -69,7 +71,13 @@ bool sprof_sampler_take(struct sprof_sampler *sampler, pid_t tid,
   sampler->burst =
       sprof_engine_run(sampler->engine, &state, (struct sprof_memory){read_page, &tid});
   check_mappings(sampler->burst, tid, maps);
-  return sampler->burst->runs.count;
+  uint16_t next;
+  sampler->sample = (struct sprof_sample){
+      .length = sampler->burst->nanoseconds,
+      .after_call = in_system_call(registers),
+      .before_call = sprof_peek(tid, sampler->burst->next_address, &next, sizeof next) &&
+                     next == SYSCALL_INSTRUCTION};
+  return true;
 }
 
 static void flush(struct repeat *repeat, const struct sprof_maps *maps) {
@@ -101,21 +109,27 @@ static void add_run(struct sprof_sampler *sampler, const struct sprof_maps *maps
 void sprof_sampler_add(struct sprof_sampler *sampler, const struct sprof_maps *maps,
                        uint64_t nanoseconds) {
   const struct sprof_burst *burst = sampler->burst;
-  uint64_t length = MAX(burst->nanoseconds, LEAST_BURST_NANOSECONDS);
-  uint64_t weight = MAX((nanoseconds + length / 2) / length, 1);
+  sampler->sample.time = nanoseconds;
+  struct sprof_weight weight = sprof_weigh(&sampler->scales, sampler->sample);
+  if (!burst->runs.count)
+    return;
+  double step = (weight.last - weight.first) / (double)burst->runs.count;
   for (size_t i = 0; i < burst->runs.count; i++) {
     const struct sprof_run *run = &burst->runs.items[i];
     bool branches = run->end != SPROF_RUN_RETURN && i + 1 < burst->runs.count;
+    // Never 0: what was seen has run.
+    uint64_t count = (uint64_t)(weight.first + step * ((double)i + 0.5) + 0.5);
     add_run(sampler, maps,
-            (struct repeat){run->begin, run->last, branches ? run[1].begin : 0, weight});
+            (struct repeat){run->begin, run->last, branches ? run[1].begin : 0, count ? count : 1});
   }
   for (size_t i = 0; i < 1 << SLOT_BITS; i++)
     flush(&sampler->slots[i], maps);
 
   sampler->progress->samples++;
   sampler->progress->branches += burst->runs.count - 1;
-  sampler->weights += weight;
-  maps->files->recording->grain = sampler->weights / sampler->progress->samples;
+  sampler->weights += (weight.first + weight.last) / 2;
+  maps->files->recording->grain =
+      (uint64_t)ceil(sampler->weights / (double)sampler->progress->samples);
 }
 
 #endif

@@ -16,7 +16,7 @@ struct sprof_error *sprof_sampler_create(struct sprof_record_progress *progress,
 // Accepts NULL.
 void sprof_sampler_destroy(struct sprof_sampler *sampler);
 
-// Does all that needs the thread to stand still. False if there is no burst.
+// Does all that needs the thread to stand still. False if it has died.
 bool sprof_sampler_take(struct sprof_sampler *sampler, pid_t tid,
                         const struct user_regs_struct *registers, struct sprof_maps *maps);
 

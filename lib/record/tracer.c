@@ -140,8 +140,7 @@ static void follow_transfer(struct sprof_tracer *tracer, struct sprof_thread *th
   release(tracer, thread->tid, signal_of(code));
 }
 
-// The time since the last sample is spent either way. If the thread was in the kernel, that time
-// stands for the kernel's, and to count it for the code after the call would inflate that code.
+// The time since the last sample is spent even if there is no burst: it stands for the kernel's.
 static void sample(struct sprof_tracer *tracer, struct sprof_thread *thread,
                    const struct user_regs_struct *registers, int code) {
   uint64_t start = sprof_now(), time = sprof_thread_take_time(thread, tracer->usual_time);
@@ -152,7 +151,7 @@ static void sample(struct sprof_tracer *tracer, struct sprof_thread *thread,
     thread->transfer = sprof_repair(thread->tid, registers);
   if (registers->cs != CODE_SEGMENT_64)
     tracer->refusals++;
-  else if (!signal_of(code) && !in_system_call(registers))
+  else if (!signal_of(code) && !thread->transfer && is_settled(registers))
     taken = sprof_sampler_take(tracer->sampler, thread->tid, registers, maps);
   // Once resumed, the thread may take the recorder's processor.
   tracer->progress->longest_pause = MAX(tracer->progress->longest_pause, sprof_now() - start);
