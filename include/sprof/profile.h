@@ -50,6 +50,8 @@ enum sprof_instance_flag {
   SPROF_INLINED_EARLY = 1,
   // LLVM's context-sensitive profiles: this calling context has a record of its own.
   SPROF_IS_CONTEXT = 2,
+  // Set by matching, and never stored: a count that is all doubt fills a gap by even odds.
+  SPROF_HAS_GAPS = 1 << 30,
 };
 
 // A function's code, either on its own or inlined at one site.

@@ -7,7 +7,8 @@ static bool is_nearer(uint32_t column, uint32_t a, uint32_t b) {
   return llabs((int64_t)a - column) < llabs((int64_t)b - column);
 }
 
-// Of the line's calls to that callee, the one nearest to the column; else an indirect one.
+// Of the line's calls to that callee, the one nearest to the column. Failing that, an indirect one,
+// or one in that very column.
 uint32_t sprof_linewise_call(const struct sprof_mapping *mapping, struct sprof_names *names,
                              struct sprof_key site, const struct sprof_symbol *callee) {
   const struct sprof_place *best[2] = {NULL, NULL};
@@ -15,40 +16,156 @@ uint32_t sprof_linewise_call(const struct sprof_mapping *mapping, struct sprof_n
       sprof_places_on_line(&mapping->calls, sprof_mapping_line(mapping, site.line));
   sprof_foreach (place, &calls) {
     const char *name = mapping->local->shape->calls.items[place->index].callee;
-    const struct sprof_place **slot = &best[!*name];
+    bool agrees = *name && sprof_names_agree(names, callee, name);
+    const struct sprof_place **slot = &best[!agrees];
     if ((!*slot || is_nearer(site.column, place->key.column, (*slot)->key.column)) &&
-        (!*name || sprof_names_agree(names, callee, name)))
+        (agrees || !*name || (site.column && site.column == place->key.column)))
       *slot = place;
   }
   return best[0] ? best[0]->index : best[1] ? best[1]->index : SPROF_NOWHERE;
 }
 
-struct reading {
-  uint64_t count;
-  bool is_known;
+// How well a count says how often one block ran, from the worst to the best.
+enum grade {
+  GRADE_NONE,
+  GRADE_STRAY,  // of instructions, which optimization may have moved
+  GRADE_SHARED, // of a position that may be another block's
+  GRADE_OWN,
 };
 
-static void observe(struct reading *reading, uint64_t count) {
-  reading->count = count > reading->count ? count : reading->count;
-  reading->is_known = true;
+// The share of a count that is in doubt, in eighths.
+static const uint64_t doubt_of[] = {[GRADE_STRAY] = 7, [GRADE_SHARED] = 4, [GRADE_OWN] = 0};
+
+struct reading {
+  uint64_t count;
+  enum grade grade;
+};
+
+// Optimization drops statements from some copies of a block, so the largest count is the truest.
+static void observe(struct reading *reading, uint64_t count, enum grade grade) {
+  if (grade > reading->grade || (grade == reading->grade && count > reading->count))
+    *reading = (struct reading){count, grade};
+}
+
+// A position belongs to the block that begins last before it. Blocks that begin at one position,
+// as those of a macro do, are entered by the first of them.
+static void read_column(struct sprof_places code, const struct sprof_record *record, bool is_stray,
+                        struct reading *readings) {
+  size_t first = 0, end = 0;
+  for (; end < code.count; end++) {
+    if (code.items[end].key.column == code.items[first].key.column)
+      continue;
+    if (code.items[end].key.column > record->key.column)
+      break;
+    first = end;
+  }
+  struct reading *reading = &readings[code.items[first].index];
+  // A statement begins before its first operation, so a count that falls is the next block's.
+  if (end < code.count && !is_stray && reading->grade > GRADE_STRAY &&
+      record->count < reading->count - reading->count / 8)
+    observe(&readings[code.items[end].index], record->count, GRADE_SHARED);
+  observe(reading, record->count,
+          is_stray          ? GRADE_STRAY
+          : end - first > 1 ? GRADE_SHARED
+                            : GRADE_OWN);
+}
+
+struct role {
+  bool closes_loop;
+  bool counts_all_gotos; // its position has the count of every computed goto
+  uint32_t successors;
+};
+
+// GCC lets all computed gotos of a function share one jump. That block stands on no line, and in a
+// binary it takes the position of the last goto.
+static struct role *roles_in(const struct sprof_shape *shape) {
+  struct role *roles = SPROF_NEW(struct role, shape->blocks.count);
+  sprof_foreach (edge, &shape->edges) {
+    roles[edge->from].closes_loop |= edge->to <= edge->from && edge->kind == SPROF_EDGE_TRUE;
+    roles[edge->from].successors += edge->kind == SPROF_EDGE_PLAIN;
+  }
+  sprof_foreach (line, &shape->lines)
+    roles[line->block].successors = 0;
+  uint32_t last_goto = 0;
+  sprof_foreach (edge, &shape->edges)
+    last_goto = roles[edge->to].successors > 2 ? edge->from : last_goto;
+  roles[last_goto].counts_all_gotos = true;
+  return roles;
+}
+
+// Without columns, a line counts its busiest block: the test of a loop, or else the first.
+static uint32_t busiest_block(struct sprof_places code, const struct role *roles) {
+  uint32_t first = SPROF_NOWHERE;
+  sprof_foreach (place, &code) {
+    if (roles[place->index].closes_loop)
+      return place->index;
+    first = place->index < first ? place->index : first;
+  }
+  return first;
+}
+
+static void read_records(const struct sprof_mapping *mapping, const struct sprof_instance *from,
+                         struct reading *readings) {
+  SPROF_AUTO struct role *roles = roles_in(mapping->local->shape);
+  sprof_foreach (record, &from->records) {
+    struct sprof_places code =
+        sprof_places_on_line(&mapping->lines, sprof_mapping_line(mapping, record->key.line));
+    bool is_stray = record->doubt > record->count / 2;
+    bool is_void = false;
+    sprof_foreach (place, &code)
+      is_void |= roles[place->index].counts_all_gotos;
+    if (is_void)
+      continue;
+    if (code.count == 1 || (code.count && record->key.column))
+      read_column(code, record, is_stray, readings);
+    else if (code.count)
+      observe(&readings[busiest_block(code, roles)], record->count,
+              is_stray ? GRADE_STRAY : GRADE_SHARED);
+  }
+}
+
+// A call that is alone of its kind on its line ran as often as its block.
+static void read_calls(const struct sprof_mapping *mapping, struct sprof_names *names,
+                       const struct sprof_instance *from, struct reading *readings) {
+  const struct sprof_shape *shape = mapping->local->shape;
+  SPROF_AUTO uint64_t *counts = SPROF_NEW(uint64_t, shape->calls.count);
+  sprof_foreach (record, &from->records)
+    sprof_foreach (target, &record->targets) {
+      uint32_t call = sprof_linewise_call(mapping, names, record->key, target->callee);
+      if (call != SPROF_NOWHERE)
+        counts[call] = sprof_add(counts[call], target->count);
+    }
+  sprof_foreach (child, &from->children) {
+    uint32_t call = sprof_linewise_call(mapping, names, (*child)->site, (*child)->symbol);
+    if (call != SPROF_NOWHERE)
+      counts[call] = sprof_add(counts[call], (*child)->head);
+  }
+  sprof_foreach (place, &mapping->calls) {
+    uint32_t first = sprof_mapping_first_alike(mapping, place->index);
+    if (first != place->index)
+      counts[first] = 0;
+  }
+  for (size_t call = 0; call < shape->calls.count; call++)
+    if (counts[call])
+      observe(&readings[shape->calls.items[call].block], counts[call], GRADE_OWN);
 }
 
 void sprof_linewise_place(const struct sprof_mapping *mapping, struct sprof_names *names,
                           const struct sprof_instance *from, struct sprof_instance *into) {
-  (void)names;
   const struct sprof_shape *shape = mapping->local->shape;
   SPROF_AUTO struct reading *readings = SPROF_NEW(struct reading, shape->blocks.count);
   if (from->head)
-    observe(&readings[0], from->head);
-  sprof_foreach (record, &from->records) {
-    struct sprof_places code =
-        sprof_places_on_line(&mapping->lines, sprof_mapping_line(mapping, record->key.line));
-    if (code.count == 1)
-      observe(&readings[code.items[0].index], record->count);
+    observe(&readings[0], from->head, GRADE_OWN);
+  read_records(mapping, from, readings);
+  read_calls(mapping, names, from, readings);
+  for (size_t block = 0; block < shape->blocks.count; block++) {
+    if (readings[block].grade == GRADE_NONE)
+      continue;
+    struct sprof_record *record = sprof_instance_record(into, shape->blocks.items[block].key);
+    record->count = readings[block].count;
+    record->doubt =
+        sprof_scale(record->count, (struct sprof_ratio){doubt_of[readings[block].grade], 8});
   }
-  for (size_t block = 0; block < shape->blocks.count; block++)
-    if (readings[block].is_known)
-      sprof_instance_record(into, shape->blocks.items[block].key)->count = readings[block].count;
 }
 
 struct sprof_placed sprof_linewise_placed(const struct sprof_mapping *mapping,

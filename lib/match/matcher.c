@@ -27,18 +27,22 @@ struct sprof_local *sprof_matcher_claimant(const struct sprof_matcher *matcher,
   return local_at(matcher->claimants, &old, sizeof(void *));
 }
 
+uint32_t sprof_matcher_body(struct sprof_matcher *matcher, const struct sprof_symbol *old) {
+  SPROF_AUTO struct sprof_bodies bodies = {0};
+  sprof_store_find_id(matcher->store, old->id, &bodies);
+  sprof_foreach (body, &bodies)
+    if (sprof_store_symbol(matcher->store, *body) == old)
+      return *body;
+  return SPROF_NOWHERE;
+}
+
 // Lines are aligned by the sum of the body's instances, since each shows only some of them.
 static void map_lines(struct sprof_matcher *matcher, struct sprof_mapping *mapping) {
-  SPROF_AUTO struct sprof_bodies bodies = {0};
-  sprof_store_find_id(matcher->store, mapping->old->id, &bodies);
-  struct sprof_instance *sum = NULL;
-  uint32_t sources = 0;
-  sprof_foreach (body, &bodies) {
-    if (sum || sprof_store_symbol(matcher->store, *body) != mapping->old)
-      continue;
-    sum = sprof_store_sum(matcher->store, *body, SPROF_ALL_INSTANCES);
-    sources = sprof_store_facts(matcher->store, *body).sources;
-  }
+  uint32_t body = sprof_matcher_body(matcher, mapping->old);
+  bool exists = body != SPROF_NOWHERE;
+  struct sprof_instance *sum =
+      exists ? sprof_store_sum(matcher->store, body, SPROF_ALL_INSTANCES) : NULL;
+  uint32_t sources = exists ? sprof_store_facts(matcher->store, body).sources : 0;
   sum = sum ? sum : sprof_instance_create(mapping->old);
   sprof_linewise_map(mapping, &matcher->names, sum, sources);
   sprof_instance_destroy(sum);
@@ -120,14 +124,14 @@ void sprof_matcher_settle(struct sprof_matcher *matcher, struct sprof_local *loc
     count_loss(matcher, facts.samples, outcome.samples_placed);
 }
 
-static bool is_considered(const struct sprof_matcher *matcher, uint32_t body) {
+bool sprof_matcher_has_considered(const struct sprof_matcher *matcher, uint32_t body) {
   return sprof_table_find(matcher->considered, &body, sizeof body);
 }
 
 static void settle_orphans(struct sprof_matcher *matcher) {
   SPROF_AUTO struct sprof_bodies orphans = {0};
   sprof_foreach (body, &matcher->file) {
-    if (is_considered(matcher, *body))
+    if (sprof_matcher_has_considered(matcher, *body))
       continue;
     struct sprof_symbol old = sprof_store_identity(matcher->store, *body);
     if (sprof_homes_was_here(matcher, &old))
@@ -135,7 +139,7 @@ static void settle_orphans(struct sprof_matcher *matcher) {
   }
   sprof_find_by_shape(matcher, &orphans);
   sprof_foreach (body, &orphans)
-    if (!is_considered(matcher, *body))
+    if (!sprof_matcher_has_considered(matcher, *body))
       count_loss(matcher, sprof_store_facts(matcher->store, *body).samples, 0);
 }
 

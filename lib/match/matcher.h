@@ -50,6 +50,17 @@ struct sprof_local *sprof_matcher_named(struct sprof_matcher *matcher, const cha
 struct sprof_local *sprof_matcher_claimant(const struct sprof_matcher *matcher,
                                            const struct sprof_symbol *old);
 
+// The number of the body whose symbol this is, or SPROF_NOWHERE.
+uint32_t sprof_matcher_body(struct sprof_matcher *matcher, const struct sprof_symbol *old);
+
+// Whether a function has taken the body, refused it, or preferred another.
+bool sprof_matcher_has_considered(const struct sprof_matcher *matcher, uint32_t body);
+
+// A profile that has neither linkage names nor lines for them has one symbol for all lambdas.
+static inline bool sprof_is_anonymous(const struct sprof_symbol *old) {
+  return !old->shape && !old->line && !strncmp(old->name, "operator", strlen("operator"));
+}
+
 // Computed once, and owned by the matcher. `old` is the symbol of a body.
 const struct sprof_mapping *sprof_matcher_mapping(struct sprof_matcher *matcher,
                                                   const struct sprof_symbol *old,

@@ -24,7 +24,7 @@ static bool is_unmatched(const struct sprof_local *local) {
 
 // The body's symbol, if it has a shape and no function has taken or refused it.
 static const struct sprof_symbol *free_body(struct sprof_matcher *matcher, uint32_t body) {
-  if (sprof_table_find(matcher->considered, &body, sizeof body))
+  if (sprof_matcher_has_considered(matcher, body))
     return NULL;
   const struct sprof_symbol *old = sprof_store_symbol(matcher->store, body);
   return old && old->shape ? old : NULL;
@@ -66,10 +66,40 @@ static bool has_moved(struct sprof_matcher *matcher, const struct sprof_mapping 
 
 typedef SPROF_VECTOR(struct sprof_local *) local_list;
 
+// Without a shape, only what was inlined shows which body a call had. DWARF gives the inlined
+// static functions of C++ no linkage name, so this is how they are found.
+static void follow_instances(struct sprof_matcher *matcher, const struct sprof_claim *claim,
+                             local_list *found) {
+  struct sprof_instance *sum = sprof_store_sum(matcher->store, claim->body, SPROF_ALL_INSTANCES);
+  for (size_t i = 0; sum && i < sum->children.count; i++) {
+    const struct sprof_symbol *old = sum->children.items[i]->symbol;
+    uint32_t call =
+        sprof_linewise_call(claim->mapping, &matcher->names, sum->children.items[i]->site, old);
+    const char *name =
+        call == SPROF_NOWHERE ? "" : claim->mapping->local->shape->calls.items[call].callee;
+    struct sprof_local *callee = sprof_matcher_named(matcher, name);
+    uint32_t body =
+        callee && !sprof_is_anonymous(old) ? sprof_matcher_body(matcher, old) : SPROF_NOWHERE;
+    if (body == SPROF_NOWHERE || sprof_matcher_has_considered(matcher, body))
+      continue;
+    const struct sprof_mapping *mapping = sprof_matcher_mapping(matcher, old, callee->match.local);
+    bool agrees = sprof_names_agree(&matcher->names, old, name);
+    if (agrees ? mapping->similarity < SPROF_SIMILAR_AT_HOME
+               : mapping->similarity < SPROF_SIMILAR_STRANGER || !is_unmatched(callee))
+      continue;
+    sprof_matcher_settle(matcher, callee, body, mapping,
+                         !agrees                 ? SPROF_RENAMED
+                         : mapping->is_unchanged ? SPROF_MATCHED
+                                                 : SPROF_RECOVERED);
+    sprof_push(found, callee);
+  }
+  sprof_instance_destroy(sum);
+}
+
 static void follow_calls(struct sprof_matcher *matcher, const struct sprof_mapping *mapping,
                          local_list *found) {
   bool moved = has_moved(matcher, mapping);
-  if (!mapping->old->shape || (mapping->is_unchanged && !moved))
+  if (mapping->is_unchanged && !moved)
     return;
   for (uint32_t i = 0; i < mapping->old->shape->calls.count; i++) {
     uint32_t call = mapping->new_calls ? mapping->new_calls[i] : i;
@@ -96,8 +126,14 @@ static void find_by_callers(struct sprof_matcher *matcher) {
       sprof_push(&callers, &matcher->locals[i]);
   for (size_t i = 0; i < callers.count; i++) {
     const struct sprof_local *caller = callers.items[i];
-    sprof_foreach (claim, &caller->claims)
-      follow_calls(matcher, claim->mapping, &callers);
+    // A recursive function may gain claims meanwhile.
+    for (size_t n = 0; n < caller->claims.count; n++) {
+      struct sprof_claim claim = caller->claims.items[n];
+      if (claim.mapping->old->shape)
+        follow_calls(matcher, claim.mapping, &callers);
+      else
+        follow_instances(matcher, &claim, &callers);
+    }
   }
 }
 

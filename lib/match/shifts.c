@@ -10,18 +10,23 @@
 #define CODE_GAIN 1.0F
 #define COLUMN_GAIN 1.0F
 #define CALL_GAIN 4.0F
-#define INDIRECT_CALL_GAIN 2.0F
+#define NAMELESS_CALL_GAIN 2.0F // an indirect one, or another name in the same column
 #define CHANGE_COST 2.5F
 #define COST_PER_LINE 0.05F
 
 enum {
   REACH = 48,          // shifts beyond the change in the function's length
+  TELLING_COLUMNS = 4, // so many lines with columns say something if none of them fits
   MOST_CELLS = 1 << 22 // bounds time and memory; a larger table is made narrower
 };
 
-// A body fits where it is if no more than this share of it is amiss. Compilers give some code to
-// lines that have no statement.
-#define TOLERANCE 0.05
+// A body is taken for unchanged if so many of its calls and lines find their place. Declarations,
+// empty macros and jumps have a line in a binary, but no statement in a shape.
+#define SNUG_CALLS 0.9
+#define SNUG_LINES 0.5
+
+// Without a call or a column to show for it, an alignment must place this share of the lines more.
+#define LEAST_LINES_GAINED 0.2
 
 // A line of the profile.
 struct row {
@@ -30,18 +35,33 @@ struct row {
   const struct sprof_record *records;
   size_t record_count;
   size_t first_callee, callee_count;
+  bool is_anchor; // it has a callee that the source must name
+};
+
+struct callee {
+  const struct sprof_symbol *symbol;
+  uint32_t column;
 };
 
 struct survey {
   struct sprof_mapping *mapping;
   struct sprof_names *names;
   SPROF_VECTOR(struct row) rows;
-  SPROF_VECTOR(const struct sprof_symbol *) callees;
+  SPROF_VECTOR(struct callee) callees;
 };
 
 static void survey_deinit(struct survey *survey) {
   free(survey->rows.items);
   free(survey->callees.items);
+}
+
+// Libraries have reserved names for their own variants of a function, as in __strlen_avx2, and the
+// compiler makes such calls of its own.
+static void add_callee(struct survey *survey, struct row *row, const struct sprof_symbol *symbol,
+                       uint32_t column) {
+  row->is_anchor |= symbol->name[0] != '_' || symbol->name[1] == 'Z';
+  row->callee_count++;
+  sprof_push(&survey->callees, {symbol, column});
 }
 
 static void list_rows(struct survey *survey, const struct sprof_instance *sum) {
@@ -56,13 +76,13 @@ static void list_rows(struct survey *survey, const struct sprof_instance *sum) {
       row.records = row.record_count++ ? row.records : item;
       row.samples = sprof_add(row.samples, item->count);
       sprof_foreach (target, &item->targets)
-        sprof_push(&survey->callees, target->callee);
+        add_callee(survey, &row, target->callee, item->key.column);
     }
     for (; child < sum->children.count && sum->children.items[child]->site.line == line; child++) {
-      row.samples = sprof_add(row.samples, sprof_instance_entries(sum->children.items[child]));
-      sprof_push(&survey->callees, sum->children.items[child]->symbol);
+      const struct sprof_instance *item = sum->children.items[child];
+      row.samples = sprof_add(row.samples, sprof_instance_entries(item));
+      add_callee(survey, &row, item->symbol, item->site.column);
     }
-    row.callee_count = survey->callees.count - row.first_callee;
     sprof_push(&survey->rows, row);
   }
 }
@@ -74,10 +94,11 @@ static float call_gain(const struct survey *survey, const struct row *row, int64
   for (size_t i = 0; i < row->callee_count && i < MOST_TRIED; i++) {
     sprof_foreach (place, &calls) {
       const char *name = survey->mapping->local->shape->calls.items[place->index].callee;
-      if (!*name)
-        gain = INDIRECT_CALL_GAIN;
-      else if (sprof_names_agree(survey->names, survey->callees.items[row->first_callee + i], name))
+      const struct callee *callee = &survey->callees.items[row->first_callee + i];
+      if (*name && sprof_names_agree(survey->names, callee->symbol, name))
         return CALL_GAIN;
+      if (!*name || (callee->column && callee->column == place->key.column))
+        gain = NAMELESS_CALL_GAIN;
     }
   }
   return gain;
@@ -105,18 +126,27 @@ struct step {
   uint16_t from;
 };
 
-static void choose_steps(const float *totals, size_t width, struct step *ret) {
-  for (size_t i = 0; i < width; i++)
+static void consider(struct step *best, float total, size_t from) {
+  if (total > best->total)
+    *best = (struct step){total, (uint16_t)from};
+}
+
+// Lines keep their order, so the shift falls by at most the `gap` between the rows. A long gap is
+// taken for endless.
+static void choose_steps(const float *totals, size_t width, int64_t gap, struct step *ret) {
+  enum { LONG_GAP = 16 };
+  for (size_t i = 0; i < width; i++) {
     ret[i] = (struct step){totals[i], (uint16_t)i};
-  for (int backward = 0; backward < 2; backward++) {
+    for (size_t fall = 1; gap < LONG_GAP && fall <= (size_t)gap && i + fall < width; fall++)
+      consider(&ret[i], totals[i + fall] - CHANGE_COST - COST_PER_LINE * (float)fall, i + fall);
+  }
+  for (int falling = 0; falling <= (gap >= LONG_GAP); falling++) {
     struct step carried = {-INFINITY, 0};
     for (size_t n = 0; n < width; n++) {
-      size_t i = backward ? width - 1 - n : n;
+      size_t i = falling ? width - 1 - n : n;
       carried.total -= COST_PER_LINE;
-      if (carried.total > ret[i].total)
-        ret[i] = carried;
-      if (totals[i] - CHANGE_COST > carried.total)
-        carried = (struct step){totals[i] - CHANGE_COST, (uint16_t)i};
+      consider(&ret[i], carried.total, carried.from);
+      consider(&carried, totals[i] - CHANGE_COST, i);
     }
   }
 }
@@ -131,7 +161,7 @@ static void find_shifts(struct survey *survey, int32_t least, size_t width) {
     totals[i] = (int64_t)i + least ? -INFINITY : 0;
   for (size_t row = 0; row < rows; row++) {
     const struct row *item = &survey->rows.items[row];
-    choose_steps(totals, width, steps);
+    choose_steps(totals, width, row ? (int64_t)item->line - item[-1].line : INT32_MAX, steps);
     for (size_t i = 0; i < width; i++) {
       from[row * width + i] = steps[i].from;
       totals[i] = steps[i].total + gain_at(survey, item, (int64_t)item->line + least + (int64_t)i);
@@ -159,10 +189,14 @@ static void align(struct survey *survey) {
   find_shifts(survey, (int32_t)-down, (size_t)(down + up + 1));
 }
 
+// How much of a body finds its place.
 struct fit {
-  double samples, lines, calls; // the shares that find their place; 1 if there are none
-  size_t line_count, call_count;
+  struct sprof_placed lines, calls, columns;
 };
+
+static double share(struct sprof_placed placed) {
+  return placed.of_records ? (double)placed.records / (double)placed.of_records : 1;
+}
 
 // Code from the braces around the body has no statement. An edit may leave any line beyond them.
 static bool is_frame(const struct survey *survey, const struct row *row, int64_t line) {
@@ -172,41 +206,46 @@ static bool is_frame(const struct survey *survey, const struct row *row, int64_t
                                 (is_last && line > lines->items[lines->count - 1].key.line));
 }
 
-static bool is_called(const struct survey *survey, const struct row *row, int64_t line) {
-  return row->callee_count && call_gain(survey, row, line) > 0;
-}
-
 static struct fit measure(const struct survey *survey) {
-  double samples = 0, placed = 0, lines = 0, calls = 0;
   struct fit fit = {0};
   sprof_foreach (row, &survey->rows) {
     int64_t line = sprof_mapping_line(survey->mapping, row->line);
     if (is_frame(survey, row, line))
       continue;
-    bool has_code = sprof_places_on_line(&survey->mapping->lines, line).count;
-    bool has_call = is_called(survey, row, line);
-    fit.line_count++;
-    fit.call_count += row->callee_count > 0;
-    lines += has_code;
-    calls += has_call;
-    samples += (double)row->samples;
-    placed += has_code && (has_call || !row->callee_count) ? (double)row->samples : 0;
+    struct sprof_places code = sprof_places_on_line(&survey->mapping->lines, line);
+    bool has_call = row->callee_count && call_gain(survey, row, line) > 0;
+    sprof_placed_add(&fit.lines, row->samples, code.count && (has_call || !row->is_anchor));
+    if (row->is_anchor || has_call)
+      sprof_placed_add(&fit.calls, row->samples, has_call);
+    if (code.count && row->record_count && row->records->key.column)
+      sprof_placed_add(&fit.columns, row->samples, shares_column(row, code));
   }
-  fit.samples = samples > 0 ? placed / samples : 1;
-  fit.lines = fit.line_count ? lines / (double)fit.line_count : 1;
-  fit.calls = fit.call_count ? calls / (double)fit.call_count : 1;
   return fit;
 }
 
-static bool is_snug(struct fit fit) {
-  return fit.samples >= 1 - TOLERANCE && fit.lines >= 1 - TOLERANCE && fit.calls >= 1 - TOLERANCE;
+static bool is_better(struct fit moved, struct fit still) {
+  uint64_t anchors = moved.calls.records + moved.columns.records;
+  if (anchors > still.calls.records + still.columns.records)
+    return (double)moved.lines.samples + (double)moved.columns.samples >
+           (double)still.lines.samples + (double)still.columns.samples;
+  return moved.lines.samples > still.lines.samples &&
+         share(moved.lines) >= share(still.lines) + LEAST_LINES_GAINED;
 }
 
-static bool moves_any(const struct sprof_mapping *mapping) {
-  sprof_foreach (shift, &mapping->shifts)
-    if (shift->by)
-      return true;
-  return false;
+// Half the lines of any function have code, so calls and columns tell more.
+static double similarity_of(struct fit fit) {
+  double lines = fmax(0, 2 * share(fit.lines) - 1);
+  // In a short body, every record may be of a statement's start, whose column no shape has.
+  if (fit.columns.of_records && share(fit.columns) >= 0.5)
+    lines = 1;
+  else if (fit.columns.of_records >= TELLING_COLUMNS)
+    lines *= 0.5 + share(fit.columns);
+  return fit.calls.of_records ? (3 * share(fit.calls) + lines) / 4 : lines;
+}
+
+// Time is a poor measure of how often code ran, and an imported profile may be of time.
+static double confidence_in(uint32_t sources) {
+  return sources & SPROF_SOURCE_TIME ? 0.9 : sources & SPROF_SOURCE_IMPORTED ? 0.98 : 0.999;
 }
 
 void sprof_linewise_map(struct sprof_mapping *mapping, struct sprof_names *names,
@@ -219,17 +258,17 @@ void sprof_linewise_map(struct sprof_mapping *mapping, struct sprof_names *names
   list_rows(&survey, sum);
 
   struct fit fit = measure(&survey);
-  if ((fit.lines < 1 || fit.calls < 1) && mapping->lines.count) {
+  if ((share(fit.lines) < 1 || share(fit.columns) < 1) && mapping->lines.count) {
     align(&survey);
     struct fit moved = measure(&survey);
-    if (moves_any(mapping) && moved.samples > fit.samples)
+    if (is_better(moved, fit))
       fit = moved;
     else
       mapping->shifts.count = 0;
   }
-  mapping->is_unchanged = !mapping->shifts.count && is_snug(fit);
-  // Most lines of any function have code, so only calls tell much.
-  double beyond_chance = fmax(0, 2 * fit.lines - 1);
-  mapping->similarity = fit.call_count ? (3 * fit.calls + beyond_chance) / 4 : beyond_chance;
-  mapping->confidence = sprof_confidence(fit.samples) * (sources & SPROF_SOURCE_TIME ? 0.5 : 0.99);
+  mapping->similarity = similarity_of(fit);
+  mapping->is_unchanged =
+      !mapping->shifts.count && share(fit.calls) >= SNUG_CALLS && share(fit.lines) >= SNUG_LINES;
+  mapping->confidence =
+      confidence_in(sources) * (mapping->is_unchanged ? 1 : sprof_confidence(mapping->similarity));
 }

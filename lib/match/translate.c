@@ -91,7 +91,15 @@ static void translate_child(struct sprof_matcher *matcher, const struct sprof_ma
   const struct sprof_local *local = resolve(matcher, site, old);
   if (is_redirected(matcher, mapping, site, old, local))
     return;
-  const struct sprof_mapping *inner = local ? usable_mapping(matcher, old, local) : NULL;
+  SPROF_CLEANUP(sprof_mapping_deinit) struct sprof_mapping own = {.old = old};
+  const struct sprof_mapping *inner = NULL;
+  if (local && sprof_is_anonymous(old)) {
+    own.local = local->match.local;
+    sprof_linewise_map(&own, &matcher->names, child, SPROF_SOURCE_IMPORTED);
+    inner = own.similarity >= SPROF_SIMILAR_AT_HOME ? &own : NULL;
+  } else if (local) {
+    inner = usable_mapping(matcher, old, local);
+  }
   if (inner)
     translate(matcher, inner, child, sprof_instance_child(into, site.key, inner->local));
   else if (!local && old->shape)
@@ -113,7 +121,7 @@ static void add_blocks(struct sprof_matcher *matcher, const struct sprof_mapping
     sprof_linewise_place(mapping, &matcher->names, from, blocks);
   if (mapping)
     sprof_instance_complete(blocks);
-  blocks->flags = from->flags;
+  blocks->flags = from->flags | (mapping && mapping->confidence < 1 ? SPROF_HAS_GAPS : 0);
   blocks->llvm_attributes = from->llvm_attributes;
   sprof_instance_add(into, blocks, SPROF_ONE, NULL);
   sprof_instance_destroy(blocks);

@@ -42,7 +42,10 @@ static void gather(const struct sprof_view *view, const struct sprof_binding *bi
     const struct sprof_binding *binding = &bindings[probe->context];
     const struct sprof_record *record =
         binding->instance ? sprof_block_record(binding->instance, probe->block) : NULL;
-    if (record)
+    // The view's own priors fill a gap better than even odds did.
+    bool is_gap = record && binding->instance->flags & SPROF_HAS_GAPS && probe->block &&
+                  record->doubt && record->doubt >= record->count;
+    if (record && !is_gap)
       sprof_push(ret, {probe->node,
                        (uint64_t)view->contexts.items[probe->context].twin << 32 | probe->block,
                        (double)record->count * binding->scale * scale, trust_of(record, binding),
