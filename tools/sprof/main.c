@@ -9,7 +9,8 @@
 #include "sprof/memory.h"
 #include "sprof/version.h"
 
-const char *argp_program_version = "sprof " SPROF_VERSION;
+// argp looks for this among the exported symbols.
+__attribute__((visibility("default"))) const char *argp_program_version = "sprof " SPROF_VERSION;
 
 // The linker gathers the entries that COMMAND makes.
 extern const struct command *const first_command[] __asm__("__start_sprof_commands");
