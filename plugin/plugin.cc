@@ -117,6 +117,7 @@ int plugin_init(plugin_name_args *plugin, plugin_gcc_version *) {
       (settings.profile && !add_passes(profile_passes, ARRAY_SIZE(profile_passes))))
     exit(FATAL_EXIT_CODE);
 
+  fit_into_build();
   if (is_link_time())
     debug_nonbind_markers_p = true;
   register_callback(settings.name, PLUGIN_START_UNIT, on_start, nullptr);

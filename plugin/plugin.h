@@ -15,6 +15,10 @@ struct plugin_settings {
 
 extern plugin_settings settings;
 
+// build.cc
+
+void fit_into_build();
+
 // passes.cc
 
 struct pass_plan {
