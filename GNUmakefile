@@ -65,7 +65,7 @@ $(plugins)/$(gcc_id).so: $(plugin_objects) $(BUILD)/libsprof.a
 
 # A compiler cache hashes only the loader, so its build ID stands for the whole plugin.
 $(BUILD)/sprof.so: $(call objects_of,plugin/loader.c) $(plugin_sources)
-	$(CC) -shared $(link_flags) $(LDFLAGS) $< -ldl -o $@ \
+	$(CC) -shared -Wl,-soname,sprof.so $(link_flags) $(LDFLAGS) $< -ldl -o $@ \
 	  -Wl,--build-id=0x$$(cat $(plugin_sources) | sha1sum | cut -c-40)
 
 # It holds an absolute path, which changes if the tree is moved.
