@@ -1,0 +1,48 @@
+# sprof flags, and the loader that its flags name.
+# shellcheck shell=bash source=/dev/null disable=SC2046
+source "$SPROF_SOURCE/gcc-tests/lib/project.sh"
+enter_project project
+record_project app.sprof 7
+echo 'not a profile' >junk
+
+compile() { "$GCC" -O2 -Werror "$@" app.c tally.c -o app; }
+compile_elsewhere() { env -C / "$GCC" -O2 "$@" "$PWD"/{app,tally}.c -o "$PWD/app"; }
+
+check "one line" test "$(sprof flags app.sprof | wc -l)" = 1
+check "right in another folder" compile_elsewhere $(sprof flags app.sprof)
+check "and the profile takes effect" optimized_by app.sprof app
+check "may be given twice" compile $(sprof flags app.sprof) $(sprof flags app.sprof)
+check "a missing profile" exits 1 'absent.sprof: No such file' sprof flags absent.sprof
+check "a file that is no profile" exits 1 'junk' sprof flags junk
+check "which also fails the build" exits 1 'junk' compile $(sprof flags junk)
+check "a pipe" exits 1 'regular file' sprof flags <(cat app.sprof)
+check "bad rules" exits 1 'junk' sprof flags app.sprof --remap junk
+check "rules without a profile" exits 2 'needs a profile' sprof flags --remap junk
+check "two profiles" exits 2 'sprof merge' sprof flags app.sprof app.sprof
+check "an empty name" exits 2 'empty' sprof flags ''
+check "--cc accepts this compiler" exits 0 '^$' sprof flags --cc "$GCC"
+check "--cc with no such compiler" exits 1 'cannot run no-such-gcc' sprof flags --cc no-such-gcc
+
+ln -s app.sprof current.sprof
+flags=$(sprof flags current.sprof)
+record_project other.sprof 1
+ln -sf other.sprof current.sprof
+make -s -B -f plain.mk CFLAGS="-O2 $flags"
+check "the flags follow a link that is repointed" optimized_by other.sprof app
+
+odd="$PWD/it's \$a #1, 100% \"odd\"; (really)"
+mkdir -p "$odd/tool"
+cp -r "$SPROF_BUILD"/sprof{,.so,.specs,-gcc} "$odd/tool"
+cp app.sprof "$odd/my profile"
+flags=$("$odd/tool/sprof" flags "$odd/my profile")
+check "odd paths, unquoted in the shell" compile $("$odd/tool/sprof" flags "$odd/my profile")
+check "and the profile takes effect there" optimized_by app.sprof app
+cp other.sprof "$odd/new" && mv "$odd/new" "$odd/my profile"
+check "odd paths, through make" make -s -B -f plain.mk CFLAGS="-O2 $flags"
+check "with the profile replaced meanwhile" optimized_by other.sprof app
+check "odd paths, in dependency files" make -q -f plain.mk
+
+rm "$odd"/tool/sprof-gcc/*.so
+check "a missing build names the command that makes it" \
+  exits 1 "has not been built for GCC .*'make GCC=$GCC'" compile $("$odd/tool/sprof" flags)
+check "and so does --cc" exits 1 "make GCC=$GCC" "$odd/tool/sprof" flags --cc "$GCC"

@@ -1,0 +1,21 @@
+# An RPM spec with the macro.
+# shellcheck shell=bash source=/dev/null
+source "$SPROF_SOURCE/gcc-tests/lib/project.sh"
+needs rpmbuild rpm2archive find-debuginfo dwz
+install_sprof "$PWD/prefix"
+enter_project project
+
+# build NAME OPTION...: leaves the packages' files in the folder NAME.
+build() {
+  rpmbuild -bb --nodeps --load ../prefix/lib/rpm/macros.d/macros.sprof --dbpath "$PWD/database" \
+    --define "_topdir $PWD/$1" --define "_tmppath $PWD" --define "_sourcedir $PWD" \
+    --define '_find_debuginfo_dwz_opts --run-dwz' "${@:2}" tally.spec
+  for package in "$1"/RPMS/*/*.rpm; do rpm2archive - <"$package" | tar -xzC "$1"; done
+  export LD_LIBRARY_PATH=$PWD/$1/usr/lib SPROF_DEBUG_PATH=$PWD/$1/usr/lib/debug
+}
+
+build first
+check "the shipped program has no block map" fails grep -F .debug.sprof <(readelf -SW first/usr/bin/app)
+check "the debuginfo package has it" can_be_recorded first/usr/bin/app 7
+build second --define "profile $PWD/again.sprof"
+check "the package's files are optimized" optimized_by again.sprof second/usr/{bin/app,lib/libtally.so.1}

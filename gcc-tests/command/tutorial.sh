@@ -1,0 +1,15 @@
+# The commands of docs/tutorial.md, and the demonstration.
+# shellcheck shell=bash source=/dev/null
+source "$SPROF_SOURCE/gcc-tests/lib/command.sh"
+gcc() { command "$GCC" "$@"; }
+
+cp "$SPROF_SOURCE"/examples/* .
+sed -n '/^```sh$/,/^```$/{/^```/!p}' "$SPROF_SOURCE/docs/tutorial.md" >commands
+check "the tutorial has commands" grep -q 'sprof record' commands
+while read -r -u 3 line; do
+  check "$line" eval "$line"
+done 3<commands
+check "its edit needs stale matching" json '.recovered > 0' sprof check --json lisp.sprof lisp-fast
+
+"$SPROF_SOURCE/examples/demo" demonstration | tee shown
+check "the demonstration prints a speed-up" grep -E '^Speed-up: [0-9]+\.[0-9]{2}x$' shown

@@ -1,0 +1,6 @@
+cmake_minimum_required(VERSION 3.13)
+project(tally C)
+find_package(sprof REQUIRED)
+add_library(tally SHARED tally.c)
+add_executable(app app.c)
+target_link_libraries(app tally)

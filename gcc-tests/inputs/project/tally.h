@@ -1,0 +1,1 @@
+unsigned long tally(unsigned long rounds, unsigned long period);
