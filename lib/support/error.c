@@ -3,7 +3,6 @@
 #include <errno.h>
 #include <libiberty/libiberty.h>
 #include <stdarg.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -15,24 +14,16 @@ static struct sprof_error *wrap(char *message) {
   return error;
 }
 
-// Not libiberty's xvasprintf, which takes the wrong arguments after a %zu or a %td.
-__attribute__((format(printf, 1, 0))) static char *print(const char *format, va_list arguments) {
-  char *text;
-  if (vasprintf(&text, format, arguments) < 0)
-    xmalloc_failed(0);
-  return text;
-}
-
 __attribute__((format(printf, 1, 0))) static char *join(const char *format, va_list arguments,
                                                         const char *cause) {
-  SPROF_AUTO char *subject = print(format, arguments);
+  SPROF_AUTO char *subject = xvasprintf(format, arguments);
   return xasprintf("%s: %s", subject, cause);
 }
 
 struct sprof_error *sprof_error_create(const char *format, ...) {
   va_list arguments;
   va_start(arguments, format);
-  struct sprof_error *error = wrap(print(format, arguments));
+  struct sprof_error *error = wrap(xvasprintf(format, arguments));
   va_end(arguments);
   return error;
 }
