@@ -32,6 +32,19 @@ check "a list on standard input" total_is piped 100
 sprof merge piped piped -o piped
 check "the output may be an input" total_is piped 200
 
+# LLVM's readers hand over each function as it ends, unless a later line may come back to it.
+printf '%s\n' f:30:1 ' 2: 10 z:1 y:2' ' 1: 20' g:5:0 ' 1: h:5' '  1: 5' f:7:1 ' 1: 7' >plain.llvm
+printf '%s\n' '[f:1 @ g]:5:1' ' 1: 5' '[f]:9:1' ' 1: 9' '[f:1 @ g:2 @ h]:3:1' ' 1: 3' >contexts.llvm
+printf '%s\n' f:5:0 ' 1: h:5' '  1: 5' '  !Attributes: 1' g:1:1 ' 1: 1' >attributes.llvm
+merges_as_it_converts() {
+  sprof convert "$1" -o converted && sprof merge "$1" -o merged && cmp converted merged
+}
+for input in *.llvm; do
+  check "$input merges whole" merges_as_it_converts "$input"
+  sprof convert "$input" --to llvm-binary -o binary
+  check "$input merges whole in binary form" merges_as_it_converts binary
+done
+
 profile huge 'body f keys=gcc' 'function f' 'at 1 18446744073709551000' end
 sprof merge huge -w 9,huge --to text -o saturated
 check "counts saturate" grep -qx '  at 1 18446744073709551615' saturated

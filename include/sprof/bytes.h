@@ -47,7 +47,14 @@ static inline uint64_t sprof_read_fixed(struct sprof_cursor *cursor, size_t size
   return value;
 }
 
-uint64_t sprof_read_uleb(struct sprof_cursor *cursor);
+// Of any length. Call sprof_read_uleb, which takes the many short ones itself.
+uint64_t sprof_read_long_uleb(struct sprof_cursor *cursor);
+
+static inline uint64_t sprof_read_uleb(struct sprof_cursor *cursor) {
+  if (cursor->at < cursor->end && *cursor->at < 0x80)
+    return *cursor->at++;
+  return sprof_read_long_uleb(cursor);
+}
 
 // Signed numbers as unsigned ones, so that those near 0 are small.
 static inline uint64_t sprof_zigzag(int64_t value) {

@@ -22,6 +22,11 @@ const char *sprof_format_name(enum sprof_format format);
 struct sprof_error *sprof_profile_parse(const void *data, size_t size, struct sprof_profile **ret);
 struct sprof_error *sprof_profile_read(const char *path, struct sprof_profile **ret);
 
+// As reading the file and adding it, in less time and memory. After an error, `sum` may hold part
+// of the file.
+struct sprof_error *sprof_profile_add_file(struct sprof_profile *sum, const char *path,
+                                           struct sprof_ratio weight);
+
 // As sprof_file_init, with a remedy that suits a profile.
 struct sprof_error *sprof_profile_map(struct sprof_file *file, const char *path);
 

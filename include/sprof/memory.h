@@ -5,6 +5,7 @@
 
 #include <stdbool.h>
 #include <stddef.h>
+#include <stdint.h>
 
 // Zeroed, never NULL.
 void *sprof_allocate(size_t count, size_t size) __attribute__((returns_nonnull));
@@ -54,6 +55,9 @@ void sprof_sort_items(void *items, size_t count, size_t size,
 #define sprof_sort(vector, compare)                                                                \
   sprof_sort_items((void *)(vector)->items, (vector)->count, sizeof(__typeof__(*(vector)->items)), \
                    (compare))
+
+// Into rising order, in linear time.
+void sprof_sort_counts(uint64_t *counts, size_t size);
 
 // Whether each item is greater than the one before.
 bool sprof_is_ascending(const void *items, size_t count, size_t size,

@@ -19,7 +19,13 @@ struct sprof_ratio {
 #define SPROF_ONE ((struct sprof_ratio){1, 1})
 
 // Rounds to nearest, and saturates.
-uint64_t sprof_scale(uint64_t count, struct sprof_ratio ratio);
+static inline uint64_t sprof_scale(uint64_t count, struct sprof_ratio ratio) {
+  if (ratio.numerator == ratio.denominator)
+    return count;
+  unsigned __int128 scaled =
+      ((unsigned __int128)count * ratio.numerator + ratio.denominator / 2) / ratio.denominator;
+  return scaled > UINT64_MAX ? UINT64_MAX : (uint64_t)scaled;
+}
 
 struct sprof_target {
   const struct sprof_symbol *callee; // without a body
@@ -160,6 +166,13 @@ static inline uint64_t sprof_earlier_run(uint64_t a, uint64_t b) {
 
 void sprof_function_add_share(struct sprof_function *function, uint64_t program, uint64_t samples);
 
+// Adds a file to `sum` while it is read, so that no more than one of its functions is held.
+struct sprof_feed {
+  struct sprof_profile *sum;
+  struct sprof_ratio weight;
+  uint64_t total; // of the functions passed on, before weighting
+};
+
 struct sprof_profile {
   struct sprof_pool *pool;
   SPROF_VECTOR(struct sprof_function *) functions;
@@ -169,9 +182,17 @@ struct sprof_profile {
   SPROF_VECTOR(const char *) listed_names;
   uint64_t llvm_flags; // properties that only LLVM's formats state; merged by `or`
   struct sprof_table *by_symbol;
+  struct sprof_feed *feed; // usually NULL
 };
 
 struct sprof_profile *sprof_profile_create(void);
+
+// A profile for a reader to fill, which borrows the pool of the feed's sum. NULL means no feed.
+struct sprof_profile *sprof_profile_create_feeding(struct sprof_feed *feed);
+
+// A reader may call this with each function that it has finished. If the profile has a feed, the
+// counts move to the sum, and the function gets a new, empty root.
+void sprof_profile_pass_on(struct sprof_profile *profile, struct sprof_function *function);
 
 // Accepts NULL.
 void sprof_profile_destroy(struct sprof_profile *profile);
@@ -198,6 +219,7 @@ void sprof_profile_keep(struct sprof_profile *profile, struct sprof_function *co
 
 // Puts functions (by symbol) and listed names in their one canonical order.
 void sprof_profile_sort(struct sprof_profile *profile);
+void sprof_profile_sort_names(struct sprof_profile *profile);
 
 // The sum of the functions' totals.
 uint64_t sprof_profile_total(const struct sprof_profile *profile);

@@ -111,6 +111,7 @@ struct sprof_symbol {
   const struct sprof_shape *shape; // present exactly if `keys` is SPROF_KEYS_BLOCK_MAP
 
   // Filled in by interning.
+  size_t number;       // in its pool, from 0, for arrays that go with symbols
   uint64_t graph_hash; // 0 without a shape
   uint64_t id;         // of name, owner, keys and shape: the same wherever the body stands
 };
@@ -128,6 +129,8 @@ const char *sprof_pool_string(struct sprof_pool *pool, const char *text, size_t 
 // Copies all that `symbol` refers to. A NULL path or owner means "".
 const struct sprof_symbol *sprof_pool_symbol(struct sprof_pool *pool,
                                              const struct sprof_symbol *symbol);
+
+size_t sprof_pool_symbol_count(const struct sprof_pool *pool);
 
 // The symbol without its body (SPROF_KEYS_NONE), as call targets hold it.
 const struct sprof_symbol *sprof_pool_target(struct sprof_pool *pool,

@@ -21,10 +21,6 @@ static void gather(const struct sprof_instance *instance, struct counts *counts)
       gather(*child, counts);
 }
 
-static int falling(const void *a, const void *b) {
-  return SPROF_ORDER(*(const uint64_t *)b, *(const uint64_t *)a);
-}
-
 struct cutoffs sprof_cutoffs_of(const struct sprof_profile *profile) {
   struct cutoffs cutoffs = {.function_count = profile->functions.count};
   SPROF_AUTO struct counts counts = {0};
@@ -33,20 +29,20 @@ struct cutoffs sprof_cutoffs_of(const struct sprof_profile *profile) {
     if ((*function)->root->head > cutoffs.max_head)
       cutoffs.max_head = (*function)->root->head;
   }
-  sprof_sort(&counts, falling);
+  sprof_sort_counts(counts.items, counts.count);
   cutoffs.record_count = counts.count;
-  cutoffs.max_count = counts.count ? counts.items[0] : 0;
+  cutoffs.max_count = counts.count ? counts.items[counts.count - 1] : 0;
   sprof_foreach (count, &counts)
     cutoffs.total = sprof_add(cutoffs.total, *count);
 
   uint64_t sum = 0, least = 0;
-  size_t taken = 0;
+  size_t left = counts.count;
   for (size_t i = 0; i < CUTOFF_COUNT; i++) {
     uint64_t wanted = (uint64_t)((unsigned __int128)cutoffs.total * shares[i] / 1000000);
     // Equal counts are taken together.
-    while (taken < counts.count && (sum < wanted || (taken && counts.items[taken] == least)))
-      sum = sprof_add(sum, least = counts.items[taken++]);
-    cutoffs.at[i] = (struct cutoff){shares[i], least, taken};
+    while (left && (sum < wanted || (left < counts.count && counts.items[left - 1] == least)))
+      sum = sprof_add(sum, least = counts.items[--left]);
+    cutoffs.at[i] = (struct cutoff){shares[i], least, counts.count - left};
   }
   return cutoffs;
 }

@@ -85,7 +85,8 @@ static struct sprof_error *fill(const void *data, size_t size, struct sprof_prof
   for (const struct format *format = formats; format < formats + SPROF_FORMATS; format++)
     if (format->sniff && format->sniff(data, size)) {
       SPROF_TRY(format->read(data, size, profile));
-      return sprof_require_samples(sprof_profile_total(profile));
+      uint64_t passed_on = profile->feed ? profile->feed->total : 0;
+      return sprof_require_samples(sprof_add(passed_on, sprof_profile_total(profile)));
     }
   return refuse(data, size);
 }
@@ -114,6 +115,17 @@ struct sprof_error *sprof_profile_read(const char *path, struct sprof_profile **
   SPROF_CLEANUP(sprof_file_deinit) struct sprof_file file;
   SPROF_TRY(sprof_profile_map(&file, path));
   return sprof_error_prefix(sprof_profile_parse(file.data, file.size, ret), "%s", path);
+}
+
+struct sprof_error *sprof_profile_add_file(struct sprof_profile *sum, const char *path,
+                                           struct sprof_ratio weight) {
+  SPROF_CLEANUP(sprof_file_deinit) struct sprof_file file;
+  SPROF_TRY(sprof_profile_map(&file, path));
+  struct sprof_feed feed = {.sum = sum, .weight = weight};
+  SPROF_AUTO_PROFILE struct sprof_profile *rest = sprof_profile_create_feeding(&feed);
+  SPROF_TRY(sprof_error_prefix(fill(file.data, file.size, rest), "%s", path));
+  sprof_profile_add(sum, rest, weight);
+  return NULL;
 }
 
 struct sprof_error *sprof_profile_format(struct sprof_profile *profile, enum sprof_format format,

@@ -152,6 +152,15 @@ static void settle(struct sprof_instance *instance) {
     settle(*child);
 }
 
+void sprof_import_pass_on(struct import *import, const struct sprof_symbol *symbol) {
+  // Contexts come back to the instances of earlier ones.
+  if (!import->profile->feed || sprof_table_count(import->contexts))
+    return;
+  struct sprof_function *function = sprof_profile_function(import->profile, symbol);
+  settle(function->root);
+  sprof_profile_pass_on(import->profile, function);
+}
+
 void sprof_import_settle(struct import *import) {
   sprof_foreach (function, &import->profile->functions)
     settle((*function)->root);

@@ -53,6 +53,10 @@ struct sprof_record *sprof_import_record(struct sprof_instance *instance, struct
 struct sprof_instance *sprof_import_child(struct sprof_instance *parent, struct sprof_key site,
                                           const struct sprof_symbol *symbol);
 
+// Lets go of a finished function early, if the profile has a feed. Pointers to its instances become
+// invalid.
+void sprof_import_pass_on(struct import *import, const struct sprof_symbol *symbol);
+
 // Ends the appending, and gives the profile its invariants. Pointers to children become invalid.
 void sprof_import_settle(struct import *import);
 

@@ -22,6 +22,7 @@ struct reader {
   SPROF_VECTOR(struct section) sections;
   SPROF_VECTOR(struct frame) frames;
   SPROF_VECTOR(size_t) context_ends; // in `frames`
+  bool has_attributes;               // they come last, so the functions must be kept until then
 };
 
 bool sprof_is_llvm_binary(const void *data, size_t size) {
@@ -142,6 +143,8 @@ static void read_functions(struct reader *reader, struct sprof_cursor *in) {
     if (has_contexts(reader))
       instance->flags |= SPROF_IS_CONTEXT;
     read_body(reader, in, instance, depth);
+    if (!reader->has_attributes)
+      sprof_import_pass_on(&reader->import, frames->symbol);
   }
 }
 
@@ -263,6 +266,7 @@ static struct sprof_error *read_section_table(struct reader *reader, struct spro
     if (in->failure || !is_needed(section.type))
       continue;
     SPROF_TRY(check_flags(&section));
+    reader->has_attributes |= section.type == LLVM_METADATA && section.flags;
     sprof_push(&reader->sections, section);
     SPROF_TRY(unpack(&reader->sections.items[reader->sections.count - 1], &budget));
   }

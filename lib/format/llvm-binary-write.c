@@ -151,32 +151,28 @@ static uint32_t write_symbol_list(struct writer *writer, struct sprof_buffer *ou
   return 0;
 }
 
-// Returns whether any attribute was set.
-static bool write_attributes(const struct writer *writer, struct sprof_buffer *out,
+static void write_attributes(const struct writer *writer, struct sprof_buffer *out,
                              const struct sprof_instance *instance) {
-  bool any = instance->llvm_attributes;
   sprof_write_uleb(out, instance->llvm_attributes);
   if (writer->view.has_contexts)
-    return any;
+    return;
   sprof_write_uleb(out, instance->children.count);
   sprof_foreach (child, &instance->children) {
     write_location(out, (*child)->site);
     write_name(writer, out, (*child)->symbol);
-    any |= write_attributes(writer, out, *child);
+    write_attributes(writer, out, *child);
   }
-  return any;
 }
 
 static uint32_t write_metadata(struct writer *writer, struct sprof_buffer *out) {
-  size_t start = out->count;
-  bool needed = writer->view.has_contexts || writer->original->llvm_flags & LLVM_PREINLINED;
+  if (!writer->view.has_contexts && !writer->view.has_attributes &&
+      !(writer->original->llvm_flags & LLVM_PREINLINED))
+    return 0;
   sprof_foreach (entry, &writer->view.entries) {
     write_entry_name(writer, out, entry);
-    needed |= write_attributes(writer, out, entry->instance);
+    write_attributes(writer, out, entry->instance);
   }
-  if (!needed)
-    out->count = start;
-  return needed ? LLVM_METADATA_ATTRIBUTES : 0;
+  return LLVM_METADATA_ATTRIBUTES;
 }
 
 struct table_row {

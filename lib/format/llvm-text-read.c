@@ -118,6 +118,8 @@ static const char *read_header(struct reader *reader, struct span line) {
   uint64_t total, head;
   if (!split_header(&line, &total, &head))
     return "expected NAME:TOTAL:ENTRIES";
+  if (reader->frames.count)
+    sprof_import_pass_on(&reader->import, reader->frames.items->symbol);
   reader->frames.count = 0;
   bool is_context = *line.start == '[' && line.end[-1] == ']';
   const char *problem = NULL;

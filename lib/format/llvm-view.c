@@ -10,10 +10,11 @@ bool sprof_llvm_is_inlined(const struct sprof_instance *child) {
   return !(child->flags & ON_CONTEXT_PATH);
 }
 
-static bool mark_context_paths(struct sprof_instance *instance) {
+static bool mark_context_paths(struct llvm_view *view, struct sprof_instance *instance) {
+  view->has_attributes |= instance->llvm_attributes != 0;
   bool on_path = instance->flags & SPROF_IS_CONTEXT;
   sprof_foreach (child, &instance->children)
-    on_path |= mark_context_paths(*child);
+    on_path |= mark_context_paths(view, *child);
   if (on_path)
     instance->flags |= ON_CONTEXT_PATH;
   return on_path;
@@ -46,7 +47,7 @@ struct sprof_error *sprof_llvm_view_init(struct llvm_view *view,
   *view = (struct llvm_view){.profile = sprof_profile_create()};
   SPROF_TRY(sprof_project(profile, hash_names ? CONSUMER_LLVM_MD5 : CONSUMER_LLVM, view->profile));
   sprof_foreach (function, &view->profile->functions)
-    view->has_contexts |= mark_context_paths((*function)->root);
+    view->has_contexts |= mark_context_paths(view, (*function)->root);
   SPROF_AUTO struct frame *path = SPROF_NEW(struct frame, SPROF_MAX_DEPTH + 1);
   sprof_foreach (function, &view->profile->functions)
     add_entries(view, (*function)->root, path, 0);

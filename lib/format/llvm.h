@@ -66,7 +66,7 @@ struct llvm_entry {
 // A profile as LLVM's writers see it.
 struct llvm_view {
   struct sprof_profile *profile; // a projection
-  bool has_contexts;
+  bool has_contexts, has_attributes;
   SPROF_VECTOR(struct llvm_entry) entries; // each context comes before those that extend it
   SPROF_VECTOR(struct frame) frames;
 };

@@ -11,14 +11,9 @@ struct projector {
   enum consumer consumer;
   uint64_t llvm_flags;
   struct import import;
-  struct sprof_table *symbols; // from a struct symbol_use to the consumer's symbol
-  struct sprof_table *files;   // from a stem to the base name of its file; "" if it has several
+  const struct sprof_symbol *(*symbols)[2]; // the consumer's: by number, and whether verbatim
+  struct sprof_table *files; // from a stem to the base name of its file; "" if it has several
   SPROF_VECTOR(struct sprof_instance *) restated; // roots that hold more than LLVM's own counts
-};
-
-struct symbol_use {
-  const struct sprof_symbol *symbol;
-  uintptr_t verbatim;
 };
 
 bool sprof_has_md5_names(const struct sprof_profile *profile) {
@@ -53,23 +48,23 @@ static const char *file_of(const struct projector *projector, const struct sprof
 }
 
 // The caller frees it.
-static char *name_of(const struct projector *projector, struct symbol_use use) {
-  const char *name = use.symbol->name;
-  size_t length = use.verbatim ? strlen(name) : sprof_name_stem(name);
+static char *name_of(const struct projector *projector, const struct sprof_symbol *symbol,
+                     bool verbatim) {
+  const char *name = symbol->name;
+  size_t length = verbatim ? strlen(name) : sprof_name_stem(name);
   // GCC 12 to 15 cut every name at its first dot, and keep only one of those that become equal.
   if (projector->consumer == CONSUMER_GCC_2 && *name != '.')
     length = strcspn(name, ".");
-  if (projector->consumer == CONSUMER_LLVM_MD5 && !use.symbol->name_is_md5)
+  if (projector->consumer == CONSUMER_LLVM_MD5 && !symbol->name_is_md5)
     return sprof_name_md5(name, length);
   return xstrndup(name, length);
 }
 
 static const struct sprof_symbol *symbol_for(struct projector *projector,
                                              const struct sprof_symbol *symbol, bool verbatim) {
-  struct symbol_use use = {symbol, verbatim};
-  const struct sprof_symbol **known = sprof_table_get(projector->symbols, &use, sizeof use, NULL);
+  const struct sprof_symbol **known = &projector->symbols[symbol->number][verbatim];
   if (!*known) {
-    SPROF_AUTO char *name = name_of(projector, use);
+    SPROF_AUTO char *name = name_of(projector, symbol, verbatim);
     *known = sprof_pool_symbol(projector->import.profile->pool,
                                &(struct sprof_symbol){.name = name,
                                                       .path = file_of(projector, symbol),
@@ -210,10 +205,11 @@ static void estimate_head(struct sprof_instance *root) {
 
 struct sprof_error *sprof_project(const struct sprof_profile *profile, enum consumer consumer,
                                   struct sprof_profile *projection) {
-  struct projector projector = {.consumer = consumer,
-                                .llvm_flags = profile->llvm_flags,
-                                .symbols = sprof_table_create(sizeof(void *)),
-                                .files = sprof_table_create(sizeof(void *))};
+  struct projector projector = {
+      .consumer = consumer,
+      .llvm_flags = profile->llvm_flags,
+      .symbols = sprof_allocate(sprof_pool_symbol_count(profile->pool), sizeof *projector.symbols),
+      .files = sprof_table_create(sizeof(void *))};
   sprof_import_init(&projector.import, projection,
                     consumer >= CONSUMER_LLVM ? SPROF_KEYS_LLVM : SPROF_KEYS_GCC);
   if (consumer == CONSUMER_GCC_3)
@@ -231,7 +227,7 @@ struct sprof_error *sprof_project(const struct sprof_profile *profile, enum cons
 
   sprof_profile_sort(projection);
   sprof_import_deinit(&projector.import);
-  sprof_table_destroy(projector.symbols);
+  free((void *)projector.symbols);
   sprof_table_destroy(projector.files);
   free(projector.restated.items);
   if (!sprof_profile_total(projection))

@@ -2,17 +2,8 @@
 
 #include <stdlib.h>
 
-#include "sprof/table.h"
-
-static size_t *number_of(const struct roster *roster, const struct sprof_symbol *symbol,
-                         bool *added) {
-  return sprof_table_get(roster->numbers, (const void *)&symbol, sizeof(void *), added);
-}
-
 static void add_symbol(struct roster *roster, const struct sprof_symbol *symbol) {
-  bool added;
-  number_of(roster, symbol, &added);
-  if (added)
+  if (!roster->indexes[symbol->number]++)
     sprof_push(&roster->symbols, symbol);
 }
 
@@ -31,19 +22,19 @@ static int by_symbol(const void *a, const void *b) {
 }
 
 void sprof_roster_init(struct roster *roster, const struct sprof_profile *profile) {
-  *roster = (struct roster){.numbers = sprof_table_create(sizeof(size_t))};
+  *roster = (struct roster){.indexes = SPROF_NEW(size_t, sprof_pool_symbol_count(profile->pool))};
   sprof_foreach (function, &profile->functions)
     add_instance(roster, (*function)->root);
   sprof_sort(&roster->symbols, by_symbol);
   for (size_t i = 0; i < roster->symbols.count; i++)
-    *number_of(roster, roster->symbols.items[i], NULL) = i;
+    roster->indexes[roster->symbols.items[i]->number] = i;
 }
 
 void sprof_roster_deinit(struct roster *roster) {
   free(roster->symbols.items);
-  sprof_table_destroy(roster->numbers);
+  free(roster->indexes);
 }
 
 size_t sprof_roster_index(const struct roster *roster, const struct sprof_symbol *symbol) {
-  return *number_of(roster, symbol, NULL);
+  return roster->indexes[symbol->number];
 }

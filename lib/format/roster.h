@@ -6,7 +6,7 @@
 
 struct roster {
   SPROF_VECTOR(const struct sprof_symbol *) symbols; // sorted
-  struct sprof_table *numbers;
+  size_t *indexes;                                   // by the symbol's number
 };
 
 // Lists every symbol of the profile's instances and targets.

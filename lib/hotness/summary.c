@@ -49,23 +49,6 @@ static void take_function(struct census *census, size_t last, struct sprof_insta
   take_counts(census, sum);
 }
 
-// A radix sort, into rising order. Returns `counts` or `spare`, whichever holds the result.
-static uint64_t *sort_counts(uint64_t *counts, uint64_t *spare, size_t size, uint64_t largest) {
-  for (unsigned shift = 0; shift < 64 && largest >> shift; shift += 8) {
-    size_t starts[UINT8_MAX + 2] = {0};
-    for (size_t i = 0; i < size; i++)
-      starts[(uint8_t)(counts[i] >> shift) + 1]++;
-    for (size_t digit = 1; digit <= UINT8_MAX; digit++)
-      starts[digit] += starts[digit - 1];
-    for (size_t i = 0; i < size; i++)
-      spare[starts[(uint8_t)(counts[i] >> shift)]++] = counts[i];
-    uint64_t *sorted = spare;
-    spare = counts;
-    counts = sorted;
-  }
-  return counts;
-}
-
 static void describe(uint64_t *counts, size_t size, struct sprof_summary *summary) {
   unsigned __int128 total = 0;
   for (size_t i = 0; i < size; i++) {
@@ -75,13 +58,12 @@ static void describe(uint64_t *counts, size_t size, struct sprof_summary *summar
   }
   summary->total = total > UINT64_MAX ? UINT64_MAX : (uint64_t)total;
 
-  SPROF_AUTO uint64_t *spare = SPROF_NEW(uint64_t, size);
-  const uint64_t *sorted = sort_counts(counts, spare, size, summary->max_count);
+  sprof_sort_counts(counts, size);
   unsigned __int128 covered = 0;
   uint64_t least = UINT64_MAX;
   for (unsigned share = 0; share <= SPROF_PERMILLE; share++) {
     while (size && (!covered || covered * SPROF_PERMILLE < total * share)) {
-      least = sorted[--size];
+      least = counts[--size];
       covered += least;
     }
     summary->threshold[share] = least;

@@ -1,19 +1,13 @@
+#include <libiberty/libiberty.h>
 #include <stdlib.h>
 
 #include "sorted.h"
 #include "sprof/profile.h"
 
-uint64_t sprof_scale(uint64_t count, struct sprof_ratio ratio) {
-  if (ratio.numerator == ratio.denominator)
-    return count;
-  unsigned __int128 scaled =
-      ((unsigned __int128)count * ratio.numerator + ratio.denominator / 2) / ratio.denominator;
-  return scaled > UINT64_MAX ? UINT64_MAX : (uint64_t)scaled;
-}
-
 struct sprof_instance *sprof_instance_create(const struct sprof_symbol *symbol) {
-  struct sprof_instance *instance = SPROF_NEW(struct sprof_instance, 1);
-  instance->symbol = symbol;
+  // Unlike calloc, malloc reuses the block that was freed last, which is still in the cache.
+  struct sprof_instance *instance = xmalloc(sizeof *instance);
+  *instance = (struct sprof_instance){.symbol = symbol};
   return instance;
 }
 
@@ -85,37 +79,6 @@ void sprof_record_add_note(struct sprof_record *record, struct sprof_note note) 
   struct sprof_note *sum = sorted_get(&record->notes, sprof_note_compare(item, &note),
                                       (struct sprof_note){note.kind, note.value, 0});
   sum->count = sprof_add(sum->count, note.count);
-}
-
-static const struct sprof_symbol *in_pool(struct sprof_pool *pool,
-                                          const struct sprof_symbol *symbol) {
-  return pool ? sprof_pool_symbol(pool, symbol) : symbol;
-}
-
-static void add_record(struct sprof_record *into, const struct sprof_record *from,
-                       struct sprof_ratio weight, struct sprof_pool *pool) {
-  into->count = sprof_add(into->count, sprof_scale(from->count, weight));
-  into->doubt = sprof_add(into->doubt, sprof_scale(from->doubt, weight));
-  sprof_foreach (target, &from->targets)
-    sprof_record_add_target(into, in_pool(pool, target->callee),
-                            sprof_scale(target->count, weight));
-  sprof_foreach (note, &from->notes)
-    sprof_record_add_note(
-        into, (struct sprof_note){note->kind, note->value, sprof_scale(note->count, weight)});
-}
-
-void sprof_instance_add(struct sprof_instance *into, const struct sprof_instance *from,
-                        struct sprof_ratio weight, struct sprof_pool *pool) {
-  into->flags |= from->flags;
-  into->llvm_attributes |= from->llvm_attributes;
-  into->head = sprof_add(into->head, sprof_scale(from->head, weight));
-  into->total = sprof_add(into->total, sprof_scale(from->total, weight));
-  sprof_reserve(&into->records, from->records.count);
-  sprof_foreach (record, &from->records)
-    add_record(sprof_instance_record(into, record->key), record, weight, pool);
-  sprof_foreach (child, &from->children)
-    sprof_instance_add(sprof_instance_child(into, (*child)->site, in_pool(pool, (*child)->symbol)),
-                       *child, weight, pool);
 }
 
 uint64_t sprof_instance_samples(const struct sprof_instance *instance) {

@@ -9,11 +9,16 @@
 const char *const sprof_source_words[] = {"exact", "bursts",   "branch-records",
                                           "time",  "imported", NULL};
 
-struct sprof_profile *sprof_profile_create(void) {
+struct sprof_profile *sprof_profile_create_feeding(struct sprof_feed *feed) {
   struct sprof_profile *profile = SPROF_NEW(struct sprof_profile, 1);
-  profile->pool = sprof_pool_create();
+  profile->feed = feed;
+  profile->pool = feed ? feed->sum->pool : sprof_pool_create();
   profile->by_symbol = sprof_table_create(sizeof(struct sprof_function));
   return profile;
+}
+
+struct sprof_profile *sprof_profile_create(void) {
+  return sprof_profile_create_feeding(NULL);
 }
 
 static void destroy_functions(struct sprof_table *by_symbol) {
@@ -36,7 +41,8 @@ void sprof_profile_destroy(struct sprof_profile *profile) {
   free(profile->functions.items);
   free(profile->programs.items);
   free(profile->listed_names.items);
-  sprof_pool_destroy(profile->pool);
+  if (!profile->feed)
+    sprof_pool_destroy(profile->pool);
   free(profile);
 }
 
@@ -125,35 +131,12 @@ size_t sprof_profile_find_program(const struct sprof_profile *profile, uint64_t 
   return found ? index : profile->programs.count;
 }
 
-static void add_function(struct sprof_profile *profile, const struct sprof_function *from,
-                         struct sprof_ratio weight) {
-  struct sprof_function *into =
-      sprof_profile_function(profile, sprof_pool_symbol(profile->pool, from->root->symbol));
-  sprof_instance_add(into->root, from->root, weight, profile->pool);
-  into->sources |= from->sources;
-  uint64_t grain = sprof_scale(from->grain, weight);
-  if (grain > into->grain)
-    into->grain = grain;
-  sprof_function_note_run(into, from->first_run);
-  sprof_foreach (share, &from->shares)
-    sprof_function_add_share(into, share->program, sprof_scale(share->samples, weight));
-}
-
 static int by_text(const void *a, const void *b) {
   return strcmp(*(const char *const *)a, *(const char *const *)b);
 }
 
-void sprof_profile_add(struct sprof_profile *into, const struct sprof_profile *from,
-                       struct sprof_ratio weight) {
-  sprof_foreach (function, &from->functions)
-    add_function(into, *function, weight);
-  sprof_foreach (program, &from->programs)
-    sprof_profile_program(into, (*program)->name, (*program)->units.items, (*program)->units.count);
-  sprof_foreach (name, &from->listed_names)
-    sprof_push(&into->listed_names, intern(into, *name));
-  if (from->listed_names.count)
-    sprof_sort_unique(&into->listed_names, by_text);
-  into->llvm_flags |= from->llvm_flags;
+void sprof_profile_sort_names(struct sprof_profile *profile) {
+  sprof_sort_unique(&profile->listed_names, by_text);
 }
 
 static int by_symbol(const void *left, const void *right) {
@@ -163,7 +146,7 @@ static int by_symbol(const void *left, const void *right) {
 
 void sprof_profile_sort(struct sprof_profile *profile) {
   sprof_sort_unique(&profile->functions, by_symbol);
-  sprof_sort_unique(&profile->listed_names, by_text);
+  sprof_profile_sort_names(profile);
 }
 
 uint64_t sprof_profile_total(const struct sprof_profile *profile) {

@@ -63,6 +63,7 @@ const struct sprof_symbol *sprof_pool_symbol(struct sprof_pool *pool,
   copy->owner = sprof_read_string(&in);
   copy->path = (const char *)in.start + identity_size;
   copy->id = sprof_hash(in.start, identity_size, 0);
+  copy->number = sprof_table_index(copy);
   copy->graph_hash = 0;
   if (symbol->shape) {
     struct sprof_shape *shape = SPROF_NEW(struct sprof_shape, 1);
@@ -72,6 +73,10 @@ const struct sprof_symbol *sprof_pool_symbol(struct sprof_pool *pool,
     copy->graph_hash = sprof_shape_graph_hash(shape);
   }
   return copy;
+}
+
+size_t sprof_pool_symbol_count(const struct sprof_pool *pool) {
+  return sprof_table_count(pool->symbols);
 }
 
 const struct sprof_symbol *sprof_pool_target(struct sprof_pool *pool,

@@ -61,6 +61,8 @@ static void read_functions(struct decoder *decoder, struct sprof_profile *profil
     function->grain = sprof_read_uleb(&in);
     function->first_run = sprof_read_uleb(&in);
     read_shares(&in, profile, function);
+    if (!in.failure)
+      sprof_profile_pass_on(profile, function);
   }
   sprof_container_accept(decoder->file, &in);
 }

@@ -24,7 +24,7 @@ struct sprof_error *sprof_cursor_error(const struct sprof_cursor *cursor) {
   return sprof_error_create("%s at byte %td", cursor->failure, cursor->at - cursor->start);
 }
 
-uint64_t sprof_read_uleb(struct sprof_cursor *cursor) {
+uint64_t sprof_read_long_uleb(struct sprof_cursor *cursor) {
   uint64_t value = 0;
   unsigned shift = 0;
   for (const uint8_t *at = cursor->at; at < cursor->end; at++, shift += 7) {
@@ -56,7 +56,8 @@ size_t sprof_read_index(struct sprof_cursor *cursor, size_t limit) {
 
 size_t sprof_read_count(struct sprof_cursor *cursor, size_t item_size) {
   uint64_t count = sprof_read_uleb(cursor);
-  if (count <= sprof_cursor_left(cursor) / item_size)
+  size_t size;
+  if (!__builtin_mul_overflow(count, item_size, &size) && size <= sprof_cursor_left(cursor))
     return count;
   sprof_cursor_fail(cursor, "cut off");
   return 0;

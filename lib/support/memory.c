@@ -34,6 +34,23 @@ void sprof_sort_items(void *items, size_t count, size_t size,
     }
 }
 
+void sprof_sort_counts(uint64_t *counts, size_t size) {
+  uint64_t bits = 0;
+  for (size_t i = 0; i < size; i++)
+    bits |= counts[i];
+  SPROF_AUTO uint64_t *spare = SPROF_NEW(uint64_t, size);
+  for (unsigned shift = 0; shift < 64 && bits >> shift; shift += 8) {
+    size_t starts[UINT8_MAX + 2] = {0};
+    for (size_t i = 0; i < size; i++)
+      starts[(uint8_t)(counts[i] >> shift) + 1]++;
+    for (size_t digit = 1; digit <= UINT8_MAX; digit++)
+      starts[digit] += starts[digit - 1];
+    for (size_t i = 0; i < size; i++)
+      spare[starts[(uint8_t)(counts[i] >> shift)]++] = counts[i];
+    memcpy(counts, spare, size * sizeof *counts);
+  }
+}
+
 bool sprof_is_ascending(const void *items, size_t count, size_t size,
                         int (*compare)(const void *, const void *)) {
   const char *first = items;

@@ -1,6 +1,7 @@
+// Open addressing. A slot holds its entry's hash, so neither a miss nor growth touches an entry;
+// with libiberty's table, which has to, merging profiles spent most of its time here.
 #include "sprof/table.h"
 
-#include <libiberty/hashtab.h>
 #include <libiberty/libiberty.h>
 #include <libiberty/objalloc.h>
 #include <stdlib.h>
@@ -9,35 +10,28 @@
 
 // The value follows, and the key follows that.
 struct entry {
-  const void *key;
-  size_t key_size;
-  hashval_t hash;
-  uint32_t index;
+  size_t key_size, index;
+};
+
+struct slot {
+  struct entry *entry; // NULL if free
+  uint64_t hash;
 };
 
 struct sprof_table {
-  htab_t slots;
+  struct slot *slots;
+  size_t size; // a power of two; a quarter of the slots stay free
   struct objalloc *arena;
   size_t value_size;
   SPROF_VECTOR(struct entry *) entries;
 };
 
-static hashval_t entry_hash(const void *entry) {
-  return ((const struct entry *)entry)->hash;
-}
-
-static int entry_equal(const void *left, const void *right) {
-  const struct entry *a = left, *b = right;
-  return a->hash == b->hash && a->key_size == b->key_size && !memcmp(a->key, b->key, a->key_size);
-}
-
-static struct entry probe_for(const void *key, size_t key_size) {
-  return (struct entry){key, key_size, (hashval_t)sprof_hash(key, key_size, 0), 0};
-}
+enum { FIRST_SIZE = 16 };
 
 struct sprof_table *sprof_table_create(size_t value_size) {
   struct sprof_table *table = SPROF_NEW(struct sprof_table, 1);
-  table->slots = htab_create_alloc(0, entry_hash, entry_equal, NULL, xcalloc, free);
+  table->size = FIRST_SIZE;
+  table->slots = SPROF_NEW(struct slot, FIRST_SIZE);
   table->arena = objalloc_create();
   if (!table->arena)
     xmalloc_failed(0);
@@ -48,36 +42,61 @@ struct sprof_table *sprof_table_create(size_t value_size) {
 void sprof_table_destroy(struct sprof_table *table) {
   if (!table)
     return;
-  htab_delete(table->slots);
+  free(table->slots);
   objalloc_free(table->arena);
   free(table->entries.items);
   free(table);
 }
 
+// The key's slot, or the free one where it belongs.
+static struct slot *slot_for(const struct sprof_table *table, uint64_t hash, const void *key,
+                             size_t key_size) {
+  for (size_t i = hash;; i++) {
+    struct slot *slot = &table->slots[i & (table->size - 1)];
+    if (!slot->entry || (slot->hash == hash && slot->entry->key_size == key_size &&
+                         !memcmp(sprof_table_key(table, slot->entry + 1), key, key_size)))
+      return slot;
+  }
+}
+
+static void grow(struct sprof_table *table) {
+  SPROF_AUTO struct slot *old = table->slots;
+  size_t old_size = table->size;
+  table->size *= 2;
+  table->slots = SPROF_NEW(struct slot, table->size);
+  for (const struct slot *slot = old; slot < old + old_size; slot++) {
+    size_t i = slot->hash;
+    while (slot->entry && table->slots[i & (table->size - 1)].entry)
+      i++;
+    if (slot->entry)
+      table->slots[i & (table->size - 1)] = *slot;
+  }
+}
+
 void *sprof_table_find(const struct sprof_table *table, const void *key, size_t key_size) {
-  struct entry probe = probe_for(key, key_size);
-  struct entry *entry = htab_find_with_hash(table->slots, &probe, probe.hash);
+  struct entry *entry = slot_for(table, sprof_hash(key, key_size, 0), key, key_size)->entry;
   return entry ? entry + 1 : NULL;
 }
 
 void *sprof_table_get(struct sprof_table *table, const void *key, size_t key_size, bool *added) {
-  struct entry probe = probe_for(key, key_size);
-  void **slot = htab_find_slot_with_hash(table->slots, &probe, probe.hash, INSERT);
+  uint64_t hash = sprof_hash(key, key_size, 0);
+  struct slot *slot = slot_for(table, hash, key, key_size);
   if (added)
-    *added = !*slot;
-  if (*slot)
-    return (struct entry *)*slot + 1;
+    *added = !slot->entry;
+  if (slot->entry)
+    return slot->entry + 1;
 
-  size_t size = sizeof probe + table->value_size + key_size + 1;
+  size_t size = sizeof(struct entry) + table->value_size + key_size + 1;
   struct entry *entry = objalloc_alloc(table->arena, size);
   if (!entry)
     xmalloc_failed(size);
-  char *value = memset(entry + 1, 0, table->value_size + key_size + 1);
-  *entry = probe;
-  entry->key = memcpy(value + table->value_size, key, key_size);
-  entry->index = (uint32_t)table->entries.count;
+  *entry = (struct entry){key_size, table->entries.count};
+  char *value = memset(entry + 1, 0, size - sizeof *entry);
+  memcpy(value + table->value_size, key, key_size);
   sprof_push(&table->entries, entry);
-  *slot = entry;
+  *slot = (struct slot){entry, hash};
+  if (table->entries.count > table->size / 4 * 3)
+    grow(table);
   return value;
 }
 

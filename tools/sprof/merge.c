@@ -1,5 +1,6 @@
 // sprof merge: adds profiles, one at a time, so that memory follows the result.
 #include <libiberty/libiberty.h>
+#include <malloc.h>
 #include <math.h>
 #include <stdlib.h>
 
@@ -69,19 +70,28 @@ static struct sprof_error *read_list(struct request *request, const char *list) 
   return NULL;
 }
 
+static struct sprof_error *add(struct sprof_profile *sum, const struct input *input,
+                               const struct renaming *renaming) {
+  if (!renaming->rules)
+    return sprof_profile_add_file(sum, input->path, input->weight);
+  SPROF_AUTO_PROFILE struct sprof_profile *profile = NULL;
+  SPROF_TRY(sprof_profile_read(input->path, &profile));
+  renaming_apply(renaming, input->path, &profile);
+  sprof_profile_add(sum, profile, input->weight);
+  return NULL;
+}
+
 static struct sprof_error *merge(struct request *request) {
   sprof_foreach (list, &request->lists)
     SPROF_TRY(read_list(request, *list));
   SPROF_TRY(sprof_file_check_writable(request->output));
   SPROF_CLEANUP(renaming_deinit) struct renaming renaming;
   SPROF_TRY(renaming_init(&renaming, request->remap));
-  SPROF_AUTO_PROFILE struct sprof_profile *sum = sprof_profile_create();
-  sprof_foreach (input, &request->inputs) {
-    SPROF_AUTO_PROFILE struct sprof_profile *profile = NULL;
-    SPROF_TRY(sprof_profile_read(input->path, &profile));
-    renaming_apply(&renaming, input->path, &profile);
-    sprof_profile_add(sum, profile, input->weight);
-  }
+  // Left to the end of the process: freeing it piece by piece would only take time.
+  static struct sprof_profile *sum;
+  sum = sprof_profile_create();
+  sprof_foreach (input, &request->inputs)
+    SPROF_TRY(add(sum, input, &renaming));
   if (!sprof_profile_total(sum))
     return sprof_error_create("cannot write %s: the weights round every count to 0; raise them",
                               request->output);
@@ -152,6 +162,8 @@ static int run(int argc, char **argv) {
   SPROF_CLEANUP(request_deinit) struct request request = {.trim = -1};
   if (argp_parse(&parser, argc, argv, 0, NULL, &request))
     return STATUS_USAGE;
+  // malloc's fast bins would scatter the sum over the holes that the inputs leave.
+  mallopt(M_MXFAST, 0);
   return conclude(merge(&request));
 }
 

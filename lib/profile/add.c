@@ -1,0 +1,144 @@
+// Adds instances, functions and profiles, in time that follows their sizes whatever their order.
+#include <stdlib.h>
+
+#include "sorted.h"
+#include "sprof/profile.h"
+#include "sprof/table.h"
+
+struct adding {
+  struct sprof_ratio weight;
+  struct sprof_pool *pool;    // NULL if both sides have one
+  struct sprof_table *copies; // symbol -> its copy; if not NULL, saves encoding a shape again
+};
+
+static uint64_t add_count(const struct adding *how, uint64_t sum, uint64_t count) {
+  return sprof_add(sum, sprof_scale(count, how->weight));
+}
+
+static const struct sprof_symbol *copy_of(const struct adding *how,
+                                          const struct sprof_symbol *symbol) {
+  if (!how->pool)
+    return symbol;
+  if (!how->copies)
+    return sprof_pool_symbol(how->pool, symbol);
+  const struct sprof_symbol **copy = sprof_table_get(how->copies, &symbol, sizeof(void *), NULL);
+  return *copy ? *copy : (*copy = sprof_pool_symbol(how->pool, symbol));
+}
+
+static void add_targets(const struct adding *how, struct sprof_record *into,
+                        const struct sprof_record *from) {
+  struct pass pass = sorted_begin(&into->targets, from->targets.count);
+  sprof_foreach (target, &from->targets) {
+    const struct sprof_symbol *callee = copy_of(how, target->callee);
+    struct sprof_target *sum =
+        sorted_next(&into->targets, &pass, sprof_symbol_compare(item->callee, callee),
+                    (struct sprof_target){callee, 0});
+    sum->count = add_count(how, sum->count, target->count);
+  }
+  sorted_end(&into->targets, &pass, sprof_symbol_compare(a->callee, b->callee));
+}
+
+static void add_notes(const struct adding *how, struct sprof_record *into,
+                      const struct sprof_record *from) {
+  struct pass pass = sorted_begin(&into->notes, from->notes.count);
+  sprof_foreach (note, &from->notes) {
+    struct sprof_note *sum = sorted_next(&into->notes, &pass, sprof_note_compare(item, note),
+                                         (struct sprof_note){note->kind, note->value, 0});
+    sum->count = add_count(how, sum->count, note->count);
+  }
+  sorted_end(&into->notes, &pass, sprof_note_compare(a, b));
+}
+
+static void add_records(const struct adding *how, struct sprof_instance *into,
+                        const struct sprof_instance *from) {
+  struct pass pass = sorted_begin(&into->records, from->records.count);
+  sprof_foreach (record, &from->records) {
+    struct sprof_record *sum =
+        sorted_next(&into->records, &pass, sprof_key_compare(item->key, record->key),
+                    (struct sprof_record){.key = record->key});
+    sum->count = add_count(how, sum->count, record->count);
+    sum->doubt = add_count(how, sum->doubt, record->doubt);
+    if (record->targets.count)
+      add_targets(how, sum, record);
+    if (record->notes.count)
+      add_notes(how, sum, record);
+  }
+  sorted_end(&into->records, &pass, sprof_key_compare(a->key, b->key));
+}
+
+static void add_instance(const struct adding *how, struct sprof_instance *into,
+                         const struct sprof_instance *from) {
+  into->flags |= from->flags;
+  into->llvm_attributes |= from->llvm_attributes;
+  into->head = add_count(how, into->head, from->head);
+  into->total = add_count(how, into->total, from->total);
+  add_records(how, into, from);
+  struct pass pass = sorted_begin(&into->children, from->children.count);
+  sprof_foreach (child, &from->children) {
+    struct sprof_instance *sum =
+        *sorted_next(&into->children, &pass, sprof_child_compare(*item, *child),
+                     sprof_instance_create(copy_of(how, (*child)->symbol)));
+    sum->site = (*child)->site;
+    add_instance(how, sum, *child);
+  }
+  sorted_end(&into->children, &pass, sprof_child_compare(*a, *b));
+}
+
+void sprof_instance_add(struct sprof_instance *into, const struct sprof_instance *from,
+                        struct sprof_ratio weight, struct sprof_pool *pool) {
+  add_instance(&(struct adding){weight, pool, NULL}, into, from);
+}
+
+static void add_shares(const struct adding *how, struct sprof_function *into,
+                       const struct sprof_function *from) {
+  struct pass pass = sorted_begin(&into->shares, from->shares.count);
+  sprof_foreach (share, &from->shares) {
+    struct sprof_share *sum =
+        sorted_next(&into->shares, &pass, SPROF_ORDER(item->program, share->program),
+                    (struct sprof_share){share->program, 0});
+    sum->samples = add_count(how, sum->samples, share->samples);
+  }
+  sorted_end(&into->shares, &pass, SPROF_ORDER(a->program, b->program));
+}
+
+static void add_function(const struct adding *how, struct sprof_profile *profile,
+                         const struct sprof_function *from) {
+  struct sprof_function *into = sprof_profile_function(profile, copy_of(how, from->root->symbol));
+  add_instance(how, into->root, from->root);
+  into->sources |= from->sources;
+  // A grain of 0 would say that the counts have none.
+  uint64_t grain = sprof_scale(from->grain, how->weight);
+  grain += from->grain && !grain;
+  if (grain > into->grain)
+    into->grain = grain;
+  sprof_function_note_run(into, from->first_run);
+  add_shares(how, into, from);
+}
+
+void sprof_profile_add(struct sprof_profile *into, const struct sprof_profile *from,
+                       struct sprof_ratio weight) {
+  struct adding how = {weight, into->pool != from->pool ? into->pool : NULL,
+                       sprof_table_create(sizeof(void *))};
+  sprof_foreach (function, &from->functions)
+    add_function(&how, into, *function);
+  sprof_table_destroy(how.copies);
+  sprof_foreach (program, &from->programs)
+    sprof_profile_program(into, (*program)->name, (*program)->units.items, (*program)->units.count);
+  sprof_foreach (name, &from->listed_names)
+    sprof_push(&into->listed_names, sprof_pool_string(into->pool, *name, strlen(*name)));
+  if (from->listed_names.count)
+    sprof_profile_sort_names(into);
+  into->llvm_flags |= from->llvm_flags;
+}
+
+void sprof_profile_pass_on(struct sprof_profile *profile, struct sprof_function *function) {
+  struct sprof_feed *feed = profile->feed;
+  if (!feed)
+    return;
+  add_function(&(struct adding){.weight = feed->weight}, feed->sum, function);
+  feed->total = sprof_add(feed->total, function->root->total);
+  const struct sprof_symbol *symbol = function->root->symbol;
+  sprof_instance_destroy(function->root);
+  function->root = sprof_instance_create(symbol);
+  function->shares.count = 0;
+}
