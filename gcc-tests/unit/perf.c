@@ -110,6 +110,18 @@ static void records_apply_in_order_of_time(void) {
   CHECK_EQUAL(ticks("/app", 0x1010), 1);
 }
 
+static void changes_without_a_time_keep_their_place(void) {
+  struct perf_event_attr attribute = CLOCK;
+  attribute.sample_id_all = 0;
+  FILE *out = begin(attribute);
+  tick(out, 1, 10, 0x10010);
+  perf_map(out, perf_at(1, 0), 0x10000, 0x1000, 0, "/lib");
+  tick(out, 1, 30, 0x10008);
+  CHECK_OK(finish(out));
+  CHECK_EQUAL(ticks("/app", 0x1010), 1);
+  CHECK_EQUAL(ticks("/lib", 8), 1);
+}
+
 static void a_long_recording_needs_no_rounds(void) {
   enum { DEPTH = 1000, SAMPLES = 2400 };
   static struct perf_branch stack[DEPTH];
@@ -295,6 +307,7 @@ int main(void) {
   RUN(mappings_replace_what_they_overlap);
   RUN(fork_copies_and_exec_forgets);
   RUN(records_apply_in_order_of_time);
+  RUN(changes_without_a_time_keep_their_place);
   RUN(a_long_recording_needs_no_rounds);
   RUN(the_kernel_is_in_every_process);
   RUN(build_ids_may_come_last);

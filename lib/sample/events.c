@@ -139,9 +139,10 @@ const struct branch *sprof_events_read_sample(const struct events *events, struc
   return (const struct branch *)sprof_read_bytes(in, ret->depth * sizeof(struct branch));
 }
 
-uint64_t sprof_events_time_of(const struct events *events, struct sprof_cursor body) {
+uint64_t sprof_events_time_of(const struct events *events, struct sprof_cursor body,
+                              uint64_t otherwise) {
   if (!events->list.count || !events->list.items[0].has_trailer)
-    return 0;
+    return otherwise;
   size_t size = sprof_cursor_left(&body);
   // Without an identifier, perf gives all events the same trailer.
   uint64_t type = events->list.items[0].sample_type;
@@ -149,5 +150,5 @@ uint64_t sprof_events_time_of(const struct events *events, struct sprof_cursor b
     type = events->list.items[event_with_id(events, word_at(body, size - 8))].sample_type;
   size_t from_end = words(type, PERF_SAMPLE_TIME | PERF_SAMPLE_ID | PERF_SAMPLE_STREAM_ID |
                                     PERF_SAMPLE_CPU | PERF_SAMPLE_IDENTIFIER);
-  return type & PERF_SAMPLE_TIME ? word_at(body, size - from_end) : 0;
+  return type & PERF_SAMPLE_TIME ? word_at(body, size - from_end) : otherwise;
 }

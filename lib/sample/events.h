@@ -52,7 +52,8 @@ struct sprof_error *sprof_events_add_id(struct events *events, uint64_t id);
 const struct branch *sprof_events_read_sample(const struct events *events, struct sprof_cursor *in,
                                               struct stamp *stamp, struct sample *ret);
 
-// The time in the trailer of any other record of the kernel's, or 0.
-uint64_t sprof_events_time_of(const struct events *events, struct sprof_cursor body);
+// The time in the trailer of any other record of the kernel's, or else `otherwise`.
+uint64_t sprof_events_time_of(const struct events *events, struct sprof_cursor body,
+                              uint64_t otherwise);
 
 #endif

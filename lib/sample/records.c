@@ -50,9 +50,9 @@ static struct sprof_error *add_sample(struct session *session, struct record *re
   return sprof_timeline_add(&session->timeline, &moment, stack);
 }
 
-// Reads the process id with which records of changes begin.
+// Reads the process id with which records of changes begin. One without a time keeps its place.
 static struct stamp read_stamp(const struct session *session, struct record *record) {
-  uint64_t time = sprof_events_time_of(&session->events, record->body);
+  uint64_t time = sprof_events_time_of(&session->events, record->body, session->timeline.latest);
   return (struct stamp){time, (uint32_t)sprof_read_fixed(&record->body, 4)};
 }
 
