@@ -18,6 +18,7 @@ from pathlib import Path
 from driver.corpus import ROOT, SCRIPT, Program, all_programs, run
 
 SPROF = ROOT / "build/sprof"
+CACHE = Path(os.environ.get("BENCH_CACHE", ROOT / "build/bench")).resolve()
 REPORT = re.compile(r"from (\d+) samples.*; ([\d.]+) s of .* pause ([\d.]+) ms", re.DOTALL)
 
 
@@ -50,7 +51,7 @@ def time_once(command: list[str], overhead: float | None) -> Timing:
 
 
 def build(program: Program) -> Path:
-    exe = ROOT / "build/bench/recording" / program.name
+    exe = CACHE / "recording" / program.name
     if not exe.exists():
         exe.parent.mkdir(parents=True, exist_ok=True)
         run(SCRIPT, "build", program.name, exe, "-O2", *run(SPROF, "flags").split())
@@ -80,6 +81,7 @@ def cost_row(program: Program, overhead: float, seconds: float) -> str:
 
 
 def cost(arguments: argparse.Namespace) -> None:
+    os.environ.setdefault("CORPUS_CACHE", str(CACHE / "corpus"))
     programs = {program.name: program for program in all_programs()}
     print("| Program | Samples a second | Time held | Recorder's CPU | Slow-down | Longest pause |")
     print("|---|---|---|---|---|---|")

@@ -91,8 +91,13 @@ static double seconds(uint64_t nanoseconds) {
   return (double)nanoseconds / 1e9;
 }
 
+static pid_t job; // the recorder's second process may be in another group
+
 // The cursor is left at the start of the line, so that whatever comes next replaces it.
 static void show_progress(const struct sprof_record_progress *progress) {
+  pid_t foreground = tcgetpgrp(STDERR_FILENO);
+  if (foreground > 0 && foreground != job)
+    return; // in the background
   fprintf(stderr, "\033[Ksprof: recording, %.0f s, %ju samples%s\r", seconds(progress->elapsed),
           (uintmax_t)progress->samples,
           progress->samples >= SPROF_AMPLE_SAMPLES ? " (enough)" : "");
@@ -139,6 +144,7 @@ static void show_verdict(const struct arguments *arguments,
 
 static struct sprof_error *record_samples(struct arguments *arguments, int *status) {
   struct sprof_record_options *options = &arguments->record;
+  job = getpgrp();
   bool terminal = isatty(STDERR_FILENO);
   bool live = terminal && !(options->command && isatty(STDOUT_FILENO));
   options->progress = live ? show_progress : terminal ? show_milestone : show_nothing;
