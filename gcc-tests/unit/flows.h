@@ -6,6 +6,11 @@
 
 #include "check.h"
 #include "sprof/infer.h"
+#include "sprof/layout.h"
+
+// A vector that does not own its items.
+#define LIST(type, ...)                                                                            \
+  { (type[]){__VA_ARGS__}, sizeof((type[]){__VA_ARGS__}) / sizeof(type), 0 }
 
 #define AUTO_FLOW SPROF_CLEANUP(sprof_flow_deinit)
 
@@ -154,6 +159,16 @@ static inline void run_flow(struct sprof_flow *flow, size_t steps, uint64_t seed
     walk(&walker);
   sprof_foreach (block, &flow->blocks)
     block->trust = SPROF_TRUST_FULL;
+}
+
+// With random sizes.
+static inline struct sprof_layout layout_of(const struct sprof_flow *flow, uint64_t *seed) {
+  struct sprof_layout layout = {0};
+  sprof_foreach (block, &flow->blocks)
+    sprof_push(&layout.nodes, {(uint32_t)random_below(seed, 60), block->count});
+  sprof_foreach (edge, &flow->edges)
+    sprof_push(&layout.edges, {edge->from, edge->to, edge->count});
+  return layout;
 }
 
 #endif

@@ -12,8 +12,6 @@
 #define THROW(a, b)                                                                                \
   { .from = (a), .to = (b), .unlikely = true }
 
-#define LIST(type, ...)                                                                            \
-  { (type[]){__VA_ARGS__}, sizeof((type[]){__VA_ARGS__}) / sizeof(type), 0 }
 #define BLOCKS(...) .blocks = LIST(struct sprof_flow_block, __VA_ARGS__)
 #define EDGES(...) .edges = LIST(struct sprof_flow_edge, __VA_ARGS__)
 
