@@ -69,6 +69,15 @@ check "a split function is whole again" holds found \
   '_ZL7guardedi head=3000' '_ZL7guardedi 1 3000' '_ZL7guardedi 4 1125' 'main 7 calls _ZL7guardedi 1000'
 check "a lambda" holds found 'body .* file=copies.cc .*line=29' 'main/.*(operator|cl).* 1 1000'
 
+# vectorized COMPILER...: the loop's 100100 rounds count in full, though four run at once.
+vectorized() {
+  "$@" -O3 -gdwarf-4 vector.c -o vector && count vector.run ./vector &&
+    facts vector.run --binary vector >found && holds found 'add 2 100100'
+}
+if (($("$GCC" -dumpversion | cut -d. -f1) >= 16)); then
+  check "GCC's multiplicities" vectorized "$GCC"
+fi
+
 mkdir part
 read -ra flags < <(sprof flags --cc "$GCC")
 "$GCC" -O2 "${flags[@]}" -c main.c
@@ -98,3 +107,4 @@ clang -O2 -gdwarf-5 -fdebug-info-for-profiling main.c other.c -o clang-app
 facts clang.run --binary clang-app >found
 check "Clang" holds found 'body main keys=llvm file=main.c line=22' 'main 6 1000' 'main 8 0' \
   'main/twice 2 20' 'main 6 calls step 250'
+check "Clang's duplication factors" vectorized clang -fdebug-info-for-profiling

@@ -72,7 +72,7 @@ static uint32_t add_instance(struct builder *builder, Dwarf_Die *die, uint32_t p
     sprof_push(&builder->extents, (struct extent){span->address, span->end, scope, depth});
   // Before DWARF 5, an empty range at the unit's first byte reads as the end of the list. Such an
   // instance covers nothing, but may hold the rows that fit no other.
-  if (entry && !first)
+  if (!first && entry == builder->layout->scopes.items[0].entry)
     sprof_push(&builder->extents, (struct extent){entry, UINT64_MAX, scope, 0});
   return scope;
 }
@@ -166,6 +166,8 @@ static void add_mark(struct builder *builder, const struct dwarf_row *row, uint3
                             .has_code = has_code};
   if (!mark.is_marker && !has_code)
     return;
+  if (builder->unit->producer.discriminators == SPROF_OF_MACHINE_BLOCKS && mark.column)
+    mark.discriminator = 0;
   const struct dwarf_scope *scopes = builder->layout->scopes.items;
   advance(builder, row->address);
   uint32_t scope = covering_scope(builder, row->address);
@@ -198,7 +200,7 @@ static void add_marks(struct builder *builder, struct sprof_span span) {
 
 void sprof_dwarf_layout_init(struct dwarf_layout *layout, struct sprof_dwarf *dwarf,
                              struct dwarf_function *function) {
-  *layout = (struct dwarf_layout){0};
+  *layout = (struct dwarf_layout){.producer = function->unit->producer};
   struct builder builder = {.dwarf = dwarf, .unit = function->unit, .layout = layout};
   sprof_dwarf_spans(&function->die, &layout->spans);
   sprof_sort(&layout->spans, by_address);
@@ -225,4 +227,16 @@ void sprof_dwarf_layout_deinit(struct dwarf_layout *layout) {
   free(layout->spans.items);
   free(layout->scopes.items);
   free(layout->marks.items);
+}
+
+const struct dwarf_mark *sprof_dwarf_mark_at(const struct dwarf_layout *layout, uint64_t address) {
+  const struct dwarf_mark *mark = last_up_to(&layout->marks, address);
+  return mark && !mark->is_void ? mark : NULL;
+}
+
+struct sprof_key sprof_dwarf_key(const struct dwarf_layout *layout, const struct dwarf_mark *mark) {
+  return (struct sprof_key){
+      mark->line,
+      sprof_discriminator_decode(layout->producer.discriminators, mark->discriminator).base,
+      mark->column};
 }

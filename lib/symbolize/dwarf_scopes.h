@@ -25,6 +25,7 @@ struct dwarf_mark {
 };
 
 struct dwarf_layout {
+  struct sprof_producer producer;
   struct sprof_spans spans; // in order
   SPROF_VECTOR(struct dwarf_scope) scopes;
   SPROF_VECTOR(struct dwarf_mark) marks; // in order
@@ -33,5 +34,10 @@ struct dwarf_layout {
 void sprof_dwarf_layout_init(struct dwarf_layout *layout, struct sprof_dwarf *dwarf,
                              struct dwarf_function *function);
 void sprof_dwarf_layout_deinit(struct dwarf_layout *layout);
+
+// The mark of the instruction at `address`, or NULL if that has no place in the source.
+const struct dwarf_mark *sprof_dwarf_mark_at(const struct dwarf_layout *layout, uint64_t address);
+
+struct sprof_key sprof_dwarf_key(const struct dwarf_layout *layout, const struct dwarf_mark *mark);
 
 #endif

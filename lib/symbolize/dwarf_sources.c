@@ -2,6 +2,7 @@
 #include <libiberty/libiberty.h>
 #include <stdlib.h>
 
+#include "addresses.h"
 #include "dwarf_parts.h"
 #include "sprof/file.h"
 
@@ -61,6 +62,12 @@ static const char *path_of(struct sprof_dwarf *dwarf, struct dwarf_unit *unit, D
   return path ? sprof_dwarf_path(dwarf, path, has_folder ? &holder : &unit->skeleton) : NULL;
 }
 
+static uint32_t inherited_number(Dwarf_Die *die, unsigned name) {
+  Dwarf_Attribute attribute;
+  Dwarf_Word value;
+  return dwarf_formudata(dwarf_attr_integrate(die, name, &attribute), &value) ? 0 : (uint32_t)value;
+}
+
 static const char *linkage_name(Dwarf_Die *die) {
   const char *name = die_text(die, DW_AT_linkage_name);
   return name ? name : die_text(die, DW_AT_MIPS_linkage_name);
@@ -70,22 +77,41 @@ static bool is_external(Dwarf_Die *die) {
   return dwarf_hasattr_integrate(die, DW_AT_external);
 }
 
-static void find_owner(struct sprof_dwarf *dwarf, Dwarf_Die *parent, unsigned depth,
-                       const char **owner) {
+struct election {
+  struct sprof_dwarf *dwarf;
+  bool has_code; // false for a unit as it was before link-time optimization
+  const char *owner;
+};
+
+static void nominate(struct election *election, const char *name) {
+  if (name && (!*election->owner || strcmp(name, election->owner) < 0) &&
+      sprof_table_find(election->dwarf->public_names, name, strlen(name)))
+    election->owner = name;
+}
+
+// Aliases, such as a constructor's, have no entries of their own.
+static void nominate_code(struct election *election, Dwarf_Die *die) {
+  const struct sprof_elf_functions *functions = election->dwarf->input.functions;
+  SPROF_AUTO struct sprof_spans spans = {0};
+  uint64_t entry = sprof_dwarf_spans(die, &spans);
+  for (size_t i = count_below(functions, entry);
+       entry && i < functions->count && functions->items[i].address == entry; i++)
+    nominate(election, functions->items[i].name);
+}
+
+static void find_owner(struct election *election, Dwarf_Die *parent, unsigned depth) {
   Dwarf_Die die;
   for_each_child (&die, parent) {
     int tag = dwarf_tag(&die);
     if ((tag == DW_TAG_namespace || tag == DW_TAG_module) && depth < MAX_HOPS)
-      find_owner(dwarf, &die, depth + 1, owner);
+      find_owner(election, &die, depth + 1);
     if ((tag != DW_TAG_subprogram && tag != DW_TAG_variable) ||
-        dwarf_hasattr(&die, DW_AT_declaration) ||
-        die_number(&die, DW_AT_inline) >= DW_INL_declared_not_inlined || !is_external(&die))
+        dwarf_hasattr(&die, DW_AT_declaration) || !is_external(&die))
       continue;
-    const char *name = linkage_name(&die);
-    name = name ? name : dwarf_diename(&die);
-    if (name && (!**owner || strcmp(name, *owner) < 0) &&
-        sprof_table_find(dwarf->public_names, name, strlen(name)))
-      *owner = name;
+    if (tag == DW_TAG_subprogram && election->has_code)
+      nominate_code(election, &die);
+    else
+      nominate(election, linkage_name(&die) ? linkage_name(&die) : dwarf_diename(&die));
   }
 }
 
@@ -98,8 +124,9 @@ static const char *owner_of(struct sprof_dwarf *dwarf, struct dwarf_unit *unit, 
     const struct sprof_binary *binary = dwarf->input.binary;
     if (!dwarf->public_names)
       dwarf->public_names = sprof_elf_strong_names(binary->file, binary->debug);
-    *owner = "";
-    find_owner(dwarf, &holder, 0, owner);
+    struct election election = {dwarf, holder.addr == unit->die.addr, ""};
+    find_owner(&election, &holder, 0);
+    *owner = election.owner;
   }
   return *owner;
 }
@@ -148,8 +175,8 @@ const struct dwarf_source *sprof_dwarf_source(struct sprof_dwarf *dwarf, struct 
   SPROF_AUTO char *name = name_of(dwarf, die, source->entry);
   struct sprof_symbol symbol = {
       .name = name, .path = path_of(dwarf, unit, die), .keys = unit->producer.keys};
-  dwarf_decl_line(die, (int *)&symbol.line);
-  dwarf_decl_column(die, (int *)&source->column);
+  symbol.line = inherited_number(die, DW_AT_decl_line);
+  source->column = inherited_number(die, DW_AT_decl_column);
   if (!symbol.line && symbol.keys == SPROF_KEYS_GCC)
     take_first_row(dwarf, unit, die, entry, &symbol, &source->column);
   if (!name || !*name || !symbol.line)

@@ -93,11 +93,19 @@ static struct sprof_error *refuse(const struct sprof_modules *modules) {
   return sprof_error_create("nothing to map the samples by: %s", cause);
 }
 
+static bool deserves_notice(const struct sprof_module *module) {
+  if (module->share <= 0 || is_fileless(module))
+    return false;
+  bool is_unreadable = module->binary && module->problem;
+  if (is_unreadable || (module->named && module->placed <= 0))
+    return true;
+  return lost(module) >= NOTABLE_SHARE && !module->is_minor;
+}
+
 static void notify(const struct sprof_modules *modules, void (*notice)(const char *)) {
   SPROF_AUTO struct losses losses = {0};
   sprof_foreach (module, modules) {
-    bool damaged = module->problem && module->binary && module->share > 0;
-    if (!damaged && (lost(module) < NOTABLE_SHARE || module->is_minor || is_fileless(module)))
+    if (!deserves_notice(module))
       continue;
     if (module->problem) {
       SPROF_AUTO char *message = xasprintf("%.1f%% of the samples are left out: %s",

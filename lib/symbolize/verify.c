@@ -2,7 +2,7 @@
 #include "module.h"
 
 // Hardware misreports a few branches, and hand-written code may hold data.
-enum { TOLERATED_PERCENT = 10 };
+enum { TOLERATED_PERCENT = 10, TOLERATED_ADDRESSES = 2 };
 
 struct fit {
   size_t tried, failed;
@@ -44,7 +44,8 @@ struct sprof_error *sprof_module_verify(struct sprof_module *module) {
   struct fit fit = {module->outside, module->outside};
   try_branches(module, &fit);
   try_ticks(module, &fit);
-  if (100 * fit.failed <= TOLERATED_PERCENT * fit.tried)
+  if (100 * fit.failed <= TOLERATED_PERCENT * fit.tried ||
+      (fit.failed <= TOLERATED_ADDRESSES && fit.failed < fit.tried))
     return NULL;
   return sprof_error_create(
       "%s is not the build that was recorded: %zu of %zu sampled addresses do "

@@ -1,0 +1,27 @@
+// How often each source position of a function was reached.
+//
+// Optimization moves, shares and copies instructions, so the best of them says little. GCC's
+// statement markers stay where the statement was, and are copied with it, so their counts add up;
+// calls and branches do nearly as well. Other instructions count only where nothing else does.
+#ifndef SPROF_SYMBOLIZE_DWARF_POSITIONS_H
+#define SPROF_SYMBOLIZE_DWARF_POSITIONS_H
+
+#include "dwarf_scopes.h"
+
+// From the best to the worst.
+enum evidence { BY_MARKERS, BY_TRANSFERS, BY_INSTRUCTIONS, EVIDENCES };
+
+// Several may have one scope and key, where discriminators told copies apart. They add up.
+struct position {
+  uint32_t scope;
+  struct sprof_key key;
+  uint32_t steps[EVIDENCES]; // how many pieces of each kind there were
+  uint64_t counts[EVIDENCES];
+};
+
+// A table of struct position. The caller destroys it.
+struct sprof_table *sprof_dwarf_positions(const struct dwarf_layout *layout,
+                                          const struct sprof_machine *machine,
+                                          const struct sprof_coverage *coverage);
+
+#endif
