@@ -37,7 +37,7 @@ for format in afdo2 afdo3 llvm-text llvm-binary; do
 done
 check "lost samples are reported" exits 0 'perf lost [0-9]+ samples' \
   sprof show "$data/perf_data_converter/perf.data.lost_samples-4.4"
-check "a recording whose binaries are gone makes no profile" exits 1 '--binary' \
+check "a recording whose binaries are gone makes no profile" exits 1 'test.binary.*--binary' \
   sprof convert "$data/autofdo/test.lbr" -o none
 check "nor a file" test ! -e none
 head -c 100000 "$data/autofdo/test.lbr" >cut.data

@@ -139,12 +139,16 @@ static void a_long_recording_needs_no_rounds(void) {
 static void the_kernel_is_in_every_process(void) {
   const uint64_t text = 0xffffffff81000000;
   FILE *out = begin(CLOCK);
-  perf_map(out, perf_at(UINT32_MAX, 0), text - 0x100, 0x10000, text, "[kernel.kallsyms]_stext");
+  perf_map(out, perf_at(UINT32_MAX, 0), 0, text + 0x10000, text, "[kernel.kallsyms]_stext");
   tick(out, 1, 2, text + 0x40);
-  tick(out, 7, 2, text + 0x40);
+  tick(out, 1, 3, 0x10008);
+  tick(out, 1, 4, 0x500000);
+  tick(out, 7, 5, text + 0x40);
   if (!CHECK_OK(finish(out)))
     return;
   CHECK_EQUAL(ticks("[kernel.kallsyms]", 0x40), 2);
+  CHECK_EQUAL(ticks("/app", 0x1008), 1);
+  CHECK_EQUAL(ticks("[no file]", 0), 1);
   CHECK(object_at("[kernel.kallsyms]")->addressing == SPROF_KERNEL_OFFSETS);
   CHECK(object_at("[kernel.kallsyms]")->from_stext);
 }

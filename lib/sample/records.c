@@ -76,10 +76,15 @@ static bool is_of_guest(const struct record *record) {
 static void identify(struct session *session, struct sprof_object *object,
                      struct mapping *mapping) {
   if (!strncmp(object->path, kernel_name, strlen(kernel_name))) {
-    // The name ends in a symbol, and the offset is that symbol's address.
+    // The name ends in a symbol, and the offset is that symbol's address, unless it is secret.
+    if (!mapping->offset)
+      return;
     object->addressing = SPROF_KERNEL_OFFSETS;
     object->from_stext = !strcmp(object->path + strlen(kernel_name), "_stext");
     object->path = kernel_name;
+    // Old files have it begin at 0, over all processes.
+    if (mapping->start < mapping->offset)
+      mapping->start = mapping->offset;
     mapping->offset = mapping->start - mapping->offset;
   } else if (object->path[0] != '/' || object->path[1] == '/') {
     return;
