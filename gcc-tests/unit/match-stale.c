@@ -38,7 +38,8 @@ static void other_constants_lose_nothing(void) {
   sampled(&scene, F("t>2>3 x10:fail>3 t>4>5 x12:fail>5 return"), "100 100 7 100 1 100");
   struct sprof_instance *sum = recompile(&scene, F("t>2>3 x12:fail>3 t>4>5 x14:fail>5 return"));
   CHECK(has_counts(sum, "100 100 7 100 1 100"));
-  CHECK(match_of(&scene, 0)->confidence == 1 && !block_of(sum, 2)->doubt);
+  double confidence = match_of(&scene, 0)->confidence;
+  CHECK(confidence > 0.999999 && confidence < 1 && !block_of(sum, 2)->doubt);
 }
 
 static void twins_go_by_position(void) {

@@ -17,6 +17,9 @@ static const struct {
 // Of a block that is known only by a call that it still makes.
 #define TRUST_BY_CALL 0.5F
 
+// Too near to 1 to change a count, but no proof that a count of 0 will stay so.
+#define NEARLY_CERTAIN (1 - 1e-12)
+
 static bool same_edges(const struct sprof_shape *a, const struct sprof_shape *b) {
   return a->blocks.count == b->blocks.count && a->edges.count == b->edges.count &&
          (!a->edges.count ||
@@ -185,7 +188,11 @@ static void map_changed(struct sprof_mapping *mapping, struct sprof_names *names
   double trust = 0;
   for (uint32_t block = 0; block < local.count; block++)
     trust += mapping->origins[block].trust;
+  mapping->has_gaps = trust < local.count;
   mapping->confidence = sprof_confidence(trust / local.count);
+  // With another constant or callee, code that never ran may run now.
+  if (mapping->similarity < 1 && mapping->confidence > NEARLY_CERTAIN)
+    mapping->confidence = NEARLY_CERTAIN;
 }
 
 void sprof_blockwise_map(struct sprof_mapping *mapping, struct sprof_names *names) {
@@ -217,7 +224,7 @@ void sprof_blockwise_place(const struct sprof_mapping *mapping, struct sprof_ins
                            struct sprof_instance *into) {
   const struct sprof_shape *old = mapping->old->shape, *local = mapping->local->shape;
   // What the old graph implies is evidence too. With the same graph it is implied again.
-  if (mapping->confidence < 1)
+  if (mapping->has_gaps)
     sprof_instance_complete(from);
   for (uint32_t block = 0; block < local->blocks.count; block++) {
     struct sprof_origin origin =

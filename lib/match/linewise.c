@@ -171,9 +171,10 @@ void sprof_linewise_place(const struct sprof_mapping *mapping, struct sprof_name
 struct sprof_placed sprof_linewise_placed(const struct sprof_mapping *mapping,
                                           const struct sprof_instance *sum) {
   struct sprof_placed placed = {0};
-  sprof_foreach (record, &sum->records)
-    sprof_placed_add(
-        &placed, record->count,
-        sprof_places_on_line(&mapping->lines, sprof_mapping_line(mapping, record->key.line)).count);
+  sprof_foreach (record, &sum->records) {
+    int64_t line = sprof_mapping_line(mapping, record->key.line);
+    if (mapping->lines.count && line >= mapping->lines.items[0].key.line)
+      sprof_placed_add(&placed, record->count, sprof_places_on_line(&mapping->lines, line).count);
+  }
   return placed;
 }

@@ -30,6 +30,7 @@ struct sprof_places {
 struct sprof_mapping {
   const struct sprof_symbol *old, *local;
   bool is_unchanged; // as far as can be told
+  bool has_gaps;     // some blocks have no sure count
   double similarity; // from 0 to 1: the evidence that the two are one function
   double confidence; // from 0 to 1: in the counts that it gives
 
@@ -104,6 +105,7 @@ void sprof_linewise_place(const struct sprof_mapping *mapping, struct sprof_name
 uint32_t sprof_linewise_call(const struct sprof_mapping *mapping, struct sprof_names *names,
                              struct sprof_key site, const struct sprof_symbol *callee);
 
+// Records from before the first statement, such as those of the prologue, are left out.
 struct sprof_placed sprof_linewise_placed(const struct sprof_mapping *mapping,
                                           const struct sprof_instance *sum);
 

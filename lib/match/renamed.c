@@ -22,9 +22,10 @@ static bool is_unmatched(const struct sprof_local *local) {
   return local && !local->claims.count;
 }
 
-// The body's symbol, if it has a shape and no function has taken or refused it.
+// The body's symbol, if it has a shape and samples, and no function has taken or refused it.
 static const struct sprof_symbol *free_body(struct sprof_matcher *matcher, uint32_t body) {
-  if (sprof_matcher_has_considered(matcher, body))
+  if (sprof_matcher_has_considered(matcher, body) ||
+      !sprof_store_facts(matcher->store, body).samples)
     return NULL;
   const struct sprof_symbol *old = sprof_store_symbol(matcher->store, body);
   return old && old->shape ? old : NULL;

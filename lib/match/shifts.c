@@ -266,6 +266,7 @@ void sprof_linewise_map(struct sprof_mapping *mapping, struct sprof_names *names
     else
       mapping->shifts.count = 0;
   }
+  mapping->has_gaps = true;
   mapping->similarity = similarity_of(fit);
   mapping->is_unchanged =
       !mapping->shifts.count && share(fit.calls) >= SNUG_CALLS && share(fit.lines) >= SNUG_LINES;

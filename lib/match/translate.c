@@ -112,16 +112,15 @@ static void add_blocks(struct sprof_matcher *matcher, const struct sprof_mapping
                        struct sprof_instance *from, struct sprof_instance *into) {
   struct sprof_instance *blocks = sprof_instance_create(into->symbol);
   if (!mapping)
-    sprof_blockwise_place(
-        &(struct sprof_mapping){.old = from->symbol, .local = from->symbol, .confidence = 1}, from,
-        blocks);
+    sprof_blockwise_place(&(struct sprof_mapping){.old = from->symbol, .local = from->symbol}, from,
+                          blocks);
   else if (from->symbol->shape)
     sprof_blockwise_place(mapping, from, blocks);
   else
     sprof_linewise_place(mapping, &matcher->names, from, blocks);
   if (mapping)
     sprof_instance_complete(blocks);
-  blocks->flags = from->flags | (mapping && mapping->confidence < 1 ? SPROF_HAS_GAPS : 0);
+  blocks->flags = from->flags | (mapping && mapping->has_gaps ? SPROF_HAS_GAPS : 0);
   blocks->llvm_attributes = from->llvm_attributes;
   sprof_instance_add(into, blocks, SPROF_ONE, NULL);
   sprof_instance_destroy(blocks);
