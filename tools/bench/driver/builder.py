@@ -107,7 +107,7 @@ class Builder:
         return replace(self, flags=self.flags + flags)
 
     def place(self, kind: str, *inputs: object) -> Path:
-        suite = os.environ.get("CORPUS_SUITE", "bookworm")
+        suite = os.environ.get("CORPUS_SUITE", "bookworm") + os.environ.get("CORPUS_SOURCE", "")
         key = digest(suite, self.program.recipe(), self.toolchain.version, self.flags, *inputs)
         return self.cache / "builds" / self.program.name / f"{kind}-{key}"
 
