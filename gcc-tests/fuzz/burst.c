@@ -17,7 +17,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
   impostor.state.xsave = data + size / 4;
   impostor.state.xsave_size = size - size / 4;
   struct own_state before = own_state();
-  if (!is_well_formed(impostor_run(engine, &impostor)) || !is_unharmed(&before))
+  const struct sprof_burst *burst = impostor_run(engine, &impostor);
+  if (!is_well_formed(burst, sprof_engine_nanoseconds(engine)) || !is_unharmed(&before))
     abort();
   return 0;
 }

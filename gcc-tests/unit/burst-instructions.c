@@ -17,6 +17,7 @@ static struct {
 
 static struct tracee tracee;
 static uint64_t seed = 1;
+static bool has_indexes; // vectors must hold small numbers
 static size_t wanted = 30000;
 
 static uint64_t below(uint64_t limit) {
@@ -40,7 +41,7 @@ static uint64_t random_word(void) {
 
 static void fill(void *memory, size_t size) {
   for (size_t i = 0; i < size; i += 8) {
-    uint64_t word = random_word();
+    uint64_t word = has_indexes ? below(40) - 20 : random_word();
     memcpy((uint8_t *)memory + i, &word, sizeof word);
   }
 }
@@ -67,6 +68,11 @@ static void random_bytes(uint8_t *bytes) {
     bytes[1] = (bytes[1] & 0xf0) | (1 + below(3));
     bytes[2] |= below(2) ? 0x7c : 0x04;
     bytes[3] |= below(2) ? 0x08 : 0;
+  }
+  if (family >= 7 && !below(8)) { // gathers and scatters
+    uint8_t *opcode = bytes + (family == 7 ? 3 : 4);
+    opcode[0] = ONE_OF("\x90\xa0") + below(4);
+    opcode[1] = (opcode[1] & ~7) | 4;
   }
 }
 
@@ -150,7 +156,10 @@ static void random_case(struct instruction *instruction) {
     if (operand->type == ZYDIS_OPERAND_TYPE_MEMORY)
       aim(r, instruction, &operand->mem);
   fill(arena->data + SPROF_PAGE_SIZE - 256, 512);
+  const ZydisDecodedOperand *memory = memory_operand(instruction);
+  has_indexes = memory && memory->mem.type == ZYDIS_MEMOP_TYPE_VSIB;
   randomize_extended();
+  has_indexes = false;
 }
 
 static bool read_arena(void *context, uint64_t address, uint8_t *page) {

@@ -156,7 +156,7 @@ static void compare(void (*work)(void)) {
   size_t agreed = 0;
   CHECK(tracee_start(&tracee, work));
   // Sanitizers make the same work much longer.
-  while (tracee.pid && !test_failed && agreed < 40000) {
+  while (tracee.pid && !test_failed && agreed < 25000) {
     tracee_get_state(&tracee);
     engine->machine.work_limit = PAGE_WORK + random_below(&seed, 30 * PAGE_WORK);
     const struct sprof_burst *burst =

@@ -14,6 +14,7 @@
 #include "impostor.h"
 
 static struct sprof_engine *engine;
+static uint64_t nanoseconds; // of the latest burst
 
 // Assembles `text`, in Intel's syntax, as data.
 #define ASSEMBLE(text)                                                                             \
@@ -29,7 +30,8 @@ static const struct sprof_burst *run(struct impostor impostor) {
   struct own_state before = own_state();
   const struct sprof_burst *burst = impostor_run(engine, &impostor);
   CHECK(is_unharmed(&before));
-  CHECK(is_well_formed(burst));
+  nanoseconds = sprof_engine_nanoseconds(engine);
+  CHECK(is_well_formed(burst, nanoseconds));
   return burst;
 }
 
@@ -157,6 +159,16 @@ static void test_masked_access_may_touch_a_hole(void) {
          UINT64_MAX);
 }
 
+static void test_gathers_and_scatters_stay_private(void) {
+  YIELDS("pcmpeqd xmm1, xmm1; vpgatherdq xmm0, [rbx + 8 * xmm2], xmm1; movq rax, xmm0",
+         bait_address());
+  YIELDS("movq xmm2, rbx; pcmpeqd xmm1, xmm1; vpgatherqq xmm0, [8 * xmm2], xmm1; movq rax, xmm0",
+         bait_address());
+  CHECK(left_of(ASSEMBLE("pcmpeqd xmm1, xmm1; vpgatherdq xmm0, [xmm2 + 0x20000], xmm1")) > 0);
+  if (__builtin_cpu_supports("avx512bw"))
+    YIELDS("kxnorw k1, k1, k1; vpscatterqq [rbx + zmm2]%{k1%}, zmm0; mov rax, [rbx]", 0);
+}
+
 static void test_the_recorders_own_faults_still_kill(void) {
   pid_t child = fork();
   if (!child) {
@@ -195,18 +207,35 @@ static void test_changed_code_is_noticed(void) {
 
 static double branches_per_nanosecond(struct impostor impostor) {
   const struct sprof_burst *burst = run(impostor);
-  return (double)burst->runs.count / (double)burst->nanoseconds;
+  return (double)burst->runs.count / (double)nanoseconds;
 }
 
+#define RATE(text) branches_per_nanosecond(ASSEMBLE(text))
+
 static void test_spinning_counts_for_little(void) {
-  double little = branches_per_nanosecond(ASSEMBLE("1: inc rax; jmp 1b")) / 100;
-  CHECK(branches_per_nanosecond(ASSEMBLE("1: inc rax; pause; jmp 1b")) < little);
-  CHECK(branches_per_nanosecond(ASSEMBLE("1: cmp rax, [rbx]; jne 1b")) < little);
-  CHECK(branches_per_nanosecond(ASSEMBLE("1: mov eax, 1; xchg [rbx], eax; jmp 1b")) < little);
-  CHECK(branches_per_nanosecond(ASSEMBLE("1: call 2f; call 2f; jmp 1b; 2: ret")) < little);
+  double little = RATE("1: inc rax; jmp 1b") / 100;
+  CHECK(RATE("1: inc rax; pause; jmp 1b") < little);
+  CHECK(RATE("1: cmp rax, [rbx]; jne 1b") < little);
+  CHECK(RATE("1: mov eax, 1; xchg [rbx], eax; jmp 1b") < little);
+  CHECK(RATE("1: call 2f; call 2f; jmp 1b; 2: ret") < little);
   // These do change something.
   CHECK(run(ASSEMBLE("1: inc qword ptr [rbx]; xor eax, eax; jmp 1b"))->runs.count > 500);
   CHECK(run(ASSEMBLE("movq xmm1, rbx; 1: paddq xmm0, xmm1; jmp 1b"))->runs.count > 500);
+}
+
+// The loops of a pair differ only in what the processor has to wait for.
+static void test_slow_code_stands_for_more_time(void) {
+  CHECK(RATE("1: imul rcx, rbx, 3; imul rdx, rbx, 3; inc rax; jmp 1b") >
+        3 * RATE("1: imul rcx, rdx, 3; imul rdx, rcx, 3; inc rax; jmp 1b"));
+  CHECK(RATE("1: addsd xmm0, xmm1; inc rax; jmp 1b") >
+        3 * RATE("1: divsd xmm0, xmm1; inc rax; jmp 1b"));
+  CHECK(RATE("1: mov ecx, [rbx]; mov [rbx + 8], ecx; inc rax; jmp 1b") >
+        2 * RATE("1: mov ecx, [rbx]; mov [rbx], ecx; inc rax; jmp 1b"));
+  // The low bit of this generator alternates, and the high one is random.
+  CHECK(RATE("1: imul eax, eax, 69069; inc eax; bt eax, 0; jc 1b; jmp 1b") >
+        2 * RATE("1: imul eax, eax, 69069; inc eax; bt eax, 31; jc 1b; jmp 1b"));
+  CHECK(RATE("1: mov rcx, [rbx + 8 * rax]; sub rcx, rsi; lea rax, [rax + rcx + 1]; jmp 1b") >
+        3 * RATE("1: mov rcx, [rbx + 8 * rax]; sub rcx, rsi; lea rax, [rax + rcx + 999]; jmp 1b"));
 }
 
 static void test_every_burst_is_short(void) {
@@ -260,10 +289,12 @@ int main(void) {
   RUN(test_the_stack_pointer_is_only_a_number);
   RUN(test_faults_end_the_burst);
   RUN(test_masked_access_may_touch_a_hole);
+  RUN(test_gathers_and_scatters_stay_private);
   RUN(test_the_recorders_own_faults_still_kill);
   RUN(test_runs_end_at_taken_branches);
   RUN(test_changed_code_is_noticed);
   RUN(test_spinning_counts_for_little);
+  RUN(test_slow_code_stands_for_more_time);
   RUN(test_every_burst_is_short);
   RUN(test_32_bit_threads_are_left_alone);
   RUN(test_caches_are_emptied_in_time);

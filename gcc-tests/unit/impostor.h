@@ -86,8 +86,8 @@ static inline bool is_unharmed(const struct own_state *before) {
 }
 
 // The promises that burst.h makes about a result.
-static inline bool is_well_formed(const struct sprof_burst *burst) {
-  bool good = burst->nanoseconds > 0;
+static inline bool is_well_formed(const struct sprof_burst *burst, uint64_t nanoseconds) {
+  bool good = nanoseconds > 0;
   sprof_foreach (run, &burst->runs)
     good &= run->begin <= run->last &&
             (run->end == SPROF_RUN_STOP) == (run + 1 == burst->runs.items + burst->runs.count);

@@ -33,9 +33,6 @@ struct sprof_run {
 struct sprof_burst {
   SPROF_VECTOR(struct sprof_run) runs; // each but the last ends in a branch to the next one's begin
   uint64_t next_address;               // of the first instruction that did not run
-  // An estimate of the CPU time that the thread will take over these runs. Timers pick moments by
-  // time, so a burst's counts weigh the sampling period divided by this. Never 0.
-  uint64_t nanoseconds;
 };
 
 // Holds caches; one serves any number of threads and processes, one burst at a time.
@@ -53,5 +50,10 @@ void sprof_engine_destroy(struct sprof_engine *engine);
 const struct sprof_burst *sprof_engine_run(struct sprof_engine *engine,
                                            const struct sprof_thread_state *state,
                                            struct sprof_memory memory);
+
+// An estimate of the CPU time that the thread will take over the latest burst. Timers pick moments
+// by time, so a burst's counts weigh the sampling period divided by this. Never 0. Call it once for
+// each burst, after the thread has been let go.
+uint64_t sprof_engine_nanoseconds(struct sprof_engine *engine);
 
 #endif

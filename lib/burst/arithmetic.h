@@ -5,6 +5,10 @@
 
 #include "cpu.h"
 
+static inline unsigned size_of(unsigned spare) {
+  return (64 - spare) / 8;
+}
+
 static inline uint64_t width_mask(unsigned spare) {
   return UINT64_MAX >> spare;
 }
@@ -84,7 +88,7 @@ static inline uint64_t change_bit(struct cpu *cpu, enum bit_change change, uint6
 
 // The distance in bytes to the word that holds a bit.
 static inline uint64_t word_of_bit(uint64_t number, unsigned spare) {
-  return (uint64_t)(sign_extend(number, spare) >> 3) & -(uint64_t)((64 - spare) / 8);
+  return (uint64_t)(sign_extend(number, spare) >> 3) & -(uint64_t)size_of(spare);
 }
 
 #endif

@@ -1,32 +1,20 @@
 #include "blocks.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 #include "sprof/table.h"
 #include "translate.h"
 
-#define ARENA_SIZE (32 << 20)
 #define MAX_STUBS 20000
 #define MAX_CHAIN 8 // older blocks are translated again
 #define KEY_SIZE 16
-
-struct sprof_error *sprof_blocks_init(struct blocks *blocks) {
-  SPROF_TRY(sprof_stubs_init(&blocks->stubs));
-  blocks->arena = sprof_allocate(ARENA_SIZE, 1);
-  return NULL;
-}
-
-void sprof_blocks_deinit(struct blocks *blocks) {
-  sprof_stubs_deinit(&blocks->stubs);
-  free(blocks->arena);
-}
 
 void sprof_blocks_make_room(struct blocks *blocks) {
   if (blocks->arena_used < ARENA_SIZE - ARENA_SIZE / 8 &&
       sprof_table_count(blocks->stubs.table) < MAX_STUBS)
     return;
   memset((void *)blocks->chains, 0, sizeof blocks->chains);
+  memset((void *)blocks->guesses, 0, sizeof blocks->guesses);
   blocks->arena_used = 0;
   sprof_stubs_clear(&blocks->stubs);
 }
@@ -36,7 +24,7 @@ static struct block *add_block(struct blocks *blocks, const uint8_t *code, size_
   if (!sprof_translate(&blocks->stubs, code, size, &translation))
     return NULL;
   size_t ops_size = translation.op_count * sizeof(struct op);
-  size_t needed = (sizeof(struct block) + ops_size + translation.size + 15) & ~(size_t)15;
+  size_t needed = (sizeof(struct block) + ops_size + translation.size + 7) & ~(size_t)7;
   if (needed > ARENA_SIZE - blocks->arena_used)
     return NULL;
   struct block *block = (struct block *)(blocks->arena + blocks->arena_used);
@@ -47,12 +35,16 @@ static struct block *add_block(struct blocks *blocks, const uint8_t *code, size_
   return block;
 }
 
-static const struct block *find_by_content(struct blocks *blocks, const uint8_t *code, size_t size,
-                                           uint64_t address) {
+static bool starts(const struct block *block, const uint8_t *code, size_t size) {
+  return block->size <= size && !memcmp(block->ops + block->op_count, code, block->size);
+}
+
+static struct block *find_by_content(struct blocks *blocks, const uint8_t *code, size_t size,
+                                     uint64_t address) {
   uint64_t hash = sprof_hash(code, size < KEY_SIZE ? size : KEY_SIZE, address % SPROF_PAGE_SIZE);
   struct block **chain = &blocks->chains[hash % BLOCK_CHAINS], *block = *chain;
   for (int i = 0; block && i < MAX_CHAIN; i++, block = block->next)
-    if (block->size <= size && !memcmp(block->ops + block->op_count, code, block->size))
+    if (starts(block, code, size))
       return block;
   block = add_block(blocks, code, size);
   if (block) {
@@ -62,18 +54,23 @@ static const struct block *find_by_content(struct blocks *blocks, const uint8_t 
   return block;
 }
 
-const struct block *sprof_blocks_find(struct blocks *blocks, struct pages *pages,
-                                      uint64_t address) {
+struct block *sprof_blocks_find(struct blocks *blocks, struct pages *pages, uint64_t address,
+                                struct block *guess) {
   const uint8_t *code = sprof_pages_find(pages, address, ACCESS_EXECUTE);
   if (!code)
     return NULL;
   size_t size = rest_of_page(address) < MAX_BLOCK_SIZE ? rest_of_page(address) : MAX_BLOCK_SIZE;
-  const struct block *block = find_by_content(blocks, code, size, address);
+  struct block *block =
+      guess && starts(guess, code, size) ? guess : find_by_content(blocks, code, size, address);
 
   // The first instruction may go on in the next page.
   uint8_t joined[ZYDIS_MAX_INSTRUCTION_LENGTH];
   if (!block && size < sizeof joined &&
       sprof_pages_copy(pages, address, joined, sizeof joined, ACCESS_EXECUTE))
     block = find_by_content(blocks, joined, sizeof joined, address);
+  if (block) {
+    block->address = address;
+    block->code_version = pages->code_version;
+  }
   return block;
 }

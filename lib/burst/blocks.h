@@ -6,37 +6,35 @@
 #include "pages.h"
 #include "stubs.h"
 
-#define RECENT_BLOCKS 2048
+#define BLOCK_GUESSES 4096
 #define BLOCK_CHAINS (1 << 16)
+#define ARENA_SIZE (32 << 20)
 
 struct blocks {
-  struct recent_block {
-    uint64_t address, code_version;
-    const struct block *block;
-  } recent[RECENT_BLOCKS];
-  struct block *chains[BLOCK_CHAINS];
-  uint8_t *arena;
-  size_t arena_used;
   struct stubs stubs;
+  struct block *guesses[BLOCK_GUESSES]; // by address, for the targets of indirect branches
+  struct block *chains[BLOCK_CHAINS];
+  size_t arena_used;
+  _Alignas(struct block) uint8_t arena[ARENA_SIZE];
 };
 
-// `blocks` starts as all zeros.
-struct sprof_error *sprof_blocks_init(struct blocks *blocks);
-void sprof_blocks_deinit(struct blocks *blocks);
-
-// Starts afresh if room is short. Call it only before sprof_pages_reset.
+// Starts afresh if room is short. Not to be called during a burst.
 void sprof_blocks_make_room(struct blocks *blocks);
 
-// NULL if there is no readable, valid instruction at `address`, or no room.
-const struct block *sprof_blocks_find(struct blocks *blocks, struct pages *pages, uint64_t address);
+// NULL if there is no readable, valid instruction at `address`, or no room. `guess` may be NULL.
+struct block *sprof_blocks_find(struct blocks *blocks, struct pages *pages, uint64_t address,
+                                struct block *guess);
 
-static inline const struct block *block_at(struct blocks *blocks, struct pages *pages,
-                                           uint64_t address) {
-  struct recent_block *recent = &blocks->recent[(address ^ address >> 11) % RECENT_BLOCKS];
-  if (recent->address != address || recent->code_version != pages->code_version)
-    *recent = (struct recent_block){address, pages->code_version,
-                                    sprof_blocks_find(blocks, pages, address)};
-  return recent->block;
+static inline struct block **guess_for(struct blocks *blocks, uint64_t address) {
+  return &blocks->guesses[(address ^ address >> 12) % BLOCK_GUESSES];
+}
+
+// Corrects *guess, and returns it.
+static inline struct block *block_at(struct blocks *blocks, struct pages *pages, uint64_t address,
+                                     struct block **guess) {
+  if (!*guess || (*guess)->address != address || (*guess)->code_version != pages->code_version)
+    *guess = sprof_blocks_find(blocks, pages, address, *guess);
+  return *guess;
 }
 
 #endif

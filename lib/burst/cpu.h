@@ -98,6 +98,8 @@ enum op_kind {
   OP_DEPOSIT_ANY,
   OP_NATIVE,     // runs `stub`
   OP_STRING,     // `detail` is an enum string_kind, and `value` an enum repeat
+  OP_GATHER,     // vector `to` from the addresses that A, `detail` and `lanes` give
+  OP_SCATTER,    // to them
   OP_DIRECTION,  // sets the direction flag to `value`
   OP_ZERO_UPPER, // clears the first 16 vectors from byte `value` on
   OP_GET_MXCSR,
@@ -120,6 +122,11 @@ struct op {
   union {
     uint64_t value;
     const struct stub *stub;
+    struct lanes {
+      int32_t displacement;
+      uint8_t count, index_size;
+      uint8_t indexes, mask; // each an enum reg
+    } lanes;
   };
   uint8_t kind, to, a, b;
   uint8_t spare; // 64 minus the width in bits
@@ -127,12 +134,22 @@ struct op {
   uint8_t start, previous; // offsets in the block of this instruction and of the one before it
 };
 
-// Instructions up to the first branch. It holds no address, so processes share it.
+static inline bool is_indirect(const struct op *op) {
+  return op->kind == OP_JUMP && op->b != BLOCK_ADDRESS;
+}
+
+// Instructions up to the first branch. The operations hold no address, so processes share them.
 struct block {
-  struct block *next; // in its hash chain
-  uint8_t size;       // of the code, a copy of which follows the operations
+  uint64_t address, code_version; // where and when it last equalled a thread's code
+  struct block *successors[2];    // guesses, for a branch not taken and taken
+  struct block *next;             // in its hash chain
+  uint8_t size;                   // of the code, a copy of which follows the operations
   uint8_t op_count;
   struct op ops[];
 };
+
+static inline const struct op *last_op(const struct block *block) {
+  return &block->ops[block->op_count - 1];
+}
 
 #endif

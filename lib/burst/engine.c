@@ -1,21 +1,37 @@
 #include "engine.h"
 
 #include <stdlib.h>
+#include <sys/mman.h>
 
 #include "host.h"
 
-#define DEFAULT_WORK 20000
+#define DEFAULT_WORK 30000
+#define HUGE_PAGE_SIZE (2 << 20)
+#define MAPPING_SIZE (sizeof(struct sprof_engine) + HUGE_PAGE_SIZE)
+
+// Each burst starts with cold caches, and on small pages would wait mostly for the page tables.
+static struct sprof_engine *map_engine(void) {
+  uint8_t *mapping =
+      mmap(NULL, MAPPING_SIZE, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  if (mapping == MAP_FAILED)
+    return NULL;
+  madvise(mapping, MAPPING_SIZE, MADV_HUGEPAGE);
+  struct sprof_engine *engine = (void *)(mapping + -(uintptr_t)mapping % HUGE_PAGE_SIZE);
+  engine->mapping = mapping;
+  return engine;
+}
 
 struct sprof_error *sprof_engine_create(struct sprof_engine **ret) {
   SPROF_TRY(sprof_host_prepare());
-  struct sprof_engine *engine = SPROF_NEW(struct sprof_engine, 1);
+  struct sprof_engine *engine = map_engine();
+  if (!engine)
+    return sprof_error_system("cannot map memory for running ahead");
   struct machine *machine = &engine->machine;
-  struct sprof_error *error = sprof_blocks_init(&machine->blocks);
+  struct sprof_error *error = sprof_stubs_init(&machine->blocks.stubs);
   if (error) {
-    free(engine);
+    munmap(engine->mapping, MAPPING_SIZE);
     return error;
   }
-  sprof_pages_init(&machine->pages);
   machine->cpu = machine->blocks.stubs.cpu;
   machine->work_limit = DEFAULT_WORK;
   *ret = engine;
@@ -25,10 +41,9 @@ struct sprof_error *sprof_engine_create(struct sprof_engine **ret) {
 void sprof_engine_destroy(struct sprof_engine *engine) {
   if (!engine)
     return;
-  sprof_blocks_deinit(&engine->machine.blocks);
-  sprof_pages_deinit(&engine->machine.pages);
+  sprof_stubs_deinit(&engine->machine.blocks.stubs);
   free(engine->burst.runs.items);
-  free(engine);
+  munmap(engine->mapping, MAPPING_SIZE);
 }
 
 // Joins the blocks that follow each other without a taken branch.
@@ -39,7 +54,7 @@ static void collect_runs(const struct trace *trace, struct sprof_burst *burst) {
   uint64_t following = 0;
   for (size_t i = 0; i < trace->step_count; i++) {
     const struct step *step = &trace->steps[i];
-    const struct op *end = &step->block->ops[step->block->op_count - 1];
+    const struct op *end = last_op(step->block);
     uint64_t last = step->address + end->start;
     if (trace->failed && i + 1 == trace->step_count) {
       if (!trace->failed->start)
@@ -68,8 +83,9 @@ const struct sprof_burst *sprof_engine_run(struct sprof_engine *engine,
   sprof_host_leave(&machine->blocks.stubs);
 
   collect_runs(&machine->trace, &engine->burst);
-  size_t work = machine->trace.is_waiting ? machine->work_limit
-                                          : machine->work + machine->pages.count * PAGE_WORK;
-  engine->burst.nanoseconds = 1 + work / 10;
   return &engine->burst;
+}
+
+uint64_t sprof_engine_nanoseconds(struct sprof_engine *engine) {
+  return sprof_timing_estimate(&engine->timing, &engine->machine);
 }

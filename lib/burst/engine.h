@@ -2,11 +2,13 @@
 #ifndef SPROF_BURST_ENGINE_H
 #define SPROF_BURST_ENGINE_H
 
-#include "machine.h"
+#include "timing.h"
 
 struct sprof_engine {
-  struct machine machine;
+  void *mapping;
+  struct timing timing;
   struct sprof_burst burst;
+  struct machine machine; // last, since its end is touched only as the cache of code grows
 };
 
 #endif

@@ -7,10 +7,6 @@
 
 #define HOT static inline __attribute__((always_inline))
 
-static size_t size_of(unsigned spare) {
-  return (64 - spare) / 8;
-}
-
 // Every width goes through a whole word, which saves a branch that would be hard to predict.
 HOT bool load(struct pages *pages, uint64_t address, unsigned spare, uint64_t *ret) {
   const uint8_t *data = pages_at_hand(pages, address, sizeof *ret, ACCESS_READ);
@@ -73,14 +69,19 @@ static void zero_upper(struct cpu *cpu, size_t from) {
   }
 }
 
-// The last operation of a block.
-HOT uint64_t next_address(const struct cpu *cpu, const struct op *op, uint64_t target,
-                          uint64_t following) {
+// Whether the last operation of a block branches.
+HOT bool is_taken(const struct cpu *cpu, const struct op *op) {
   if (op->kind == OP_BRANCH)
-    return condition_holds(op->detail, cpu->flags) ? target : following;
+    return condition_holds(op->detail, cpu->flags);
   if (op->kind == OP_BRANCH_ZERO)
-    return cpu->registers[op->a] << op->spare ? following : target;
-  return op->kind == OP_JUMP ? target : following;
+    return !(cpu->registers[op->a] << op->spare);
+  return op->kind == OP_JUMP;
+}
+
+HOT void prefetch(const struct block *block) {
+  __builtin_prefetch(block);
+  __builtin_prefetch((const void *)((uintptr_t)block + 64));
+  __builtin_prefetch((const void *)((uintptr_t)block + 128));
 }
 
 // Returns the operation that ended the block, or the one that failed. Appends to *accesses.
@@ -164,6 +165,9 @@ HOT const struct op *run_block(struct machine *machine, const struct op *op, uin
       ATTEMPT(stub_run(op->stub, cpu));
     case OP_STRING:
       ATTEMPT(sprof_machine_string(machine, op, (*accesses)++));
+    case OP_GATHER:
+    case OP_SCATTER:
+      ATTEMPT(sprof_machine_lanes(machine, op));
     case OP_DIRECTION:
       cpu->backwards = (uint32_t)op->value;
       continue;
@@ -184,6 +188,8 @@ HOT const struct op *run_block(struct machine *machine, const struct op *op, uin
     case OP_PAUSE:
     case OP_STOP:
       return op;
+    default:
+      __builtin_unreachable();
     }
   }
 }
@@ -217,14 +223,17 @@ void sprof_machine_run(struct machine *machine, uint64_t address) {
   struct cpu *cpu = machine->cpu;
   uint64_t *accesses = trace->accesses;
   struct spin_watch watch = {.next_step = 16};
+  struct block **guess = guess_for(&machine->blocks, address);
   machine->work = trace->step_count = 0;
   trace->failed = NULL;
   trace->is_waiting = false;
 
   while (address && has_work_left(machine) && !trace->is_waiting) {
-    const struct block *block = block_at(&machine->blocks, &machine->pages, address);
+    struct block *block = block_at(&machine->blocks, &machine->pages, address, guess);
     if (!block)
       break;
+    prefetch(block->successors[0]);
+    prefetch(block->successors[1]);
     trace->steps[trace->step_count++] = (struct step){address, block};
     machine->work += block->op_count;
     cpu->registers[BLOCK_ADDRESS] = address;
@@ -234,7 +243,9 @@ void sprof_machine_run(struct machine *machine, uint64_t address) {
       address += op->start;
       break;
     }
-    address = next_address(cpu, op, cpu->registers[op->b] + op->value, address + block->size);
+    bool taken = is_taken(cpu, op);
+    address = taken ? cpu->registers[op->b] + op->value : address + block->size;
+    guess = is_indirect(op) ? guess_for(&machine->blocks, address) : &block->successors[taken];
     trace->is_waiting = op->kind == OP_PAUSE || is_spinning(&watch, machine, address);
   }
   trace->next_address = address;

@@ -27,11 +27,11 @@ struct trace {
 };
 
 struct machine {
-  struct cpu *cpu;
   struct pages pages;
-  struct blocks blocks;
-  struct trace trace;
+  struct cpu *cpu;
   size_t work, work_limit;
+  struct trace trace;
+  struct blocks blocks;
 };
 
 static inline bool has_work_left(const struct machine *machine) {
@@ -43,5 +43,8 @@ void sprof_machine_run(struct machine *machine, uint64_t address);
 
 // Does an OP_STRING, and counts its bytes. False if it did not get to its end.
 bool sprof_machine_string(struct machine *machine, const struct op *op, uint64_t *bytes);
+
+// Does an OP_GATHER or OP_SCATTER.
+bool sprof_machine_lanes(struct machine *machine, const struct op *op);
 
 #endif

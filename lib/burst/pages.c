@@ -1,21 +1,12 @@
 #include "pages.h"
 
-#include <stdlib.h>
 #include <string.h>
-
-void sprof_pages_init(struct pages *pages) {
-  *pages = (struct pages){.data = sprof_allocate(MAX_PAGES, SPROF_PAGE_SIZE)};
-}
-
-void sprof_pages_deinit(struct pages *pages) {
-  free(pages->data);
-}
 
 void sprof_pages_reset(struct pages *pages, struct sprof_memory memory) {
   for (size_t i = 0; i < pages->count; i++)
     pages->tlb[pages->numbers[i] % TLB_SIZE] = (struct tlb_entry){0};
   pages->memory = memory;
-  pages->count = 0;
+  pages->count = pages->fresh_count = 0;
   pages->code_version++;
 }
 
@@ -25,7 +16,9 @@ static bool read_page(struct pages *pages, uint64_t number) {
       !pages->memory.read_page(pages->memory.context, number * SPROF_PAGE_SIZE, pages->data[index]))
     return false;
   pages->numbers[index] = number;
-  pages->has_code[index] = false;
+  const uint8_t *data = pages->data[index];
+  pages->kinds[index] =
+      !*data && !memcmp(data, data + 1, SPROF_PAGE_SIZE - 1) ? PAGE_ZEROS : PAGE_DATA;
   pages->count++;
   return true;
 }
@@ -33,7 +26,7 @@ static bool read_page(struct pages *pages, uint64_t number) {
 static size_t index_of(const struct pages *pages, uint64_t number) {
   const struct tlb_entry *entry = &pages->tlb[number % TLB_SIZE];
   if (entry->readable == number + 1)
-    return (size_t)(entry->data - pages->data[0]) / SPROF_PAGE_SIZE;
+    return (size_t)(entry->data - (const uint8_t *)pages->data) / SPROF_PAGE_SIZE;
   size_t index = entry->readable ? 0 : pages->count;
   while (index < pages->count && pages->numbers[index] != number)
     index++;
@@ -46,13 +39,16 @@ uint8_t *sprof_pages_find(struct pages *pages, uint64_t address, enum access acc
   if (index == pages->count && !read_page(pages, number))
     return NULL;
 
-  bool *has_code = &pages->has_code[index];
-  if (access == ACCESS_WRITE && *has_code)
-    pages->code_version++;
-  if (access != ACCESS_READ)
-    *has_code = access == ACCESS_EXECUTE;
+  enum page_kind *kind = &pages->kinds[index];
+  if (access == ACCESS_WRITE) {
+    pages->code_version += *kind == PAGE_CODE;
+    pages->fresh_count += *kind == PAGE_ZEROS;
+    *kind = PAGE_DATA;
+  } else if (access == ACCESS_EXECUTE) {
+    *kind = PAGE_CODE;
+  }
   pages->tlb[number % TLB_SIZE] =
-      (struct tlb_entry){number + 1, *has_code ? 0 : number + 1, pages->data[index]};
+      (struct tlb_entry){number + 1, *kind == PAGE_DATA ? number + 1 : 0, pages->data[index]};
   return pages->data[index] + address % SPROF_PAGE_SIZE;
 }
 

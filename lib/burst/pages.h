@@ -14,18 +14,16 @@ struct pages {
   // A sum over all stores, which returns to an earlier value if the memory does.
   uint64_t digest;
   size_t count;
+  size_t fresh_count; // pages of zeros that were written, which the kernel likely has yet to supply
   struct tlb_entry {
-    // Page numbers plus one, so that 0 is none. A page with code is never writable here.
+    // Page numbers plus one, so that 0 is none. Only PAGE_DATA is writable here.
     uint64_t readable, writable;
     uint8_t *data;
   } tlb[TLB_SIZE];
   uint64_t numbers[MAX_PAGES];
-  bool has_code[MAX_PAGES];
-  uint8_t (*data)[SPROF_PAGE_SIZE];
+  enum __attribute__((packed)) page_kind { PAGE_DATA, PAGE_CODE, PAGE_ZEROS } kinds[MAX_PAGES];
+  _Alignas(SPROF_PAGE_SIZE) uint8_t data[MAX_PAGES][SPROF_PAGE_SIZE];
 };
-
-void sprof_pages_init(struct pages *pages);
-void sprof_pages_deinit(struct pages *pages);
 
 // Forgets all pages.
 void sprof_pages_reset(struct pages *pages, struct sprof_memory memory);

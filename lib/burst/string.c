@@ -62,7 +62,7 @@ static bool do_bulk(struct machine *machine, const struct op *op, size_t size, s
 bool sprof_machine_string(struct machine *machine, const struct op *op, uint64_t *bytes) {
   struct cpu *cpu = machine->cpu;
   uint64_t *r = cpu->registers;
-  size_t size = (64 - op->spare) / 8;
+  size_t size = size_of(op->spare);
   *bytes = 0;
   while (op->value == ONCE || r[RCX]) {
     size_t count = bulk_count(cpu, op, size);

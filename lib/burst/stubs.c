@@ -189,6 +189,7 @@ static void build(struct stubs *stubs, const struct rewritten *rewritten, struct
   uint8_t *start = stubs->code + stubs->code_used;
   struct assembly assembly = {.destination = start};
   stub->has_flags = uses_class(&instruction, ZYDIS_REGCLASS_FLAGS);
+  sprof_stub_describe(stub, &instruction);
   emit_stub(&assembly, stubs, &instruction, rewritten->rbp_is_rsp, stub->has_flags);
   if (!assembly.failed && install(stubs, assembly.bytes, assembly.size))
     stub->run = (int (*)(unsigned))start;

@@ -14,6 +14,9 @@ struct stub {
   // Takes and returns the flags, as LAHF and SETO leave them in AX. Negative after a fault.
   int (*run)(unsigned flags);
   bool has_flags;
+  // For the estimate of time: cycles from its inputs to its outputs, each an enum reg.
+  uint8_t latency, input_count, output_count;
+  uint8_t inputs[ZYDIS_MAX_OPERAND_COUNT], outputs[ZYDIS_MAX_OPERAND_COUNT];
 };
 
 struct stubs {
@@ -33,6 +36,12 @@ void sprof_stubs_clear(struct stubs *stubs);
 
 // NULL if the instruction is not allowed, or there is no room.
 const struct stub *sprof_stubs_get(struct stubs *stubs, const struct instruction *instruction);
+
+// The enum reg for a register; ZERO if nothing waits for it.
+uint8_t sprof_resource_of(ZydisRegister reg);
+
+// Fills in the latency, inputs and outputs.
+void sprof_stub_describe(struct stub *stub, const struct instruction *instruction);
 
 // False if the instruction faulted.
 static inline bool stub_run(const struct stub *stub, struct cpu *cpu) {

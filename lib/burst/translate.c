@@ -211,6 +211,10 @@ static bool translate_conditional(struct emitter *e) {
   }
 }
 
+static bool has_segment(const ZydisDecodedInstruction *info) {
+  return info->attributes & (ZYDIS_ATTRIB_HAS_SEGMENT_FS | ZYDIS_ATTRIB_HAS_SEGMENT_GS);
+}
+
 static bool translate_string(struct emitter *e) {
   static const uint8_t kinds[8] = {[2] = STRING_MOVE,
                                    [3] = STRING_COMPARE,
@@ -219,7 +223,7 @@ static bool translate_string(struct emitter *e) {
                                    [7] = STRING_SCAN};
   const ZydisDecodedInstruction *info = &e->instruction.info;
   if (info->meta.category != ZYDIS_CATEGORY_STRINGOP || info->address_width != 64 ||
-      info->attributes & (ZYDIS_ATTRIB_HAS_SEGMENT_FS | ZYDIS_ATTRIB_HAS_SEGMENT_GS))
+      has_segment(info))
     return false;
   enum repeat repeat = ONCE;
   for (size_t i = 0; i < info->raw.prefix_count; i++)
@@ -298,13 +302,39 @@ static bool translate_native(struct emitter *e, struct stubs *stubs) {
   return true;
 }
 
+static bool translate_lanes(struct emitter *e) {
+  const ZydisDecodedInstruction *info = &e->instruction.info;
+  const ZydisDecodedOperand *memory = memory_operand(&e->instruction);
+  bool gathers = info->opcode >> 4 == 9, scatters = info->opcode >> 4 == 10;
+  if (!memory || memory->mem.type != ZYDIS_MEMOP_TYPE_VSIB || !(gathers || scatters) ||
+      info->address_width != 64 || has_segment(info))
+    return false;
+  // AVX2 lists data, memory and mask; AVX-512 has the mask in the middle.
+  const ZydisDecodedOperand *operands = e->instruction.operands;
+  bool is_avx2 = info->encoding == ZYDIS_INSTRUCTION_ENCODING_VEX;
+  unsigned width = (is_avx2 ? info->raw.vex.W : info->raw.evex.W) ? 64 : 32;
+  unsigned index_width = info->opcode & 1 ? 64 : 32;
+  struct location location = offset_of(e, &memory->mem);
+  struct op *op =
+      emit(e, gathers ? OP_GATHER : OP_SCATTER, width,
+           sprof_resource_of(operands[gathers ? 0 : 2].reg.value), location.base, constant(0));
+  op->detail = __builtin_ctz(memory->mem.scale);
+  op->lanes =
+      (struct lanes){.displacement = (int32_t)memory->mem.disp.value,
+                     .count = info->avx.vector_length / (width > index_width ? width : index_width),
+                     .index_size = index_width / 8,
+                     .indexes = sprof_resource_of(memory->mem.index),
+                     .mask = sprof_resource_of(operands[is_avx2 ? 2 : 1].reg.value)};
+  return true;
+}
+
 static void translate_instruction(struct emitter *e, struct stubs *stubs) {
   if (e->instruction.info.attributes & ZYDIS_ATTRIB_HAS_LOCK)
     emit_plain(e, OP_FENCE, 0);
   if (has_only_integers(&e->instruction) && (translate_integer(e) || translate_conditional(e) ||
                                              translate_control(e) || translate_string(e)))
     return;
-  if (!translate_special(e) && !translate_native(e, stubs))
+  if (!translate_special(e) && !translate_lanes(e) && !translate_native(e, stubs))
     emit_plain(e, OP_STOP, 0);
 }
 

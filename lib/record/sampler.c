@@ -73,7 +73,6 @@ bool sprof_sampler_take(struct sprof_sampler *sampler, pid_t tid,
   check_mappings(sampler->burst, tid, maps);
   uint16_t next;
   sampler->sample = (struct sprof_sample){
-      .length = sampler->burst->nanoseconds,
       .after_call = in_system_call(registers),
       .before_call = sprof_peek(tid, sampler->burst->next_address, &next, sizeof next) &&
                      next == SYSCALL_INSTRUCTION};
@@ -110,6 +109,7 @@ void sprof_sampler_add(struct sprof_sampler *sampler, const struct sprof_maps *m
                        uint64_t nanoseconds) {
   const struct sprof_burst *burst = sampler->burst;
   sampler->sample.time = nanoseconds;
+  sampler->sample.length = sprof_engine_nanoseconds(sampler->engine);
   struct sprof_weight weight = sprof_weigh(&sampler->scales, sampler->sample);
   if (!burst->runs.count)
     return;
