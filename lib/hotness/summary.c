@@ -2,7 +2,6 @@
 #include <stdlib.h>
 
 #include "sprof/hotness.h"
-#include "sprof/table.h"
 
 // The instances of one function, as a list that runs through one array.
 struct link {
@@ -11,14 +10,14 @@ struct link {
 };
 
 struct census {
-  struct sprof_table *last_links; // from a symbol to a size_t like `previous`
+  size_t *last_links; // by the symbol's number; like `previous`
   SPROF_VECTOR(struct link) links;
   SPROF_VECTOR(uint64_t) counts; // none is 0
 };
 
 static void list_instances(struct census *census, const struct sprof_instance *instance) {
   if (instance->records.count) {
-    size_t *last = sprof_table_get(census->last_links, &instance->symbol, sizeof(void *), NULL);
+    size_t *last = &census->last_links[instance->symbol->number];
     sprof_push(&census->links, (struct link){instance, *last});
     *last = census->links.count;
   }
@@ -72,7 +71,8 @@ static void describe(uint64_t *counts, size_t size, struct sprof_summary *summar
 
 void sprof_summarize(const struct sprof_profile *profile, struct sprof_summary *ret) {
   *ret = (struct sprof_summary){0};
-  struct census census = {.last_links = sprof_table_create(sizeof(size_t))};
+  size_t symbols = sprof_pool_symbol_count(profile->pool);
+  struct census census = {.last_links = SPROF_NEW(size_t, symbols)};
   sprof_foreach (function, &profile->functions) {
     ret->sources |= (*function)->sources;
     if ((*function)->grain > ret->grain)
@@ -81,12 +81,13 @@ void sprof_summarize(const struct sprof_profile *profile, struct sprof_summary *
   }
 
   struct sprof_instance sum = {0};
-  for (size_t i = 0; i < sprof_table_count(census.last_links); i++)
-    take_function(&census, *(size_t *)sprof_table_value(census.last_links, i), &sum);
+  for (size_t i = 0; i < symbols; i++)
+    if (census.last_links[i])
+      take_function(&census, census.last_links[i], &sum);
   describe(census.counts.items, census.counts.count, ret);
 
   free(sum.records.items);
   free(census.counts.items);
   free(census.links.items);
-  sprof_table_destroy(census.last_links);
+  free(census.last_links);
 }

@@ -135,9 +135,17 @@ void sprof_profile_pass_on(struct sprof_profile *profile, struct sprof_function 
   struct sprof_feed *feed = profile->feed;
   if (!feed)
     return;
-  add_function(&(struct adding){.weight = feed->weight}, feed->sum, function);
   feed->total = sprof_add(feed->total, function->root->total);
   const struct sprof_symbol *symbol = function->root->symbol;
+  size_t known = feed->sum->functions.count;
+  struct sprof_function *sum = sprof_profile_function(feed->sum, symbol);
+  // A function that is new to the sum need not be copied.
+  if (feed->sum->functions.count > known && feed->weight.numerator == feed->weight.denominator) {
+    struct sprof_instance *empty = sum->root;
+    sum->root = function->root;
+    function->root = empty;
+  }
+  add_function(&(struct adding){.weight = feed->weight}, feed->sum, function);
   sprof_instance_destroy(function->root);
   function->root = sprof_instance_create(symbol);
   function->shares.count = 0;

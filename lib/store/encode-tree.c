@@ -19,6 +19,15 @@ static bool has_details(const struct sprof_record *record) {
   return record->doubt || record->targets.count || record->notes.count;
 }
 
+static uint32_t target_number(struct encoder *encoder, const struct sprof_symbol *callee) {
+  uint32_t *number = &encoder->numbers[callee->number].target;
+  if (!*number) {
+    sprof_push(&encoder->targets, callee);
+    *number = (uint32_t)encoder->targets.count;
+  }
+  return *number - 1;
+}
+
 static void write_details(struct encoder *encoder, const struct sprof_record *record) {
   struct sprof_buffer *out = output(encoder);
   sprof_write_uleb(out, record->targets.count << DETAIL_BITS | (record->doubt ? HAS_DOUBT : 0) |
@@ -26,8 +35,7 @@ static void write_details(struct encoder *encoder, const struct sprof_record *re
   if (record->doubt)
     sprof_write_uleb(out, record->doubt);
   sprof_foreach (target, &record->targets) {
-    const void *entry = sprof_table_get(encoder->targets, &target->callee, sizeof(void *), NULL);
-    sprof_write_uleb(out, sprof_table_index(entry));
+    sprof_write_uleb(out, target_number(encoder, target->callee));
     sprof_write_uleb(out, target->count);
   }
   if (record->notes.count)
@@ -83,12 +91,13 @@ static void write_placed_records(struct encoder *encoder, const struct sprof_ins
 }
 
 static struct encoded_body *body_of(struct encoder *encoder, const struct sprof_symbol *symbol) {
-  bool added;
-  struct encoded_body *body = sprof_table_get(encoder->bodies, &symbol, sizeof(void *), &added);
-  body->symbol = symbol;
-  if (added && symbol->shape)
-    body->places = sprof_shape_places(symbol->shape);
-  return body;
+  uint32_t *number = &encoder->numbers[symbol->number].body;
+  if (!*number) {
+    struct places places = symbol->shape ? sprof_shape_places(symbol->shape) : (struct places){0};
+    sprof_push(&encoder->bodies, {.symbol = symbol, .places = places});
+    *number = (uint32_t)encoder->bodies.count;
+  }
+  return &encoder->bodies.items[*number - 1];
 }
 
 static void add_facts(struct sprof_body_facts *facts, const struct sprof_function *function,
@@ -113,7 +122,7 @@ static void write_instance(struct encoder *encoder, const struct sprof_function 
                             (instance->total != total ? HAS_TOTAL : 0) |
                             (instance->children.count ? HAS_CHILDREN : 0) |
                             (instance->llvm_attributes ? HAS_ATTRIBUTES : 0));
-  sprof_write_uleb(out, sprof_table_index(body));
+  sprof_write_uleb(out, (uint64_t)(body - encoder->bodies.items));
   sprof_write_uleb(out, instance->head);
   if (instance->total != total)
     sprof_write_uleb(out, instance->total);

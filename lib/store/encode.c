@@ -92,16 +92,13 @@ static void write_body(struct encoder *encoder, const struct encoded_body *body)
 // Returns whether a body has an MD5 name.
 static bool write_symbols(struct encoder *encoder) {
   bool md5 = false;
-  for (size_t i = 0; i < sprof_table_count(encoder->bodies); i++) {
-    struct encoded_body *body = sprof_table_value(encoder->bodies, i);
+  sprof_foreach (body, &encoder->bodies) {
     write_body(encoder, body);
     md5 |= body->symbol->name_is_md5;
     free(body->places.items);
     free(body->instances.items);
   }
-  for (size_t i = 0; i < sprof_table_count(encoder->targets); i++) {
-    const struct sprof_symbol *const *target =
-        sprof_table_key(encoder->targets, sprof_table_value(encoder->targets, i));
+  sprof_foreach (target, &encoder->targets) {
     write_symbol(encoder, bytes_of(encoder, SECTION_TARGETS), *target);
     sprof_section_end_entry(&encoder->sections[SECTION_TARGETS]);
   }
@@ -154,9 +151,10 @@ static void write_summary(struct sprof_buffer *out, const struct sprof_profile *
 
 void sprof_store_encode(struct sprof_profile *profile, struct sprof_buffer *out) {
   sprof_profile_sort(profile);
+  size_t symbols = sprof_pool_symbol_count(profile->pool);
   struct encoder encoder = {.strings = sprof_table_create(sizeof(uint32_t)),
-                            .bodies = sprof_table_create(sizeof(struct encoded_body)),
-                            .targets = sprof_table_create(0)};
+                            .numbers = SPROF_NEW(struct numbers, symbols)};
+  sprof_reserve(&encoder.bodies, symbols);
   write_summary(bytes_of(&encoder, SECTION_SUMMARY), profile);
   sprof_foreach (function, &profile->functions)
     write_function(&encoder, profile, *function);
@@ -174,7 +172,8 @@ void sprof_store_encode(struct sprof_profile *profile, struct sprof_buffer *out)
     sort_index(bytes_of(&encoder, index));
 
   sprof_table_destroy(encoder.strings);
-  sprof_table_destroy(encoder.bodies);
-  sprof_table_destroy(encoder.targets);
+  free(encoder.bodies.items);
+  free(encoder.targets.items);
+  free(encoder.numbers);
   sprof_container_write(encoder.sections, out);
 }

@@ -14,12 +14,18 @@ struct encoded_body {
   uint64_t last_end; // of the instance last listed
 };
 
+// Where a symbol stands in each list, counting from 1; 0 if it is not there.
+struct numbers {
+  uint32_t body, target;
+};
+
 struct encoder {
   struct section_draft sections[SECTIONS];
-  struct sprof_table *strings; // text -> uint32_t, its number
-  struct sprof_table *bodies;  // symbol -> struct encoded_body
-  struct sprof_table *targets; // symbol -> nothing
-  uint64_t string_uses;        // in bytes
+  struct sprof_table *strings;              // text -> uint32_t, its number
+  SPROF_VECTOR(struct encoded_body) bodies; // has room for every symbol, so that none moves
+  SPROF_VECTOR(const struct sprof_symbol *) targets;
+  struct numbers *numbers; // by the symbol's own number
+  uint64_t string_uses;    // in bytes
 };
 
 // Appends the function's tree of instances to its section, and lists each with its body.
