@@ -2,10 +2,15 @@
 #ifndef SPROF_TESTS_NATIVE_FILE_H
 #define SPROF_TESTS_NATIVE_FILE_H
 
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
 #include "sprof/store.h"
 
 enum { VERSION_AT = 8, SECTION_COUNT_AT = 12, COVERED_AT = 16, TABLE_AT = 32, TABLE_ROW = 24 };
-enum { CHUNK = 4096 };
+enum { CHUNK = 4096, CHECKSUM = 8 };
 
 static inline uint64_t peek(const struct sprof_buffer *file, size_t offset, size_t size) {
   uint64_t value = 0;
@@ -28,8 +33,20 @@ static inline void seal(struct sprof_buffer *file) {
   poke(file, COVERED_AT, covered, 8);
   for (size_t at = 0; at < covered; at += CHUNK) {
     size_t size = covered - at < CHUNK ? covered - at : CHUNK;
-    sprof_write_fixed(file, sprof_hash(file->items + at, size, at / CHUNK), 8);
+    sprof_write_fixed(file, sprof_hash(file->items + at, size, at / CHUNK), CHECKSUM);
   }
+}
+
+static inline struct sprof_error *open_store(const struct sprof_buffer *file,
+                                             struct sprof_store **ret) {
+  int fd = memfd_create("profile", 0);
+  if (write(fd, file->items, file->count) != (ssize_t)file->count)
+    abort();
+  char path[32];
+  snprintf(path, sizeof path, "/proc/self/fd/%d", fd);
+  struct sprof_error *error = sprof_store_open(path, ret);
+  close(fd);
+  return error;
 }
 
 // Asks every kind of question about every body.
@@ -39,6 +56,7 @@ static inline void query_all(struct sprof_store *store) {
     found.count = 0;
     sprof_store_find_name(store, sprof_store_name(store, body), &found);
     sprof_store_facts(store, body);
+    sprof_store_identity(store, body);
     sprof_instance_destroy(sprof_store_sum(store, body, SPROF_ALL_INSTANCES));
     const struct sprof_symbol *symbol = sprof_store_symbol(store, body);
     if (!symbol)

@@ -1,7 +1,4 @@
 // The native format under damage, under craft, and from later releases.
-#include <sys/mman.h>
-#include <unistd.h>
-
 #include "native-file.h"
 #include "random-profile.h"
 #include "sprof/format.h"
@@ -16,16 +13,6 @@ static struct sprof_buffer sample(unsigned functions) {
 static struct sprof_error *parse(const void *data, size_t size) {
   SPROF_AUTO_PROFILE struct sprof_profile *profile = NULL;
   return sprof_profile_parse(data, size, &profile);
-}
-
-static struct sprof_error *open_store(const struct sprof_buffer *file, struct sprof_store **ret) {
-  int fd = memfd_create("profile", 0);
-  CHECK(write(fd, file->items, file->count) == (ssize_t)file->count);
-  char path[32];
-  snprintf(path, sizeof path, "/proc/self/fd/%d", fd);
-  struct sprof_error *error = sprof_store_open(path, ret);
-  close(fd);
-  return error;
 }
 
 static void every_cut_is_noticed(void) {

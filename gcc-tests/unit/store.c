@@ -1,6 +1,8 @@
 // The native format: what is written comes back, whole or by query.
 #include "sprof/store.h"
 
+#include <libiberty/libiberty.h>
+
 #include "random-profile.h"
 #include "sprof/format.h"
 
@@ -101,9 +103,7 @@ static void sums_agree_with_a_walk(void) {
     exact_;                                                                                        \
   })
 
-static void indexes_find_their_bodies(void) {
-  SPROF_AUTO_PROFILE struct sprof_profile *profile = random_profile(1, 60);
-  struct sprof_store *store = store_of(profile);
+static void check_indexes(struct sprof_store *store) {
   SPROF_AUTO struct sprof_bodies found = {0};
   sprof_store_find_name(store, "step", &found);
   CHECK(found.count > 1 && FINDS(found, !strncmp(symbol->name, "step", 4)));
@@ -122,6 +122,29 @@ static void indexes_find_their_bodies(void) {
     md5 |= sought->name_is_md5;
   }
   CHECK_EQUAL(sprof_store_has_md5_names(store), md5);
+}
+
+static void indexes_find_their_bodies(void) {
+  SPROF_AUTO_PROFILE struct sprof_profile *profile = random_profile(1, 60);
+  struct sprof_store *store = store_of(profile);
+  check_indexes(store);
+  sprof_store_destroy(store);
+}
+
+// This fails if a hash that the format depends on is ever changed.
+static void a_version_1_file_answers_queries(void) {
+  SPROF_AUTO char *path =
+      concat(getenv("SPROF_SOURCE"), "/gcc-tests/inputs/profiles/version-1.sprof", NULL);
+  struct sprof_store *store = NULL;
+  SPROF_AUTO_PROFILE struct sprof_profile *profile = NULL;
+  if (CHECK_OK(sprof_store_open(path, &store)) && CHECK_OK(sprof_store_load(store, &profile))) {
+    CHECK_EQUAL(sprof_store_body_count(store), 5);
+    CHECK_EQUAL(sprof_store_summary(store)->max_count, 4500);
+    CHECK(sprof_store_has_unit(store, (struct sprof_unit){"x/util.c", "x_run"}));
+    check_indexes(store);
+    for (uint32_t body = 0; body < sprof_store_body_count(store); body++)
+      check_sums(store, body, profile);
+  }
   sprof_store_destroy(store);
 }
 
@@ -141,5 +164,6 @@ int main(void) {
   RUN(profiles_come_back);
   RUN(sums_agree_with_a_walk);
   RUN(indexes_find_their_bodies);
+  RUN(a_version_1_file_answers_queries);
   RUN(units_match_by_their_tails);
 }

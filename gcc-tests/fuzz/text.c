@@ -1,0 +1,13 @@
+// sprof's text form.
+#include "../../lib/format/text.h"
+#include "round-trip.h"
+
+size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t room, unsigned seed) {
+  return mutate_profile(SPROF_FORMAT_TEXT, data, size, room, seed);
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
+  if (sprof_text_sniff(data, size))
+    check_round_trips(data, size);
+  return 0;
+}
