@@ -41,6 +41,9 @@ $(BUILD)/objects/%.c.o: %.c
 	@mkdir -p $(@D)
 	$(CC) $(c_flags) $(CPPFLAGS) $(CFLAGS) -MMD -MP -c $< -o $@
 
+# The assembler embeds these, so the compiler does not list them.
+$(call objects_of,lib/report/page.c): $(wildcard $(addprefix lib/report/*.,html css js))
+
 gcc-headers:
 	@test -n '$(gcc_id)' -a -e '$(gcc_headers)/gcc-plugin.h' || { echo >&2 \
 	  "$(GCC) is not a GCC with plugin headers; on Debian, install gcc-VERSION-plugin-dev"; exit 1; }

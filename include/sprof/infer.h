@@ -42,6 +42,9 @@ void sprof_flow_deinit(struct sprof_flow *flow);
 // A block with more than half trust and a positive count ends at 1 or more. See docs/inference.md.
 void sprof_infer(struct sprof_flow *flow);
 
+// The graph of an instance under block-map keys, with the counts inferred from its records.
+struct sprof_flow sprof_instance_flow(const struct sprof_instance *instance);
+
 // Gives an instance under block-map keys a record for every block of its shape, consistent with
 // the graph, and sets `head`. Children and totals are left alone. On entry, an absent record is
 // unknown, and the larger a record's share of doubt, the less it is trusted. On return, a count

@@ -38,6 +38,15 @@ static void read_flow(const struct sprof_instance *instance, struct sprof_record
         {.from = edge->from, .to = edge->to, .unlikely = edge->kind == SPROF_EDGE_EXCEPTIONAL});
 }
 
+struct sprof_flow sprof_instance_flow(const struct sprof_instance *instance) {
+  SPROF_AUTO struct sprof_record **records =
+      SPROF_NEW(struct sprof_record *, instance->symbol->shape->blocks.count);
+  struct sprof_flow flow = {0};
+  read_flow(instance, records, &flow);
+  sprof_infer(&flow);
+  return flow;
+}
+
 static struct sprof_ratio overall_doubt(const struct sprof_instance *instance) {
   uint64_t doubt = 0;
   sprof_foreach (record, &instance->records)

@@ -1,0 +1,93 @@
+// sprof report: a profile as a web page.
+#include "sprof/report.h"
+
+#include <libiberty/libiberty.h>
+#include <stdlib.h>
+
+#include "command.h"
+
+enum { OPTION_BINARY = 256, OPTION_SOURCE };
+
+struct request {
+  const char *profile, *output;
+  SPROF_VECTOR(const char *) binaries;
+  struct sprof_report report;
+};
+
+static error_t parse_option(int key, char *value, struct argp_state *state) {
+  struct request *request = state->input;
+  switch (key) {
+  case 'o':
+    request->output = value;
+    return 0;
+  case OPTION_BINARY:
+    sprof_push(&request->binaries, value);
+    return 0;
+  case OPTION_SOURCE:
+    sprof_push(&request->report.source_folders, value);
+    return 0;
+  case ARGP_KEY_ARG:
+    if (request->profile)
+      argp_error(state, "one profile too many: '%s'", value);
+    request->profile = value;
+    return 0;
+  case ARGP_KEY_END:
+    if (!request->profile || !request->output)
+      argp_error(state, "name a profile, and the page to write with -o");
+    return 0;
+  default:
+    return ARGP_ERR_UNKNOWN;
+  }
+}
+
+static struct sprof_error *write_page(const struct request *request, struct sprof_store *store) {
+  SPROF_AUTO_PROFILE struct sprof_profile *profile = NULL;
+  SPROF_TRY(sprof_store_load(store, &profile));
+  struct sprof_report report = request->report;
+  report.title = lbasename(request->profile);
+  report.profile = profile;
+  SPROF_CLEANUP(sprof_judgement_deinit) struct sprof_judgement judgement = {0};
+  if (request->binaries.count) {
+    SPROF_TRY(sprof_judge(profile, sprof_store_checksum(store), request->binaries.items,
+                          request->binaries.count, &judgement));
+    report.judgement = &judgement;
+  }
+  SPROF_AUTO struct sprof_buffer page = {0};
+  SPROF_TRY(sprof_report_write(&report, &page));
+  SPROF_TRY(sprof_file_replace(request->output, page.items, page.count));
+  if (report.files_found < report.files_wanted) {
+    SPROF_AUTO char *notice =
+        xasprintf("%s: %zu of %zu source files were not found; name their folder with --source",
+                  request->output, report.files_wanted - report.files_found, report.files_wanted);
+    print_notice(notice);
+  }
+  return NULL;
+}
+
+static int run(int argc, char **argv) {
+  static const struct argp_option options[] = {
+      {"output", 'o', "FILE", .doc = "Write the page to FILE"},
+      {"binary", OPTION_BINARY, "ELF",
+       .doc = "Show what the build of ELF matched, recovered and dropped; may be repeated"},
+      {"source", OPTION_SOURCE, "FOLDER",
+       .doc = "Look for source files anywhere under FOLDER; may be repeated"},
+      {0}};
+  static const struct argp parser = {
+      options, parse_option, "PROFILE -o FILE",
+      .doc = "Write one self-contained HTML page with the hottest functions, call sites and "
+             "variables, their source and their graphs.\vWithout --source, source files are found "
+             "from the current folder. The page quotes them, so share it as you would share them."};
+  struct request request = {0};
+  if (argp_parse(&parser, argc, argv, 0, NULL, &request))
+    return STATUS_USAGE;
+  struct sprof_store *store = NULL;
+  struct sprof_error *error = sprof_store_open(request.profile, &store);
+  if (!error)
+    error = write_page(&request, store);
+  sprof_store_destroy(store);
+  free(request.binaries.items);
+  free(request.report.source_folders.items);
+  return conclude(error);
+}
+
+COMMAND("report", "Show a profile as a web page", run);
