@@ -8,7 +8,7 @@ build shapes shapes
 runs=0
 # The first program only makes sure that there is a profile to write.
 unaware() {
-  "${as_user[@]}" sprof record -o "out-$((++runs)).sprof" --overhead 100 -- sh -c "./shapes plain && exec $*"
+  "${as_user[@]}" sprof record -o "out-$((++runs)).sprof" --overhead 100 -- sh -c "./shapes plain 0.2 && exec $*"
 }
 
 check "no EINTR from waits" unaware ./calls waits 0.4

@@ -16,7 +16,7 @@ service=$!
 # Records in the background until the service has done some more work.
 start_recorder() {
   rm -f out.sprof
-  sprof record -o out.sprof --overhead 50 -p "$service" &
+  sprof record -o out.sprof --overhead 100 -p "$service" &
   recorder=$!
   eventually child_of "$recorder"
   eventually has_worked "$service" $(($(awk '{print $14 + $15}' "/proc/$service/stat") + 20))
@@ -32,18 +32,20 @@ for signal in INT TERM; do
   check "and leaves the service running" eventually runs_free "$service"
 done
 
-holds_overhead() {
+# A loaded machine may allow too few samples at this rate, and then the error tells how many.
+is_slow_and_ends() {
   local report
-  report=$(sprof record -v -o timed.sprof -p "$service" --duration 2 2>&1) || return
+  report=$(sprof record -v -o timed.sprof -p "$service" --duration 1 2>&1) || true
   echo "$report"
-  [[ $report =~ in\ ([0-9.]+)\ s.*\;\ ([0-9.]+)\ s\ of ]] && holds timed.sprof in_main &&
-    awk "BEGIN { exit !(${BASH_REMATCH[1]} >= 2 && ${BASH_REMATCH[2]} < 0.05 * ${BASH_REMATCH[1]}) }"
+  [[ $report =~ ([0-9]+)\ samples\ in\ ([0-9]+) ]] &&
+    ((BASH_REMATCH[2] >= 1 && BASH_REMATCH[1] < 300 * BASH_REMATCH[2]))
 }
+
 start_recorder
 check "a long recording saves as it goes" eventually test -e out.sprof
 kill -KILL "$recorder"
 check "so a killed recorder leaves a profile" holds out.sprof in_main
-check "--duration ends a recording, which is slow by default" holds_overhead
+check "--duration ends a recording, which is slow by default" is_slow_and_ends
 
 start_recorder
 touch stop

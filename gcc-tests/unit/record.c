@@ -50,7 +50,7 @@ static double share_of_time(struct sprof_pace pace, uint64_t cost, unsigned ever
   double spent = 0, waited = 0;
   for (unsigned i = 0; i < 10000; i++) {
     bool hit = i % every == 0;
-    struct sprof_round round = {hit ? cost : 10000, hit, hit};
+    struct sprof_round round = {hit ? cost : 10000, hit, hit, 0};
     spent += (double)round.cpu_time;
     waited += (double)sprof_pace_next(&pace, round);
   }
@@ -62,6 +62,13 @@ static void pace_keeps_to_the_overhead(void) {
   CHECK(share > 0.018 && share < 0.02);
   // A thread that runs a tenth of the time may lose only a tenth as much.
   CHECK(share_of_time((struct sprof_pace){.overhead = 0.02}, 2000000, 10) < 0.0022);
+}
+
+static void a_busy_machine_slows_the_pace(void) {
+  struct sprof_pace pace = {.overhead = 0.02};
+  for (int i = 0; i < 100; i++)
+    sprof_pace_next(&pace, (struct sprof_round){.stops = 1, .bursts = 1, .delay = 1000000});
+  CHECK(sprof_pace_period(&pace) > 50000000);
 }
 
 static void an_eager_pace_settles(void) {
@@ -76,5 +83,6 @@ int main(void) {
   RUN(counts_are_true_wherever_calls_lie);
   RUN(kernel_time_is_not_the_programs);
   RUN(pace_keeps_to_the_overhead);
+  RUN(a_busy_machine_slows_the_pace);
   RUN(an_eager_pace_settles);
 }

@@ -35,18 +35,8 @@ struct sprof_thread *sprof_family_find(const struct sprof_family *family, pid_t 
   return htab_find(family->by_tid, &tid);
 }
 
-// False if the thread is gone. The time lags by up to a timer tick while the thread runs.
-static bool read_schedule(const struct sprof_thread *thread, struct sprof_schedule *ret) {
-  char text[64] = "", *at = text;
-  bool exists = thread->schedstat < 0 || pread(thread->schedstat, text, sizeof text - 1, 0) > 0;
-  ret->cpu_time = strtoull(at, &at, 10);
-  strtoull(at, &at, 10);
-  ret->turns = strtoull(at, &at, 10);
-  return exists;
-}
-
 uint64_t sprof_thread_take_time(struct sprof_thread *thread, uint64_t usual) {
-  read_schedule(thread, &thread->schedule);
+  sprof_read_schedule(thread->schedstat, &thread->schedule);
   uint64_t now = thread->schedule.cpu_time;
   uint64_t time = now > thread->sampled_time ? now - thread->sampled_time : usual;
   thread->sampled_time = now;
@@ -72,7 +62,7 @@ static struct sprof_thread *add_thread(struct sprof_family *family, struct sprof
   thread->young = family->surveys > 1;
   thread->schedstat = openat(folder, "schedstat", O_RDONLY | O_CLOEXEC);
   struct sprof_schedule schedule;
-  if (!thread->young && read_schedule(thread, &schedule))
+  if (!thread->young && sprof_read_schedule(thread->schedstat, &schedule))
     thread->sampled_time = schedule.cpu_time;
   *htab_find_slot(family->by_tid, thread, INSERT) = thread;
   sprof_push(&family->threads, thread);
@@ -178,7 +168,7 @@ bool sprof_family_should_spare(struct sprof_family *family, const struct sprof_t
 // tenth of a closer look.
 static bool may_have_run(const struct sprof_family *family, struct sprof_thread *thread) {
   struct sprof_schedule before = thread->schedule;
-  return !read_schedule(thread, &thread->schedule) || !family->has_schedules ||
+  return !sprof_read_schedule(thread->schedstat, &thread->schedule) || !family->has_schedules ||
          thread->schedstat < 0 || thread->schedule.turns != before.turns ||
          thread->schedule.cpu_time != before.cpu_time;
 }

@@ -4,16 +4,13 @@
 #define SPROF_RECORD_FAMILY_H
 
 #include "maps.h"
+#include "system.h"
 
 struct sprof_process {
   size_t threads;
   uint64_t listed;           // the survey that last listed its threads
   uint64_t may_attach_until; // to its parent; or 0
   struct sprof_maps maps;
-};
-
-struct sprof_schedule {
-  uint64_t cpu_time, turns; // on a processor
 };
 
 struct sprof_thread {

@@ -32,7 +32,8 @@ static void update_mean(double *mean, double value) {
 }
 
 uint64_t sprof_pace_next(struct sprof_pace *pace, struct sprof_round round) {
-  double cost = (double)(round.cpu_time + round.stops * STOP_COST);
+  double cost =
+      (double)(round.cpu_time + round.stops * STOP_COST + (pace->eager ? 0 : round.delay));
   update_mean(&pace->round_cost, cost);
   pace->bursts += round.bursts;
   if (round.bursts)

@@ -7,7 +7,7 @@
 
 struct sprof_pace {
   double overhead;
-  bool eager; // begins faster, for the sake of short programs
+  bool eager; // samples matter more than the overhead: begins faster, and disregards delays
   uint64_t bursts;
   double round_cost, burst_cost; // recent means, in nanoseconds
   unsigned short seed[3];
@@ -17,6 +17,7 @@ struct sprof_pace {
 struct sprof_round {
   uint64_t cpu_time; // the recorder's, in nanoseconds
   uint64_t stops, bursts;
+  uint64_t delay; // for which held threads waited until the recorder got a processor
 };
 
 // The mean wait before the next round, in nanoseconds.

@@ -66,6 +66,15 @@ uint64_t sprof_proc_status(pid_t tid, const char *label, int column, int base) {
   return strtoull(at, NULL, base);
 }
 
+bool sprof_read_schedule(int schedstat, struct sprof_schedule *ret) {
+  char text[64] = "", *at = text;
+  bool exists = schedstat < 0 || pread(schedstat, text, sizeof text - 1, 0) > 0;
+  ret->cpu_time = strtoull(at, &at, 10);
+  ret->waiting = strtoull(at, &at, 10);
+  ret->turns = strtoull(at, &at, 10);
+  return exists;
+}
+
 bool sprof_peek(pid_t tid, uint64_t address, void *data, size_t size) {
   struct iovec local = {data, size}, remote = {(void *)(uintptr_t)address, size};
   return process_vm_readv(tid, &local, 1, &remote, 1, 0) == (ssize_t)size;

@@ -32,6 +32,15 @@ char *sprof_proc_link(const char *path);
 // The number in `column`, from 0, of a line of /proc/TID/status; 0 if there is none.
 uint64_t sprof_proc_status(pid_t tid, const char *label, int column, int base);
 
+struct sprof_schedule {
+  uint64_t cpu_time; // lags by up to a timer tick while the thread runs
+  uint64_t waiting;  // for a processor
+  uint64_t turns;    // on one
+};
+
+// From a thread's open "schedstat"; zeros if that is -1. False if the thread is gone.
+bool sprof_read_schedule(int schedstat, struct sprof_schedule *ret);
+
 // Reads all or nothing. The kernel refuses device memory here, unlike in /proc/PID/mem.
 bool sprof_peek(pid_t tid, uint64_t address, void *data, size_t size);
 

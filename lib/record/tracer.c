@@ -3,6 +3,7 @@
 #ifdef __x86_64__
 
 #include <errno.h>
+#include <fcntl.h>
 #include <setjmp.h>
 #include <signal.h>
 #include <sys/param.h>
@@ -50,12 +51,24 @@ static void abandon_seizing(int signal) {
 struct sprof_error *sprof_tracer_init(struct sprof_tracer *tracer, struct sprof_family *family,
                                       struct sprof_record_progress *progress) {
   *tracer = (struct sprof_tracer){.family = family, .progress = progress};
+  tracer->own_schedstat = open("/proc/self/schedstat", O_RDONLY | O_CLOEXEC);
   signal(SIGCHLD, abandon_seizing);
   return sprof_sampler_create(progress, &tracer->sampler);
 }
 
 void sprof_tracer_deinit(struct sprof_tracer *tracer) {
+  if (tracer->sampler && tracer->own_schedstat >= 0)
+    close(tracer->own_schedstat);
   sprof_sampler_destroy(tracer->sampler);
+}
+
+// How long the recorder has waited for a processor since the last call.
+static uint64_t new_waiting(struct sprof_tracer *tracer) {
+  struct sprof_schedule own;
+  sprof_read_schedule(tracer->own_schedstat, &own);
+  uint64_t before = tracer->own_waiting;
+  tracer->own_waiting = own.waiting;
+  return own.waiting - before;
 }
 
 // Seizing waits for an exec to finish, and an exec waits until the tracer has reaped the threads
@@ -75,6 +88,9 @@ static bool try_to_seize(struct sprof_tracer *tracer, pid_t tid) {
 }
 
 bool sprof_tracer_stop(struct sprof_tracer *tracer, struct sprof_thread *thread) {
+  uint64_t waiting = new_waiting(tracer);
+  if (tracer->held)
+    tracer->delay += waiting;
   bool answered = try_to_seize(tracer, thread->tid);
   thread->held = !ptrace(PTRACE_INTERRUPT, thread->tid, 0, 0);
   tracer->held += thread->held;
@@ -154,6 +170,7 @@ static void sample(struct sprof_tracer *tracer, struct sprof_thread *thread,
   else if (!signal_of(code) && !thread->transfer && is_settled(registers))
     taken = sprof_sampler_take(tracer->sampler, thread->tid, registers, maps);
   // Once resumed, the thread may take the recorder's processor.
+  tracer->delay += new_waiting(tracer);
   tracer->progress->longest_pause = MAX(tracer->progress->longest_pause, sprof_now() - start);
   if (thread->transfer)
     ptrace(PTRACE_SYSCALL, thread->tid, 0, 0);

@@ -11,9 +11,12 @@ struct sprof_tracer {
   struct sprof_family *family;
   struct sprof_record_progress *progress;
   struct sprof_sampler *sampler;
-  size_t held;         // threads attached
-  uint64_t stops;      // so far
-  uint64_t refusals;   // threads that could not be sampled, each time
+  size_t held;       // threads attached
+  uint64_t stops;    // so far
+  uint64_t refusals; // threads that could not be sampled, each time
+  // On a busy machine the recorder must wait for a processor, and a stopped thread waits with it.
+  uint64_t delay, own_waiting; // the part that has held threads up; and all, when last read
+  int own_schedstat;
   uint64_t usual_time; // as for sprof_thread_take_time
 };
 

@@ -130,13 +130,15 @@ static uint64_t take_round(struct worker *worker) {
   else
     take_ticks(worker);
   struct sprof_round before = worker->so_far;
-  worker->so_far = (struct sprof_round){sprof_clock(CLOCK_THREAD_CPUTIME_ID), worker->tracer.stops,
-                                        bursts ? worker->progress->samples : 0};
+  worker->so_far =
+      (struct sprof_round){sprof_clock(CLOCK_THREAD_CPUTIME_ID), worker->tracer.stops,
+                           bursts ? worker->progress->samples : 0, worker->tracer.delay};
   worker->progress->cost = worker->so_far.cpu_time;
   return sprof_pace_next(&worker->pace,
                          (struct sprof_round){worker->so_far.cpu_time - before.cpu_time,
                                               worker->so_far.stops - before.stops,
-                                              worker->so_far.bursts - before.bursts});
+                                              worker->so_far.bursts - before.bursts,
+                                              worker->so_far.delay - before.delay});
 }
 
 static bool start_saving(struct worker *worker, bool last) {
