@@ -246,6 +246,16 @@ static void test_every_burst_is_short(void) {
   CHECK(run(ASSEMBLE("1: inc rax; jmp 1b"))->runs.count <= MAX_WORK);
 }
 
+static void test_much_new_code_takes_several_bursts(void) {
+  // Each of these needs a stub of its own.
+  struct impostor impostor =
+      ASSEMBLE(".set .Ln, 1000; .rept 500; sbb rax, .Ln; .set .Ln, .Ln + 1; .endr");
+  size_t bursts = 1;
+  while (left_of(impostor) && bursts < 100)
+    bursts++;
+  CHECK(bursts > 1 && bursts < 10);
+}
+
 static void test_32_bit_threads_are_left_alone(void) {
   struct impostor impostor = ASSEMBLE("nop");
   impostor.state.registers.cs = 0x23;
@@ -296,6 +306,7 @@ int main(void) {
   RUN(test_spinning_counts_for_little);
   RUN(test_slow_code_stands_for_more_time);
   RUN(test_every_burst_is_short);
+  RUN(test_much_new_code_takes_several_bursts);
   RUN(test_32_bit_threads_are_left_alone);
   RUN(test_caches_are_emptied_in_time);
   RUN(test_random_code_does_no_harm);

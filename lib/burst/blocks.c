@@ -8,8 +8,10 @@
 #define MAX_STUBS 20000
 #define MAX_CHAIN 8 // older blocks are translated again
 #define KEY_SIZE 16
+#define MAX_NEW_CODE 8192 // bounds the pause while the cache is cold
 
-void sprof_blocks_make_room(struct blocks *blocks) {
+void sprof_blocks_begin_burst(struct blocks *blocks) {
+  blocks->new_code = 0;
   if (blocks->arena_used < ARENA_SIZE - ARENA_SIZE / 8 &&
       sprof_table_count(blocks->stubs.table) < MAX_STUBS)
     return;
@@ -21,8 +23,11 @@ void sprof_blocks_make_room(struct blocks *blocks) {
 
 static struct block *add_block(struct blocks *blocks, const uint8_t *code, size_t size) {
   struct translation translation;
-  if (!sprof_translate(&blocks->stubs, code, size, &translation))
+  size_t stub_code = blocks->stubs.code_used;
+  if (blocks->new_code >= MAX_NEW_CODE ||
+      !sprof_translate(&blocks->stubs, code, size, &translation))
     return NULL;
+  blocks->new_code += translation.size + blocks->stubs.code_used - stub_code;
   size_t ops_size = translation.op_count * sizeof(struct op);
   size_t needed = (sizeof(struct block) + ops_size + translation.size + 7) & ~(size_t)7;
   if (needed > ARENA_SIZE - blocks->arena_used)

@@ -15,13 +15,15 @@ struct blocks {
   struct block *guesses[BLOCK_GUESSES]; // by address, for the targets of indirect branches
   struct block *chains[BLOCK_CHAINS];
   size_t arena_used;
+  size_t new_code; // bytes translated, and bytes of stubs made, in this burst
   _Alignas(struct block) uint8_t arena[ARENA_SIZE];
 };
 
-// Starts afresh if room is short. Not to be called during a burst.
-void sprof_blocks_make_room(struct blocks *blocks);
+// Starts afresh if room is short.
+void sprof_blocks_begin_burst(struct blocks *blocks);
 
-// NULL if there is no readable, valid instruction at `address`, or no room. `guess` may be NULL.
+// NULL if there is no readable, valid instruction at `address`, or if this burst has met too much
+// new code. `guess` may be NULL.
 struct block *sprof_blocks_find(struct blocks *blocks, struct pages *pages, uint64_t address,
                                 struct block *guess);
 

@@ -7,29 +7,23 @@
 
 #define DEFAULT_WORK 30000
 #define HUGE_PAGE_SIZE (2 << 20)
-#define MAPPING_SIZE (sizeof(struct sprof_engine) + HUGE_PAGE_SIZE)
 
 // Each burst starts with cold caches, and on small pages would wait mostly for the page tables.
-static struct sprof_engine *map_engine(void) {
-  uint8_t *mapping =
-      mmap(NULL, MAPPING_SIZE, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-  if (mapping == MAP_FAILED)
-    return NULL;
-  madvise(mapping, MAPPING_SIZE, MADV_HUGEPAGE);
-  struct sprof_engine *engine = (void *)(mapping + -(uintptr_t)mapping % HUGE_PAGE_SIZE);
-  engine->mapping = mapping;
+static struct sprof_engine *allocate_engine(void) {
+  uint8_t *allocation = sprof_allocate(sizeof(struct sprof_engine) + HUGE_PAGE_SIZE, 1);
+  struct sprof_engine *engine = (void *)(allocation + -(uintptr_t)allocation % HUGE_PAGE_SIZE);
+  madvise(engine, sizeof *engine, MADV_HUGEPAGE);
+  engine->allocation = allocation;
   return engine;
 }
 
 struct sprof_error *sprof_engine_create(struct sprof_engine **ret) {
   SPROF_TRY(sprof_host_prepare());
-  struct sprof_engine *engine = map_engine();
-  if (!engine)
-    return sprof_error_system("cannot map memory for running ahead");
+  struct sprof_engine *engine = allocate_engine();
   struct machine *machine = &engine->machine;
   struct sprof_error *error = sprof_stubs_init(&machine->blocks.stubs);
   if (error) {
-    munmap(engine->mapping, MAPPING_SIZE);
+    free(engine->allocation);
     return error;
   }
   machine->cpu = machine->blocks.stubs.cpu;
@@ -43,7 +37,7 @@ void sprof_engine_destroy(struct sprof_engine *engine) {
     return;
   sprof_stubs_deinit(&engine->machine.blocks.stubs);
   free(engine->burst.runs.items);
-  munmap(engine->mapping, MAPPING_SIZE);
+  free(engine->allocation);
 }
 
 // Joins the blocks that follow each other without a taken branch.
@@ -77,7 +71,7 @@ const struct sprof_burst *sprof_engine_run(struct sprof_engine *engine,
                                            const struct sprof_thread_state *state,
                                            struct sprof_memory memory) {
   struct machine *machine = &engine->machine;
-  sprof_blocks_make_room(&machine->blocks);
+  sprof_blocks_begin_burst(&machine->blocks);
   sprof_pages_reset(&machine->pages, memory);
   sprof_machine_run(machine, sprof_host_enter(&machine->blocks.stubs, state));
   sprof_host_leave(&machine->blocks.stubs);

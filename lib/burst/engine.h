@@ -5,7 +5,7 @@
 #include "timing.h"
 
 struct sprof_engine {
-  void *mapping;
+  void *allocation;
   struct timing timing;
   struct sprof_burst burst;
   struct machine machine; // last, since its end is touched only as the cache of code grows
