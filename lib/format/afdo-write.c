@@ -43,17 +43,7 @@ static void end_section(struct sprof_buffer *out, size_t length_at) {
 static void write_summary(struct sprof_buffer *out, const struct sprof_profile *profile) {
   struct cutoffs cutoffs = sprof_cutoffs_of(profile);
   write_word(out, AFDO_TAG_SUMMARY);
-  write_counter(out, cutoffs.total);
-  write_counter(out, cutoffs.max_count);
-  write_counter(out, cutoffs.max_head);
-  write_counter(out, cutoffs.record_count);
-  write_counter(out, cutoffs.function_count);
-  write_counter(out, CUTOFF_COUNT);
-  for (const struct cutoff *cutoff = cutoffs.at; cutoff < cutoffs.at + CUTOFF_COUNT; cutoff++) {
-    write_word(out, cutoff->millionths);
-    write_counter(out, cutoff->min_count);
-    write_counter(out, cutoff->records);
-  }
+  sprof_cutoffs_write(&cutoffs, write_counter, write_word, out);
 }
 
 static uint32_t file_number(struct sprof_table *files, const char *path) {

@@ -46,3 +46,18 @@ struct cutoffs sprof_cutoffs_of(const struct sprof_profile *profile) {
   }
   return cutoffs;
 }
+
+void sprof_cutoffs_write(const struct cutoffs *cutoffs, number_writer *write_count,
+                         number_writer *write_share, struct sprof_buffer *out) {
+  write_count(out, cutoffs->total);
+  write_count(out, cutoffs->max_count);
+  write_count(out, cutoffs->max_head);
+  write_count(out, cutoffs->record_count);
+  write_count(out, cutoffs->function_count);
+  write_count(out, CUTOFF_COUNT);
+  for (const struct cutoff *cutoff = cutoffs->at; cutoff < cutoffs->at + CUTOFF_COUNT; cutoff++) {
+    write_share(out, cutoff->millionths);
+    write_count(out, cutoff->min_count);
+    write_count(out, cutoff->records);
+  }
+}

@@ -17,4 +17,9 @@ struct cutoffs {
 
 struct cutoffs sprof_cutoffs_of(const struct sprof_profile *profile);
 
+// Both formats have the same fields, but encode counts and shares each in its own way.
+typedef void number_writer(struct sprof_buffer *out, uint64_t number);
+void sprof_cutoffs_write(const struct cutoffs *cutoffs, number_writer *write_count,
+                         number_writer *write_share, struct sprof_buffer *out);
+
 #endif

@@ -36,17 +36,7 @@ static uint32_t write_summary(struct writer *writer, struct sprof_buffer *out) {
   const struct llvm_view *view = &writer->view;
   struct cutoffs cutoffs =
       view->has_contexts ? cutoffs_of_contexts(view) : sprof_cutoffs_of(view->profile);
-  sprof_write_uleb(out, cutoffs.total);
-  sprof_write_uleb(out, cutoffs.max_count);
-  sprof_write_uleb(out, cutoffs.max_head);
-  sprof_write_uleb(out, cutoffs.record_count);
-  sprof_write_uleb(out, cutoffs.function_count);
-  sprof_write_uleb(out, CUTOFF_COUNT);
-  for (const struct cutoff *cutoff = cutoffs.at; cutoff < cutoffs.at + CUTOFF_COUNT; cutoff++) {
-    sprof_write_uleb(out, cutoff->millionths);
-    sprof_write_uleb(out, cutoff->min_count);
-    sprof_write_uleb(out, cutoff->records);
-  }
+  sprof_cutoffs_write(&cutoffs, sprof_write_uleb, sprof_write_uleb, out);
   return (writer->original->llvm_flags & LLVM_SUMMARY_FLAGS & ~LLVM_CONTEXT_SENSITIVE) |
          (view->has_contexts ? LLVM_CONTEXT_SENSITIVE : 0);
 }

@@ -3,17 +3,15 @@
 
 import argparse
 import os
-import resource
 import signal
 import struct
 import subprocess
-import tempfile
 import time
 from array import array
-from dataclasses import dataclass
 from pathlib import Path
 
 from driver.corpus import ROOT, SCRIPT, Program, all_programs, run
+from driver.cost import Command, Cost, costs, peak_megabytes
 
 SPROF = ROOT / "build/sprof"
 PERF_RECORD = ("perf", "record", "--no-buildid-cache", "-e", "cpu-clock:u")
@@ -23,29 +21,11 @@ TIME_WORD = 3  # of a sample, in both kinds of recording
 ROUND_SIZE = 1 << 20
 
 
-@dataclass(frozen=True)
-class Cost:
-    seconds: float  # of processor time
-    megabytes: float
-
-    def __str__(self) -> str:
-        return f"{self.seconds:.3f} s, {self.megabytes:.0f} MB"
-
-
-def measure(runs: int, *command: str | Path) -> Cost:
-    """The cheapest of the runs. A child of this process would inherit its peak memory."""
-    costs = []
-    with tempfile.NamedTemporaryFile("r") as peak:
-        for _ in range(runs):
-            before = children_seconds()
-            run("time", "-f", "%M", "-o", peak.name, *command)
-            costs.append(Cost(children_seconds() - before, int(Path(peak.name).read_text()) * 1024 / 1e6))
-    return min(costs, key=lambda cost: cost.seconds)
-
-
-def children_seconds() -> float:
-    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
-    return usage.ru_utime + usage.ru_stime
+def measure(commands: list[Command], rounds: int) -> tuple[list[Cost], str]:
+    """The costs, and two cells of a table for each."""
+    results = costs(commands, rounds)
+    cells = (f"{cost.cpu:.0f} | {peak_megabytes(command):.0f}" for cost, command in zip(results, commands))
+    return results, " | ".join(cells)
 
 
 def build(program: Program, folder: Path) -> Path:
@@ -57,14 +37,14 @@ def build(program: Program, folder: Path) -> Path:
 
 
 def beside_create_gcov(programs: list[Program], folder: Path, runs: int) -> None:
-    print("| Program | Recording | create_gcov | sprof convert | Times as fast |\n|---|---|---|---|---|")
+    print("| Program | Recording, MB | create_gcov: CPU, ms | Peak, MB | sprof: CPU, ms | Peak, MB | Times as fast |")
+    print("|---|--:|--:|--:|--:|--:|--:|")
     for program in programs:
         exe, data = build(program, folder), folder / "perf.data"
         program.train(exe, *PERF_RECORD, "-F", "10000", "-o", data, "--")
         options = (f"--binary={exe}", f"--profile={data}", f"--gcov={folder}/afdo", "-gcov_version=2", "-use_lbr=false")
-        rival, own = measure(runs, "create_gcov", *options), measure(runs, SPROF, "convert", *options)
-        size = data.stat().st_size / 1e6
-        print(f"| {program.name} | {size:.1f} MB | {rival} | {own} | {rival.seconds / own.seconds:.1f} |", flush=True)
+        (rival, own), cells = measure([["create_gcov", *options], [SPROF, "convert", *options]], runs)
+        print(f"| {program.name} | {data.stat().st_size / 1e6:.1f} | {cells} | {rival.cpu / own.cpu:.1f} |", flush=True)
 
 
 def record_samples(program: Program, exe: Path, data: Path) -> None:
@@ -102,12 +82,13 @@ def lengthen(data: Path, size: int) -> None:
 
 
 def long_recordings(program: Program, folder: Path) -> None:
-    print(f"\n| 2 GB recording of {program.name} | sprof convert |\n|---|---|")
+    print(f"\n| 2 GB recording of {program.name} | CPU, ms | Peak, MB |\n|---|--:|--:|")
     exe, data = build(program, folder), folder / "long.data"
     for kind, record in (("plain samples", record_samples), ("branch stacks", record_branches)):
         record(program, exe, data)
         lengthen(data, 2 << 30)
-        print(f"| {kind} | {measure(1, SPROF, 'convert', data, '-o', folder / 'long.sprof')} |", flush=True)
+        _, cells = measure([[SPROF, "convert", data, "-o", folder / "long.sprof"]], 1)
+        print(f"| {kind} | {cells} |", flush=True)
         data.unlink()
 
 
@@ -115,7 +96,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     add = parser.add_argument
     add("-p", "--programs", default="lua,sqlite,yaml-cpp", help="names, with commas (default: %(default)s)")
-    add("-n", "--runs", type=int, default=5, help="of which the fastest counts (default: 5)")
+    add("-n", "--runs", type=int, default=9, help="of which the median counts (default: 9)")
     add("--short", action="store_true", help="leave out the long recordings, which are of the first program")
     add("--cache", type=Path, default=os.environ.get("BENCH_CACHE", ROOT / "build/bench"), help="as for speedup.py")
     options = parser.parse_args()
