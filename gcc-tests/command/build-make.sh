@@ -31,7 +31,8 @@ check "a separate preprocessing step changes no object" cmp direct.o tally.o
 
 # object_from FOLDER FLAG...: with copies of sprof and of the profile in that folder.
 object_from() (
-  mkdir -p "$1" && cp -r tally.[ch] app.sprof "$SPROF_BUILD"/sprof{,.so,.specs,-gcc} "$1" && cd "$1"
+  mkdir -p "$1" && cp -r tally.[ch] app.sprof "$SPROF_BUILD"/sprof{,.so,.specs,-gcc} "$1"
+  cd "$1" || exit
   "$GCC" -O2 -g -frecord-gcc-switches -frandom-seed=1 -ffile-prefix-map="$PWD"=. "${@:2}" \
     $(./sprof flags app.sprof) -c "$PWD/tally.c"
   cat tally.o

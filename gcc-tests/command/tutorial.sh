@@ -1,5 +1,5 @@
 # The commands of docs/tutorial.md, and the demonstration.
-# shellcheck shell=bash source=/dev/null
+# shellcheck shell=bash source=/dev/null disable=SC2016
 source "$SPROF_SOURCE/gcc-tests/lib/command.sh"
 gcc() { command "$GCC" "$@"; }
 
