@@ -1,7 +1,7 @@
 // Lays out a control-flow graph in layers, from the top down.
 "use strict";
 
-const BOX = { width: 62, height: 28, gap: 12, pitch: 58, lane: 4 };
+const BOX = { width: 68, height: 28, gap: 12, pitch: 58, lane: 4 };
 
 // The nodes in reverse postorder, in which only edges that close a loop go backwards.
 function flowOrder(nodes) {

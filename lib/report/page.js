@@ -1,7 +1,7 @@
 // Draws the report from its data. Text only ever enters the page as text nodes and attributes.
 // The address says what is shown: #f=RANK&i=INSTANCE&line=OFFSET&tab=NAME.
 
-const MAX_ROWS = 200, MAX_BLOCKS = 120, MAX_EDGES = 300;
+const MAX_ROWS = 200, MAX_BLOCKS = 120, MAX_EDGES = 300, CHUNK_LINES = 100;
 const byId = id => document.getElementById(id);
 const data = JSON.parse(byId("data").textContent);
 
@@ -160,20 +160,26 @@ function annotate(symbol, counts) {
 function drawSource(symbol, counts) {
   const lines = annotate(symbol, counts), most = largest(lines.map(([, line]) => line.count ?? 0));
   const rows = lines.map(([offset, { count, text, tags }]) =>
-    html("tr", {
+    html("div", {
       id: `line${offset}`, class: count === 0 ? "idle" : count === most ? "heat hottest" : "heat",
       style: heat(count, most),
-    }, html("td", { class: "count", title: count }, count == null ? "" : brief(count)),
-       html("td", { class: "number" }, lineName(symbol, offset)),
-       html("td", { class: "text" }, text, tags)));
+    }, html("span", { class: "count", title: count }, count == null ? "" : brief(count)),
+       html("span", { class: "number" }, lineName(symbol, offset)),
+       html("span", { class: "text" }, text, tags)));
+  // The browser lays out only the chunks that are in sight.
+  const chunks = [];
+  for (let start = 0; start < rows.length; start += CHUNK_LINES) {
+    const chunk = rows.slice(start, start + CHUNK_LINES);
+    chunks.push(html("div", { class: "chunk", style: `--lines:${chunk.length}` }, chunk));
+  }
   const lack = symbol.file && symbol.line
     ? `This function was not found in ${symbol.file}. Name its folder with --source.`
     : "The profile does not say where this function's source is.";
-  return html("div", { class: "source" }, !symbol.detail.source && note(lack), html("table", {}, rows));
+  return html("div", { class: "source" }, !symbol.detail.source && note(lack), chunks);
 }
 
 function goToLine(offset) {
-  document.querySelector("tr.current")?.classList.remove("current");
+  document.querySelector(".source .current")?.classList.remove("current");
   byId(`line${offset}`)?.classList.add("current");
   byId(`line${offset}`)?.scrollIntoView({ block: "center" });
 }
@@ -211,7 +217,7 @@ function drawGraph(symbol, counts) {
     .filter(edge => shown.has(edge.from) && shown.has(edge.to)), MAX_EDGES);
   const most = largest(counts.blocks), size = layOut(nodes, edges);
   return html("div", { class: "graph" },
-    note(`The ${nodes.length} hottest of ${all.length} blocks. Blue edges go back up.`),
+    note(`The ${nodes.length} hottest of ${all.length} blocks.`),
     svg("svg", { ...size, role: "img", "aria-label": "Control-flow graph" },
       edges.map(edge => drawEdge(edge, most)),
       edges.filter(edge => edge.share && !edge.back).map(drawShare),
