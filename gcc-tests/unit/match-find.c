@@ -215,6 +215,18 @@ static void functions_may_move_to_another_file(void) {
   CHECK(!sum_of(&scene, 0));
 }
 
+static void a_file_may_be_renamed_with_its_functions(void) {
+  SCENE(scene);
+  sampled(&scene, (struct function){"f", DIAMOND, NULL, NULL, 0}, "9 9 7 2 9");
+  sampled(&scene, (struct function){"old", LOOP, NULL, "f", 0}, "1 1 6 5 2 5 1");
+  linked(&scene, "a.c", "f");
+  struct function new = {"new", LOOP ">7 more", "b.c", "f", 0};
+  COMPILE(&scene, "b.c", "f", {"f", DIAMOND, "b.c", NULL, 0}, new);
+  CHECK(has_counts(sum_of(&scene, 1), "1 1 6 5 2 5 1 1"));
+  COMPILE(&scene, "b.c", "f", new);
+  CHECK(!sum_of(&scene, 0));
+}
+
 int main(void) {
   RUN(a_moved_body_keeps_its_tree);
   RUN(statics_of_one_name_are_kept_apart);
@@ -231,5 +243,6 @@ int main(void) {
   RUN(a_renamed_function_is_found_only_if_that_is_clear);
   RUN(a_new_signature_is_no_obstacle);
   RUN(functions_may_move_to_another_file);
+  RUN(a_file_may_be_renamed_with_its_functions);
   return 0;
 }

@@ -1,5 +1,6 @@
 // Finds the bodies of functions that were renamed, have another signature, or moved to this file.
 // Only what has no counts by name takes part, and only in a unit that shows signs of change.
+#include <libiberty/libiberty.h>
 #include <stdlib.h>
 
 #include "matcher.h"
@@ -309,6 +310,27 @@ static void adopt_stranger(struct sprof_matcher *matcher, struct sprof_local *lo
     take(matcher, local, bodies.items[0], sprof_matcher_mapping(matcher, old, symbol));
 }
 
+// Where some functions came from another file, more may have: perhaps the whole file was renamed.
+static void adopt_from_donors(struct sprof_matcher *matcher) {
+  struct sprof_table *donors = sprof_table_create(0);
+  SPROF_AUTO struct sprof_bodies left_behind = {0}, bodies = {0};
+  for (size_t i = 0; i < matcher->count; i++)
+    sprof_foreach (claim, &matcher->locals[i].claims) {
+      const char *path = claim->mapping->old->path;
+      bool is_new = false;
+      if (*path && has_moved(matcher, claim->mapping))
+        sprof_table_get(donors, path, strlen(path), &is_new);
+      bodies.count = 0;
+      if (is_new)
+        sprof_store_find_file(matcher->store, lbasename(path), &bodies);
+      sprof_foreach (body, &bodies)
+        if (!strcmp(sprof_store_identity(matcher->store, *body).path, path))
+          sprof_push(&left_behind, *body);
+    }
+  sprof_table_destroy(donors);
+  adopt_orphans(matcher, &left_behind);
+}
+
 static bool has_changed(struct sprof_matcher *matcher) {
   for (size_t i = 0; i < matcher->count; i++)
     sprof_foreach (claim, &matcher->locals[i].claims)
@@ -325,6 +347,7 @@ void sprof_find_by_shape(struct sprof_matcher *matcher, const struct sprof_bodie
   if (!matcher->former.path || has_changed(matcher))
     for (size_t i = 0; i < matcher->count; i++)
       adopt_stranger(matcher, &matcher->locals[i]);
+  adopt_from_donors(matcher);
   if (sprof_table_count(matcher->considered) > settled)
     find_by_callers(matcher);
 }

@@ -3,7 +3,8 @@
 
 The overlap is that of the block counts that the plugin loads. Beside it stands the overlap of two
 fresh recordings, which no stale profile can be expected to beat. Timing adds the share of the
-samples that `sprof check` finds dropped, and the speed-ups over -O2.
+samples that `sprof check` finds dropped, the speed-ups over -O2, and the time to compile over that
+with the fresh profile.
 """
 
 import argparse
@@ -55,8 +56,11 @@ def changed_source(builder: Builder, case: str) -> Iterator[None]:
         del os.environ[name]
 
 
-def recording(builder: Builder, kind: str = "round1") -> Path:
-    return sampled.recording(builder, kind, lambda to: sampled.record(builder, sampled.block_map(builder).exe, to))
+def recording(builder: Builder, exact: bool, repeat: bool = False) -> Path:
+    def fill(profile: Path) -> None:
+        sampled.record(builder, sampled.block_map(builder).exe, profile, *["--exact"] * exact)
+
+    return sampled.recording(builder, ("exact" if exact else "round1") + "-repeat" * repeat, fill)
 
 
 def flags_for(builder: Builder, profile: Path, rules: Path | None = None) -> list[str]:
@@ -104,15 +108,16 @@ def timing(builder: Builder, old: Path, stale: Build, fresh: Build, options: arg
     ]
     _, fresh_speed, stale_speed = map(geometric_mean, zip(*ratios))
     kept = f"{(stale_speed - 1) / (fresh_speed - 1):.0%}" if fresh_speed > 1.01 else "-"
-    return [f"{verdict['dropped']:.2f}%", f"{fresh_speed:.3f}", f"{stale_speed:.3f}", kept]
+    compile_time = f"{stale.compile_seconds / fresh.compile_seconds:.2f}"
+    return [f"{verdict['dropped']:.2f}%", f"{fresh_speed:.3f}", f"{stale_speed:.3f}", kept, compile_time]
 
 
 def measure(builder: Builder, case: str, options: argparse.Namespace) -> Iterator[list[str]]:
-    old = recording(builder)
+    old = recording(builder, options.exact)
     with changed_source(builder, case):
-        fresh_flags = flags_for(builder, recording(builder))
+        fresh_flags = flags_for(builder, recording(builder, options.exact))
         fresh = loaded_counts(builder, fresh_flags)
-        repeat = overlap(fresh, loaded_counts(builder, flags_for(builder, recording(builder, "repeat"))))
+        repeat = overlap(fresh, loaded_counts(builder, flags_for(builder, recording(builder, options.exact, repeat=True))))
         for label, rules in rule_files(builder, case, old).items():
             flags = flags_for(builder, old, rules)
             row = [f"{builder.program.name}: {label}", overlap(fresh, loaded_counts(builder, flags)), repeat]
@@ -135,6 +140,7 @@ def parse_options() -> argparse.Namespace:
     add("-l", "--layouts", type=int, default=8, help="links of each build (default: 8)")
     add("-n", "--rounds", type=int, default=3, help="runs of each link; 0 gives only the overlaps (default: 3)")
     add("--cpu", type=int, default=max(os.sched_getaffinity(0)), help="the processor to time on (default: the last)")
+    add("--exact", action="store_true", help="count under callgrind: slow, but free of sampling noise")
     add("--gcc", default="gcc", help="the compiler")
     add("--keep-recordings", action="store_true", help="reuse recordings although sprof has changed")
     add("--sprof", type=Path, default=ROOT / "build", help="the folder of sprof and sprof.so")
@@ -148,7 +154,8 @@ def main() -> None:
     os.environ.setdefault("CORPUS_CACHE", str(cache / "corpus"))
     os.environ.update(DEBUGINFOD_URLS="", LC_ALL="C")
     sprof = snapshot_sprof(options.sprof, cache)
-    rows = [["Case", "Overlap", "Of two fresh", *["Dropped", "Fresh", "Stale", "Gain kept"] * bool(options.rounds)]]
+    timed = ["Dropped", "Fresh", "Stale", "Gain kept", "Compile time"]
+    rows = [["Case", "Overlap", "Of two fresh", *timed * bool(options.rounds)]]
     for program in all_programs():
         if program.name not in (options.program or USUAL):
             continue
