@@ -117,6 +117,20 @@ static void crafted_files_are_refused_or_sound(void) {
   CHECK(refused && sound);
 }
 
+static void targets_never_have_bodies(void) {
+  SPROF_AUTO_PROFILE struct sprof_profile *profile = sprof_profile_create(), *back = NULL;
+  struct sprof_symbol symbol = {.name = "f", .line = 7, .keys = SPROF_KEYS_GCC};
+  struct sprof_instance *root =
+      sprof_profile_function(profile, sprof_pool_symbol(profile->pool, &symbol))->root;
+  root->total = 1;
+  sprof_record_add_target(sprof_instance_record(root, (struct sprof_key){0}), root->symbol, 1);
+  SPROF_AUTO struct sprof_buffer file = {0};
+  sprof_store_encode(profile, &file);
+  if (CHECK_OK(sprof_profile_parse(file.items, file.count, &back)))
+    CHECK(back->functions.items[0]->root->records.items->targets.items->callee ==
+          sprof_pool_target(back->pool, &symbol));
+}
+
 static struct sprof_error *parse_nested(unsigned depth) {
   SPROF_AUTO_PROFILE struct sprof_profile *profile = random_profile(1, 1);
   struct sprof_instance *instance = profile->functions.items[0]->root;
@@ -153,6 +167,7 @@ int main(void) {
   RUN(newer_versions_are_refused);
   RUN(unknown_sections_are_skipped_unless_required);
   RUN(crafted_files_are_refused_or_sound);
+  RUN(targets_never_have_bodies);
   RUN(nesting_is_limited);
   RUN(much_shared_names_come_back);
 }

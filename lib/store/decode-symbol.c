@@ -107,5 +107,7 @@ const struct sprof_symbol *sprof_decode_target(struct decoder *decoder, uint64_t
     return decoder->targets[number];
   struct sprof_cursor in = sprof_container_entry(decoder->file, SECTION_TARGETS, number);
   const struct sprof_symbol *symbol = read_symbol(decoder, &in);
+  if (symbol && (symbol->keys != SPROF_KEYS_NONE || symbol->line))
+    symbol = sprof_pool_target(decoder->pool, symbol); // the model's targets have no body
   return symbol ? decoder->targets[number] = symbol : NULL;
 }
