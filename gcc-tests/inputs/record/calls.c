@@ -29,11 +29,6 @@ static bool goes_on(char **arguments) {
   return *arguments ? cpu_seconds() < strtod(*arguments, NULL) : access("stop", F_OK) != 0;
 }
 
-static void await_success(pid_t child) {
-  int status;
-  REQUIRE(child > 0 && waitpid(child, &status, __WALL) == child && !status);
-}
-
 // The kernel restarts neither of these calls by itself.
 static void waits(char **arguments) {
   int poller = epoll_create1(0);

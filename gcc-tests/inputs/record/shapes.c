@@ -17,11 +17,6 @@ WORK(in_main)
 WORK(in_thread)
 WORK(in_child)
 
-static void await_success(pid_t child) {
-  int status;
-  REQUIRE(child > 0 && waitpid(child, &status, 0) == child && !status);
-}
-
 static void plain(char **arguments) {
   in_main(*arguments ? strtod(*arguments, NULL) : SOME);
 }

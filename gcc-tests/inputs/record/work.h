@@ -7,6 +7,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/wait.h>
 #include <time.h>
 
 #define REQUIRE(condition)                                                                         \
@@ -35,6 +36,11 @@ __attribute__((always_inline)) static inline void churn(unsigned steps) {
     for (double end = cpu_seconds() + seconds; cpu_seconds() < end;)                               \
       churn(100000);                                                                               \
   }
+
+static inline void await_success(pid_t child) {
+  int status;
+  REQUIRE(child > 0 && waitpid(child, &status, __WALL) == child && !status);
+}
 
 struct scenario {
   const char *name;
