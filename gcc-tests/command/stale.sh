@@ -40,6 +40,13 @@ check "a new branch loses nothing" verdict '.recovered > 10 and .dropped < 0.1'
 check "and its function keeps its count" entered tally 30000
 check "and the compile is silent" test "$(grep -c 'no longer fit' info)" = 0
 
+edit 's|// EDIT|if (c > kinds[2] + 999) { novel(c); return; }|' \
+  's|^static int kinds.*|& __attribute__((noinline)) static void novel(int c) { kinds[1] /= c; }|'
+build old.sprof -c scan.c
+objdump -t program >symbols
+check "a new function is not cold" grep -E ' \.text\s.* novel$' symbols
+check "nor is the new path to it" test "$(grep -c tally.cold symbols)" = 0
+
 edit s/tally/count/ s/classify/kind_of/ s/scan/walk/
 check "renamed functions are found" verdict '.recovered > 99'
 check "and keep their counts" entered count 30000

@@ -127,7 +127,7 @@ def measure(builder: Builder, case: str, options: argparse.Namespace) -> Iterato
 
 
 def parse_options() -> argparse.Namespace:
-    cases = {"release": "the version of two years later", **{name: edit.__doc__ for name, edit in edits.EDITS.items()}}
+    cases = {"release": "the version of two years later", **{name: str(edit.__doc__) for name, edit in edits.EDITS.items()}}
     cases["namespace"] = "yaml-cpp's namespace renamed, with and without rules"
     parser = argparse.ArgumentParser(
         description=__doc__,
