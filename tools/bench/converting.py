@@ -41,10 +41,20 @@ def beside_create_gcov(programs: list[Program], folder: Path, runs: int) -> None
     print("|---|--:|--:|--:|--:|--:|--:|")
     for program in programs:
         exe, data = build(program, folder), folder / "perf.data"
-        program.train(exe, *PERF_RECORD, "-F", "10000", "-o", data, "--")
-        options = (f"--binary={exe}", f"--profile={data}", f"--gcov={folder}/afdo", "-gcov_version=2", "-use_lbr=false")
-        (rival, own), cells = measure([["create_gcov", *options], [SPROF, "convert", *options]], runs)
-        print(f"| {program.name} | {data.stat().st_size / 1e6:.1f} | {cells} | {rival.cpu / own.cpu:.1f} |", flush=True)
+        record_samples(program, exe, data)
+        print(f"| {program.name} | {compare(exe, data, runs)} |", flush=True)
+        lengthen(data, 50_000_000)
+        print(f"| {program.name}, lengthened | {compare(exe, data, runs)} |", flush=True)
+
+
+def compare(exe: Path, data: Path, runs: int) -> str:
+    options = (f"--binary={exe}", f"--profile={data}", "-gcov_version=2", "-use_lbr=false")
+    theirs, ours = exe.with_name("theirs.afdo"), exe.with_name("ours.afdo")
+    (rival, own), cells = measure(
+        [["create_gcov", *options, f"--gcov={theirs}"], [SPROF, "convert", *options, f"--gcov={ours}"]], runs
+    )
+    run(SPROF, "show", theirs)  # fails if create_gcov wrote an empty profile
+    return f"{data.stat().st_size / 1e6:.1f} | {cells} | {rival.cpu / own.cpu:.1f}"
 
 
 def record_samples(program: Program, exe: Path, data: Path) -> None:
