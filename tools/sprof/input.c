@@ -55,11 +55,15 @@ static struct sprof_error *read_perf(struct input *input, int fd, const uint8_t 
   return error;
 }
 
+static struct sprof_error *unreadable(void) {
+  return sprof_error_create("cannot read: %s; name a profile or a recording", strerror(errno));
+}
+
 static struct sprof_error *read_whole(struct input *input, int fd, const uint8_t *head,
                                       size_t size) {
   SPROF_CLEANUP(sprof_file_deinit) struct sprof_file file = {0};
   if (!sprof_file_init_rest(&file, fd, head, size))
-    return sprof_error_system("cannot read");
+    return unreadable();
   if (!sprof_callgrind_recognize(file.data, file.size))
     return sprof_profile_parse(file.data, file.size, &input->profile);
   input->recording = sprof_recording_create(SPROF_SOURCE_EXACT);
@@ -71,7 +75,7 @@ static struct sprof_error *read_any(struct input *input, int fd, bool ignore_bra
   size_t size = 0;
   for (ssize_t got = 1; got && size < sizeof head; size += (size_t)got)
     if ((got = TEMP_FAILURE_RETRY(read(fd, head + size, sizeof head - size))) < 0)
-      return sprof_error_system("cannot read");
+      return unreadable();
   return sprof_perf_recognize(head, size) ? read_perf(input, fd, head, ignore_branch_stacks)
                                           : read_whole(input, fd, head, size);
 }
