@@ -87,6 +87,11 @@ check "units without a block map are read by DWARF" holds found \
   'body main keys=map .*' 'body other keys=gcc .*' 'step 1 750' 'main 6 calls other 750'
 check "and the others are not read twice" test "$(grep -c '^body main ' found)" = 1
 
+sprof convert run --binary plain/app -o plain.sprof
+read -ra flags < <(sprof flags plain.sprof --cc "$GCC")
+build optimized "${flags[@]}"
+check "the next build uses such a profile" sprof check --min-matched 95 plain.sprof optimized/app
+
 needs dwz
 mkdir dwz shared
 cp plain/app dwz/app

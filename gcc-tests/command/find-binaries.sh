@@ -13,14 +13,15 @@ count run ./app 20000
 id=$(readelf -n app | sed -n 's/.*Build ID: //p')
 by_id=.build-id/${id:0:2}/${id:2}
 
-is_found() { facts run "$@" >found && holds found 'main 6 20000' 'main/twice 2 400'; }
+found_with() { facts run "$@" >found && holds found 'main 6 20000' 'main/twice 2 400'; }
+is_found() { found_with --to text; }
 is_refused() { exits 1 "$1" sprof convert run -o out "${@:2}" && [[ ! -e out ]]; }
 # found_at PATH FILE: the profile is right while FILE is there.
 found_at() { install -D "$2" "$1" && is_found && rm "$1"; }
 
 check "nothing to map by, whatever the C library has" is_refused 'app \(.*sprof flags.* -g'
-check "the unstripped file, by another name" is_found --binary whole
-check "the debug file alone" is_found --binary symbols
+check "the unstripped file, by another name" found_with --binary whole
+check "the debug file alone" found_with --binary symbols
 export SPROF_DEBUG_PATH=/nowhere:$PWD/debug
 check "by build ID" found_at "debug/$by_id.debug" symbols
 check "in perf's cache" found_at ".debug/$by_id/elf" whole
@@ -49,7 +50,7 @@ head -c 5000 whole >short
 check "not half a file" is_refused 'short: .*cut off' --binary short
 rm app
 check "a file that has gone" is_refused 'app: No such file.*--binary'
-check "and its renamed copy" is_found --binary whole
+check "and its renamed copy" found_with --binary whole
 
 "$GCC" -O2 -g -Wl,--build-id=none main.c other.c -o app
 objcopy --only-keep-debug app app.debug
@@ -81,3 +82,10 @@ strip libother.so
 check "one message for a library without debug information" exits 0 \
   $'^sprof: no block map or debug information for [^\n]*libother.so \\([0-9.]+% of the samples\\)[^\n]*$' \
   sprof convert run -o out
+
+# Without PIE, a library function's address is that of its stub.
+"$GCC" -O2 -g -shared -fPIC other.c -o libother.so
+"$GCC" -O2 -g -fno-pie -no-pie main.c -L. -lother -Wl,-rpath,"$PWD" -o app
+sprof record -o bursts -- ./app 150000000
+facts bursts >found
+check "bursts follow a call through the PLT" holds found 'main 6 calls other [1-9][0-9]*'

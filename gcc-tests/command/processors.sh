@@ -23,7 +23,7 @@ spins_in() {
   local offset address start=0x40000000
   read -r offset address < <(readelf -lW "$1" | awk '$1 == "LOAD" && / E / { print $2, $3 }')
   ./write-ticks "$PWD/$1" $start "$offset" $((start + $(loop_in "$1") - address)) 50 >ticks
-  spins
+  spins --binary "$1"
 }
 
 "$GCC" "${bare[@]}" -o native

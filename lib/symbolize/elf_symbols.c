@@ -11,7 +11,7 @@ struct symbol_table {
 static struct symbol_table table_in(const struct sprof_elf *file, const char *name) {
   Elf_Scn *section = file ? sprof_elf_section(file, name) : NULL;
   GElf_Shdr header;
-  if (!gelf_getshdr(section, &header))
+  if (!section || !gelf_getshdr(section, &header))
     return (struct symbol_table){0};
   return (struct symbol_table){file->elf, elf_getdata(section, NULL), header.sh_link};
 }
