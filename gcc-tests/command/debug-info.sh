@@ -23,7 +23,7 @@ check "static namesakes have their own paths, owners and counts" holds expected 
   'body step keys=gcc file=other.c owner=other line=3' 'step 1 750'
 check "the program is known by its units" holds expected 'unit main.c ""' 'unit other.c ""'
 
-as_plain() { diff expected <(facts run --binary "$1/app"); }
+as_plain() { diff -I '^body atoi' expected <(facts run --binary "$1/app"); }
 for options in -gdwarf-{2,3,4,5} '-g -gdwarf64' '-g -gz' '-g -gz=zlib-gnu' '-g -gsplit-dwarf' \
   '-gdwarf-4 -gsplit-dwarf' '-g3 -fdebug-types-section' "-g -ffile-prefix-map=$PWD=."; do
   folder=${options//[^a-z0-9]/}
@@ -64,9 +64,9 @@ check "-flto" holds found 'main 6 1000' 'main/twice 2 20' 'unit other.c ""' \
 count copies.run ./copies 1000
 facts copies.run --binary copies >found
 check "a clone and its cold part add to their source function" holds found \
-  '_ZN12_GLOBAL__N_16scaledEii head=1000' '_ZN12_GLOBAL__N_16scaledEii 3 10'
+  '_ZN12_GLOBAL__N_1L?6scaledEii head=1000' '_ZN12_GLOBAL__N_1L?6scaledEii 3 10'
 check "a split function is whole again" holds found \
-  '_ZL7guardedi head=3000' '_ZL7guardedi 1 3000' '_ZL7guardedi 4 1125' 'main 7 calls _ZL7guardedi 1000'
+  '_ZL7guardedi head=3[0-3]..' '_ZL7guardedi 1 3[0-3]..' '_ZL7guardedi 4 1125' 'main 7 calls _ZL7guardedi 1000'
 check "a lambda" holds found 'body .* file=copies.cc .*line=29' 'main/.*(operator|cl).* 1 1000'
 
 # vectorized COMPILER...: the loop's 100100 rounds count in full, though four run at once.

@@ -62,14 +62,26 @@ static uint64_t times(uint64_t count, uint32_t factor) {
   return factor > 1 ? sprof_scale(count, (struct sprof_ratio){factor, 1}) : count;
 }
 
+// A marker at the end of a block has the address of the next one, but not the runs that jump there.
+static uint64_t runs_of(const struct counter *counter, const struct dwarf_mark *mark,
+                        const struct sprof_machine_block *block, uint64_t address) {
+  const struct sprof_machine_block *before =
+      block > counter->machine->blocks.items ? block - 1 : NULL;
+  if (mark->may_precede_label && before && before->first_edge < before->end_edge &&
+      sprof_machine_block_end(before) == address && !before->last.is_padding &&
+      (before->last.control == SPROF_GOES_ON || before->last.control == SPROF_CALLS))
+    return counter->machine->edges.items[before->first_edge].count;
+  return sprof_coverage_count(counter->coverage, address);
+}
+
 static void add_step(struct counter *counter, enum evidence evidence, const struct dwarf_mark *mark,
                      uint64_t address) {
   const struct sprof_machine_block *block = sprof_machine_block_at(counter->machine, address);
   if (!block)
     return;
+  uint64_t runs = runs_of(counter, mark, block, address);
   struct step step = {address,
-                      times(sprof_coverage_count(counter->coverage, address),
-                            counter->factors[block - counter->machine->blocks.items]),
+                      times(runs, counter->factors[block - counter->machine->blocks.items]),
                       position_of(counter, mark), block};
   step.position->steps[evidence]++;
   step.position->counts[evidence] = sprof_add(step.position->counts[evidence], step.count);

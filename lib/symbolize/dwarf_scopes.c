@@ -157,6 +157,14 @@ static bool enters_part(const struct builder *builder, const struct dwarf_mark *
   return entry && *entry == mark->address;
 }
 
+// A label has no row, but GCC often follows it with one that has neither a statement nor code, to
+// say where variables are from there on.
+static void note_empty_row(struct dwarf_layout *layout, uint64_t address) {
+  for (size_t i = layout->marks.count; i-- && layout->marks.items[i].address == address &&
+                                       !layout->marks.items[i].may_precede_label;)
+    layout->marks.items[i].may_precede_label = true;
+}
+
 static void add_mark(struct builder *builder, const struct dwarf_row *row, uint32_t view,
                      bool has_code) {
   struct dwarf_mark mark = {.address = row->address,
@@ -164,8 +172,10 @@ static void add_mark(struct builder *builder, const struct dwarf_row *row, uint3
                             .discriminator = row->discriminator,
                             .is_marker = row->is_statement && builder->unit->has_markers,
                             .has_code = has_code};
-  if (!mark.is_marker && !has_code)
+  if (!mark.is_marker && !has_code) {
+    note_empty_row(builder->layout, row->address);
     return;
+  }
   if (builder->unit->producer.discriminators == SPROF_OF_MACHINE_BLOCKS && mark.column)
     mark.discriminator = 0;
   const struct dwarf_scope *scopes = builder->layout->scopes.items;

@@ -21,6 +21,7 @@ struct dwarf_mark {
   uint32_t column, discriminator; // the latter still packed
   bool is_marker;                 // a statement begins here
   bool has_code;                  // it is the last row at its address
+  bool may_precede_label;         // it ends the block before its address, if one falls through
   bool is_void;                   // it stands for no place in the source
 };
 
