@@ -24,7 +24,8 @@ static void strings(void) {
     memmove(copy + size % 7, from, size + 1);
     memmove(copy + 1, copy, size);
     sink = (double)(strlen(from) + strspn(from, "abc") + strcspn(from, "xyz")) +
-           memcmp(from, copy, size) + strcmp(from, copy + 9) + strcasecmp(from, copy + 8);
+           (memcmp(from, copy, size) < 0) + (strcmp(from, copy + 9) < 0) +
+           (strcasecmp(from, copy + 8) < 0);
     sink = !strchr(from, 'q') + !strrchr(from, 'c') + !strstr(from, "bbc") + !memchr(from, 1, size);
   }
   sink = (double)wcslen(wmemset(wide, L'x', some));
@@ -36,15 +37,16 @@ static int compare_ints(const void *a, const void *b) {
 
 static void sorting_and_allocation(void) {
   uint64_t seed = 1;
+  enum { COUNT = 100 };
   int *numbers = NULL;
-  for (size_t i = 0; i < some; i++) {
+  for (size_t i = 0; i < COUNT; i++) {
     int *grown = realloc(numbers, (i + 1) * sizeof *numbers);
     if (!grown)
       abort();
     numbers = grown;
     numbers[i] = (int)random_below(&seed, 1000) - 500;
   }
-  qsort(numbers, some, sizeof *numbers, compare_ints);
+  qsort(numbers, COUNT, sizeof *numbers, compare_ints);
   free(numbers);
 }
 

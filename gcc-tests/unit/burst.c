@@ -267,7 +267,7 @@ static void test_caches_are_emptied_in_time(void) {
   uint8_t code[600];
   for (uint32_t number = 0; number < 30000 && !test_failed;) {
     uint64_t sum = 0;
-    memcpy(code, "\x31\xc0\xf8\x90\x90\x90", 6); // xor eax, eax; clc
+    memcpy(code, "\x31\xc0\xf8\x90\x90\x90", 7); // xor eax, eax; clc
     for (size_t at = 6; at < sizeof code; at += 6, sum += number++) {
       memcpy(code + at, "\x48\x15", 3); // adc rax, number
       memcpy(code + at + 2, &number, sizeof number);

@@ -85,6 +85,7 @@ HOT void prefetch(const struct block *block) {
 }
 
 // Returns the operation that ended the block, or the one that failed. Appends to *accesses.
+// NOLINTNEXTLINE(readability-function-size): a second switch would cost a second dispatch
 HOT const struct op *run_block(struct machine *machine, const struct op *op, uint64_t **accesses) {
   struct cpu *cpu = machine->cpu;
   struct pages *pages = &machine->pages;
