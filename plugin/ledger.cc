@@ -23,10 +23,8 @@ void close_ledger() {
 unsigned open_ledger(function *fn) {
   close_ledger();
   ledger_view = new function_view(fn);
-  for (gimple *statement : ledger_view->markers) {
-    gimple_stmt_iterator at = gsi_for_stmt(statement);
-    gsi_remove(&at, true);
-  }
+  for (gimple *statement : ledger_view->markers)
+    remove_marker(statement);
   if (!ledger_view->view.probes.count || !MAY_HAVE_DEBUG_MARKER_STMTS)
     return 0;
 

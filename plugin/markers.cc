@@ -12,12 +12,6 @@ static const unsigned columns_per_line = 120;
 static const unsigned max_nodes = 1U << 20;
 static location_t first_node_location;
 
-void enable_markers() {
-  // Left until parsing is over, so that the front ends add no markers of their own.
-  enable_function_flag(&cl_optimization::x_debug_nonbind_markers_p, &debug_nonbind_markers_p);
-  lang_hooks.emits_begin_stmt = true;
-}
-
 static void enter_file(const char *name) {
   linemap_add(line_table, LC_ENTER, false, name, 1);
 }
@@ -93,14 +87,20 @@ void flag_as_early(gimple *statement) {
   gimple_set_location(statement, set_block(next, gimple_block(statement)));
 }
 
-void reserve_node_locations() {
+static void reserve_node_locations() {
   // A map without columns gives each line one location.
-  const unsigned too_wide = UINT_MAX / 2;
+  const unsigned too_wide = UINT_MAX;
   enter_file("<sprof>");
   location_t first = linemap_line_start(line_table, 1, too_wide);
   if (first && linemap_line_start(line_table, max_nodes, too_wide) == first + max_nodes - 1)
     first_node_location = first;
   leave_file();
+}
+
+void enable_markers() {
+  enable_function_flag(&cl_optimization::x_debug_nonbind_markers_p, &debug_nonbind_markers_p);
+  lang_hooks.emits_begin_stmt = true;
+  reserve_node_locations();
 }
 
 location_t node_location(unsigned node) {
@@ -111,4 +111,9 @@ bool read_node_location(location_t location, unsigned *node) {
   location_t offset = LOCATION_LOCUS(location) - first_node_location;
   *node = (unsigned)offset;
   return first_node_location && offset < max_nodes;
+}
+
+void remove_marker(gimple *statement) {
+  gimple_stmt_iterator at = gsi_for_stmt(statement);
+  gsi_remove(&at, true);
 }

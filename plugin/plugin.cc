@@ -91,7 +91,7 @@ static bool profile_options_agree() {
 static void on_start(void *, void *) {
   // Later, the link-time reader assumes that the newest line map is its own.
   if (in_lto_p)
-    reserve_node_locations();
+    enable_markers();
 }
 
 static void on_parsed(void *, void *) {
@@ -118,8 +118,6 @@ int plugin_init(plugin_name_args *plugin, plugin_gcc_version *) {
     exit(FATAL_EXIT_CODE);
 
   fit_into_build();
-  if (is_link_time())
-    debug_nonbind_markers_p = true;
   register_callback(settings.name, PLUGIN_START_UNIT, on_start, nullptr);
   register_callback(settings.name, PLUGIN_ALL_IPA_PASSES_START, on_parsed, nullptr);
   register_callback(settings.name, PLUGIN_FINISH_UNIT, on_finish, nullptr);

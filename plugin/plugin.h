@@ -51,14 +51,15 @@ struct marker {
   bool early;
 };
 
+// Not before parsing is over, or the front ends would add markers of their own.
 void enable_markers();
 void insert_marker(basic_block block, tree scope, location_t location);
 void place_markers(function *fn, const sprof_symbol *symbol);
 bool read_marker(const gimple *statement, marker *ret);
 void flag_as_early(gimple *statement);
+void remove_marker(gimple *statement);
 
 // After inlining, one marker stands for each basic block.
-void reserve_node_locations();
 location_t node_location(unsigned node); // UNKNOWN_LOCATION if there are too many
 bool read_node_location(location_t location, unsigned *node);
 

@@ -43,7 +43,6 @@ void begin_marking() {
   unit.map.unit = describe_unit(unit.pool);
   unit.marking = true;
   enable_markers();
-  reserve_node_locations();
   // Set only now, or GCC would look for a .gcda file. It also defers the splitting of functions
   // until they have counts.
   if (unit.store)
@@ -82,6 +81,36 @@ static void survey_markers(cgraph_node *node, sbitmap used) {
   }
 }
 
+static bool holds_marker(function *fn, const marker &sought) {
+  basic_block block;
+  FOR_EACH_BB_FN (block, fn) {
+    for (auto at = gsi_start_bb(block); !gsi_end_p(at); gsi_next(&at)) {
+      marker seen;
+      if (read_marker(gsi_stmt(at), &seen) && seen.body == sought.body &&
+          seen.block == sought.block)
+        return true;
+    }
+  }
+  return false;
+}
+
+// Splitting may leave a part's first marker at the call too, where it would count a second time.
+static void drop_leftover_markers(cgraph_node *part) {
+  for (cgraph_edge *call = part->callers; call; call = call->next_caller) {
+    gimple *before = call->call_stmt ? call->call_stmt->prev : nullptr;
+    marker seen;
+    // The first statement's `prev` is the last, whose `next` is null.
+    while (before && before->next && is_gimple_debug(before) && !read_marker(before, &seen))
+      before = before->prev;
+    if (before && before->next && read_marker(before, &seen) &&
+        holds_marker(DECL_STRUCT_FUNCTION(part->decl), seen)) {
+      push_cfun(DECL_STRUCT_FUNCTION(call->caller->decl));
+      remove_marker(before);
+      pop_cfun();
+    }
+  }
+}
+
 // As top-level assembly, the record also travels through link-time optimization.
 unsigned end_marking(function *) {
   if (!unit.marking)
@@ -90,9 +119,13 @@ unsigned end_marking(function *) {
   auto_sbitmap used((unsigned)unit.locals.count + 1);
   bitmap_clear(used);
   cgraph_node *node;
-  FOR_EACH_FUNCTION_WITH_GIMPLE_BODY (node)
-    if (DECL_STRUCT_FUNCTION(node->decl) && DECL_STRUCT_FUNCTION(node->decl)->cfg)
-      survey_markers(node, used);
+  FOR_EACH_FUNCTION_WITH_GIMPLE_BODY (node) {
+    if (!DECL_STRUCT_FUNCTION(node->decl) || !DECL_STRUCT_FUNCTION(node->decl)->cfg)
+      continue;
+    if (node->split_part)
+      drop_leftover_markers(node);
+    survey_markers(node, used);
+  }
   for (size_t i = 0; i < unit.locals.count; i++)
     if (bitmap_bit_p(used, (int)i))
       push(&unit.map.bodies,

@@ -4,7 +4,7 @@ SITE(often) SITE(seldom) SITE(both) SITE(inner)
 
 OPAQUE void choose(int i) {
   if (i % 10) often(); else seldom();
-  if (i % 2 == 0 && i % 5 == 0) both();
+  if (i % 2 == 0 && i % 25 < 5) both();
 }
 
 OPAQUE void repeat(int n) {

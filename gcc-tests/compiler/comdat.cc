@@ -5,7 +5,7 @@
 SITE(yes) SITE(no)
 
 int main() {
-  for (volatile int i = 0; i < 4000; i++) {
+  for (int i = 0; i < 4000; i++) {
     make_shape(i % 4);
     shared(i % 2 == 0);
   }
