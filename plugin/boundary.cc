@@ -65,7 +65,7 @@ static void revive(cgraph_node *clone, profile_count whole) {
   }
   if (!count.nonzero_p() && !uncounted)
     return;
-  clone->count = count.nonzero_p() ? count : profile_count::from_gcov_type(1);
+  clone->count = count.nonzero_p() ? count : profile_count::from_gcov_type((gcov_type)once());
   for_each_call(clone, [&](cgraph_edge *call) {
     const profile_count *before = saved->calls.get(call);
     call->count = before ? before->apply_scale(clone->count, whole) : clone->count;
@@ -97,12 +97,6 @@ static const char *reason_to_keep(cgraph_edge *call) {
   if (has_counts(call->caller) && !callee->count.ipa_p() && !call->maybe_hot_p() &&
       ipa_size_summaries->get(callee)->size > small_function)
     return "it has no samples, and would be compiled for size here";
-  if (knob("COLDCALL", 0) && has_counts(call->caller) &&
-      call->caller->frequency == NODE_FREQUENCY_HOT && call->count.ipa_p() &&
-      call->count.ipa().to_gcov_type() * knob("COLDCALL", 0) <
-          call->caller->count.ipa().to_gcov_type() &&
-      ipa_size_summaries->get(callee)->size > small_function)
-    return "it is seldom called, and would slow its caller's usual path";
   return nullptr;
 }
 

@@ -13,6 +13,10 @@ double count_scale() {
   return summary->sources == SPROF_SOURCE_EXACT ? 1 : ceil(least_max_count / max_count);
 }
 
+double once() {
+  return fmax(count_scale(), 1);
+}
+
 gcov_type hot_threshold() {
   const sprof_summary *summary = sprof_store_summary(unit.store);
   double threshold = (double)summary->threshold[999];
@@ -22,7 +26,7 @@ gcov_type hot_threshold() {
                     : INFINITY;
   else if (OPTION_SET_P(param_hot_bb_count_fraction))
     threshold = (double)summary->max_count / param_hot_bb_count_fraction;
-  return (gcov_type)fmin(threshold * count_scale(), 2 * greatest_max_count);
+  return (gcov_type)fmin(fmax(threshold * count_scale(), 2 * once()), 2 * greatest_max_count);
 }
 
 static bool is_never(profile_count count) {
@@ -77,7 +81,7 @@ void set_counts(function *fn, const sprof_flow &flow, double confidence, bool ex
     // A block that was never seen counts as run once: not hot, and not dead. Calls that were never
     // seen so agree with their callees' entries, and inlining them leaves hot loops at their scale.
     block->count = profile_count::from_gcov_type(
-        bitmap_bit_p(never, block->index) ? 0 : (gcov_type)fmax(count + 0.5, 1));
+        bitmap_bit_p(never, block->index) ? 0 : (gcov_type)fmax(count + 0.5, once()));
   }
   profile_status_for_fn(fn) = PROFILE_READ;
   update_max_bb_count();
@@ -92,4 +96,9 @@ void record_trip_counts(function *fn) {
     loop->any_estimate = false;
     record_niter_bound(loop, widest_int(expected_loop_iterations_unbounded(loop)), true, false);
   }
+}
+
+bool is_hot_function(function *fn) {
+  return profile_status_for_fn(fn) == PROFILE_READ && fn->cfg->count_max.ipa().nonzero_p() &&
+         maybe_hot_count_p(fn, fn->cfg->count_max);
 }

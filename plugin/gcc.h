@@ -66,6 +66,12 @@ extern "C" {
 #include "sprof/table.h"
 }
 
+#ifdef TARGET_X32
+#define TARGET_IS_X86_64 TARGET_64BIT
+#else
+#define TARGET_IS_X86_64 false
+#endif
+
 // A vector's push for C++, whose older standards lack designated initializers.
 template <class Vector, class Item> inline void push(Vector *vector, const Item &item) {
   sprof_push(vector, item);
@@ -97,13 +103,6 @@ inline void warn_but_never_fail(location_t location, const char *message) {
   warning_at(location, 0, "sprof: %s", message);
   global_dc->warning_as_error_requested = promoted;
 #endif
-}
-
-inline double knob(const char *name, double value) {
-  char key[64];
-  sprintf(key, "K_%s=", name);
-  const char *all = getenv("COLLECT_GCC_OPTIONS"), *at = all ? strstr(all, key) : nullptr;
-  return at ? atof(at + strlen(key)) : value;
 }
 
 inline void set_profile_summary(gcov_type max_count) {

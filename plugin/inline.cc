@@ -4,13 +4,13 @@
 
 // In GCC's units of time, in which a simple statement takes 1. The estimate for a call covers the
 // jump and the arguments, but not the callee's prologue or the values that the caller must spill.
-static const double time_per_block = 4, hidden_call_time = knob("HIDDEN", 8);
+static const double time_per_block = 4, hidden_call_time = 8;
 
 // The share of the program's time that one unit of size must save.
-static const double price_of_size = knob("PRICE", 2e-6);
+static const double price_of_size = 2e-6;
 
-static const int max_growth = knob("MAXG", 600);         // by one call
-static const int max_function_size = knob("MAXF", 6000); // beyond this, register allocation suffers
+static const int max_growth = 600;         // by one call
+static const int max_function_size = 6000; // beyond this, register allocation suffers
 
 namespace {
 

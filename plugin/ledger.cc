@@ -8,7 +8,7 @@
 static const double tolerance = 0.03;
 
 // GCC's own bookkeeping is often off by less than this factor, and seldom by more.
-static const double real_change = knob("REAL", 1.9);
+static const double real_change = 1.9;
 
 static function *ledger_function;
 static function_view *ledger_view;

@@ -7,38 +7,39 @@ namespace {
 struct feedback_flag {
   signed char cl_optimization::*saved;
   int gcc_options::*global;
-  const char *name;
   int level; // at which -O turns it on anyway
+  bool wanted;
 };
 
 } // namespace
 
 static const int never = INT_MAX;
 
-#define FLAG(name, level)                                                                          \
-  { &cl_optimization::x_flag_##name, &gcc_options::x_flag_##name, #name, level }
+#define FLAG(name, level, wanted)                                                                  \
+  { &cl_optimization::x_flag_##name, &gcc_options::x_flag_##name, level, wanted }
 
 static const feedback_flag feedback_flags[] = {
-    FLAG(unroll_loops, never),
-    FLAG(peel_loops, 3),
-    FLAG(cunroll_grow_size, 3),
-    FLAG(tracer, never),
-    FLAG(inline_functions, 2),
-    FLAG(ipa_cp, 2),
-    FLAG(ipa_cp_clone, 3),
-    FLAG(ipa_bit_cp, 2),
-    FLAG(predictive_commoning, 3),
-    FLAG(split_loops, 3),
-    FLAG(unswitch_loops, 3),
-    FLAG(gcse_after_reload, 3),
-    FLAG(tree_loop_vectorize, 2),
-    FLAG(tree_slp_vectorize, 2),
-    FLAG(version_loops_for_strides, 3),
-    FLAG(tree_loop_distribute_patterns, 2),
-    FLAG(loop_interchange, 3),
-    FLAG(unroll_jam, 3),
-    FLAG(tree_loop_distribution, 3),
-    FLAG(profile_reorder_functions, never),
+    // These three add code and gain nothing. The tracer also defeats if-conversion.
+    FLAG(unroll_loops, never, false),
+    FLAG(peel_loops, 3, false),
+    FLAG(tracer, never, false),
+    FLAG(cunroll_grow_size, 3, true),
+    FLAG(inline_functions, 2, true),
+    FLAG(ipa_cp, 2, true),
+    FLAG(ipa_cp_clone, 3, true),
+    FLAG(ipa_bit_cp, 2, true),
+    FLAG(predictive_commoning, 3, true),
+    FLAG(split_loops, 3, true),
+    FLAG(unswitch_loops, 3, true),
+    FLAG(gcse_after_reload, 3, true),
+    FLAG(tree_loop_vectorize, 2, true),
+    FLAG(tree_slp_vectorize, 2, true),
+    FLAG(version_loops_for_strides, 3, true),
+    FLAG(tree_loop_distribute_patterns, 2, true),
+    FLAG(loop_interchange, 3, true),
+    FLAG(unroll_jam, 3, true),
+    FLAG(tree_loop_distribution, 3, true),
+    FLAG(profile_reorder_functions, never, true),
 };
 
 static bool is_users(const feedback_flag &flag) {
@@ -92,11 +93,9 @@ void use_feedback_options(cgraph_node *node, bool exact) {
     variants[exact] = copy_node(optimization_default_node);
     cl_optimization *options = TREE_OPTIMIZATION(variants[exact]);
     for (const feedback_flag &flag : feedback_flags)
-      if (!is_users(flag) && knob(flag.name, 1))
+      if (flag.wanted && !is_users(flag))
         options->*flag.saved = true;
-    options->x_param_max_inline_insns_auto = knob("AUTO", options->x_param_max_inline_insns_auto);
-    options->x_param_max_inline_insns_single =
-        knob("SINGLE", options->x_param_max_inline_insns_single);
+    align_hot_loops(options);
     if (!OPTION_SET_P(flag_vect_cost_model))
       options->x_flag_vect_cost_model = VECT_COST_MODEL_DYNAMIC;
     // Recorded targets do better than guessed ones.
@@ -119,7 +118,9 @@ static bool has_inlining_limits(tree saved) {
   static gcc_options options, set;
   options = global_options;
   cl_optimization_restore(&options, &set, TREE_OPTIMIZATION(saved));
-  return set.x_param_max_inline_insns_auto || set.x_param_max_inline_insns_single ||
+  // -finline-limit marks nothing as set, but makes the first two equal.
+  return options.x_param_max_inline_insns_auto == options.x_param_max_inline_insns_single ||
+         set.x_param_max_inline_insns_auto || set.x_param_max_inline_insns_single ||
          set.x_param_inline_unit_growth || set.x_param_large_function_growth ||
          set.x_param_large_function_insns;
 }

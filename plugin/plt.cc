@@ -10,8 +10,7 @@ static bool is_in_system_library(tree callee) {
 }
 
 unsigned bypass_plt(function *fn) {
-  if (!knob("PLT", 0) || profile_status_for_fn(fn) != PROFILE_READ || OPTION_SET_P(flag_plt) ||
-      !flag_pic)
+  if (!is_hot_function(fn) || OPTION_SET_P(flag_plt) || !flag_pic)
     return 0;
   basic_block block;
   FOR_EACH_BB_FN (block, fn) {

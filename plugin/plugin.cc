@@ -8,10 +8,6 @@ extern "C" {
 int plugin_is_GPL_compatible;
 plugin_settings settings;
 
-static bool is_link_time() {
-  return !strcmp(lang_hooks.name, "GNU GIMPLE");
-}
-
 static const pass_plan map_passes[] = {
     // By now OpenMP bodies are functions of their own, and nothing has been optimized.
     {GIMPLE_PASS, "*sprof-mark", PASS_POS_INSERT_BEFORE, "ssa", mark_function, false},
@@ -32,13 +28,14 @@ static const pass_plan profile_passes[] = {
      false},
     {IPA_PASS, "*sprof-save", PASS_POS_INSERT_BEFORE, "cp", save_counts, false},
     {IPA_PASS, "sprof-boundary", PASS_POS_INSERT_AFTER, "cp", guard_boundaries, false},
-    {IPA_PASS, "sprof-inline",
-     knob("AFTER", 0) || is_link_time() ? PASS_POS_INSERT_AFTER : PASS_POS_INSERT_BEFORE, "inline",
-     inline_hot_calls, true},
+    // At link time GCC's inliner insists on going first.
+    {IPA_PASS, "sprof-inline", PASS_POS_INSERT_AFTER, "inline", inline_hot_calls, true},
+    // These want the counts as inlining left them, before optimization blurs them.
     {GIMPLE_PASS, "sprof-context", PASS_POS_INSERT_BEFORE, "adjust_alignment", refine_counts, true},
-    {GIMPLE_PASS, "sprof-plt", PASS_POS_INSERT_BEFORE, "adjust_alignment", bypass_plt, true},
     {GIMPLE_PASS, "sprof-switch", PASS_POS_INSERT_BEFORE, "adjust_alignment", test_dominant_cases,
      true},
+    {GIMPLE_PASS, "sprof-plt", PASS_POS_INSERT_BEFORE, "adjust_alignment", bypass_plt, true},
+    {GIMPLE_PASS, "sprof-align", PASS_POS_INSERT_BEFORE, "adjust_alignment", align_hot_code, true},
 };
 
 static const char help[] = "profile=FILE, remap=FILE, disable=STEP[,STEP...], small-code, "

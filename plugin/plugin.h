@@ -150,10 +150,14 @@ bool may_inline_boldly(tree caller, tree callee);
 
 // From the profile's units to GCC's.
 double count_scale();
+
+// The count of what ran once, or was never seen.
+double once();
 gcov_type hot_threshold();
 
 // `confidence` mixes in the static estimate. `exact` makes a measured 0 mean "never".
 void set_counts(function *fn, const sprof_flow &flow, double confidence, bool exact);
+bool is_hot_function(function *fn);
 void record_trip_counts(function *fn);
 
 // load.cc
@@ -170,6 +174,10 @@ void check_hints(function *fn, const sprof_flow &flow, const sprof_match &match)
 
 // inline.cc
 unsigned inline_hot_calls(function *);
+
+// align.cc
+unsigned align_hot_code(function *fn);
+void align_hot_loops(cl_optimization *options);
 
 // plt.cc
 unsigned bypass_plt(function *fn);

@@ -2,8 +2,8 @@
 // range check, a load and an indirect jump, and later passes can thread jumps through them.
 #include "plugin.h"
 
-static const double dominant_share = knob("SWSHARE", 0.3); // of what reaches the switch
-static const int max_tests = knob("SWN", 3);
+static const double dominant_share = 0.3; // of what reaches the switch
+static const int max_tests = 3;
 
 // The likeliest case that is the only way to its block, if it dominates.
 static tree dominant_case(function *fn, gswitch *choice) {
@@ -65,7 +65,7 @@ static void test_first(function *fn, gswitch *choice, tree label) {
 }
 
 unsigned test_dominant_cases(function *fn) {
-  if (profile_status_for_fn(fn) != PROFILE_READ || !may_grow(fn->decl))
+  if (!is_hot_function(fn) || !may_grow(fn->decl))
     return 0;
   auto_vec<gswitch *> switches;
   basic_block block;

@@ -1,4 +1,4 @@
-// Random control-flow graphs with counts, for the tests and benchmarks of inference and layout.
+// Random control-flow graphs with counts, for the tests and benchmarks of inference.
 #ifndef SPROF_TESTS_FLOWS_H
 #define SPROF_TESTS_FLOWS_H
 
@@ -6,7 +6,6 @@
 
 #include "check.h"
 #include "sprof/infer.h"
-#include "sprof/layout.h"
 
 // A vector that does not own its items.
 #define LIST(type, ...)                                                                            \
@@ -159,16 +158,6 @@ static inline void run_flow(struct sprof_flow *flow, size_t steps, uint64_t seed
     walk(&walker);
   sprof_foreach (block, &flow->blocks)
     block->trust = SPROF_TRUST_FULL;
-}
-
-// With random sizes.
-static inline struct sprof_layout layout_of(const struct sprof_flow *flow, uint64_t *seed) {
-  struct sprof_layout layout = {0};
-  sprof_foreach (block, &flow->blocks)
-    sprof_push(&layout.nodes, {(uint32_t)random_below(seed, 60), block->count});
-  sprof_foreach (edge, &flow->edges)
-    sprof_push(&layout.edges, {edge->from, edge->to, edge->count});
-  return layout;
 }
 
 #endif

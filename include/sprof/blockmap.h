@@ -83,7 +83,7 @@ const struct sprof_symbol *sprof_blockmap_function_at(const struct sprof_blockma
 // Adds the counts of all mapped code to `profile`, whose pool the map was read into, with totals
 // and `first_run`. Sources, grain and shares are the caller's to set.
 void sprof_blockmap_count(const struct sprof_blockmap *map, const struct sprof_coverage *coverage,
-                          struct sprof_profile *profile);
+                          bool exact, struct sprof_profile *profile);
 
 // Gives every mapped function that `profile` lacks records of 0. Only exact counts justify that.
 void sprof_blockmap_add_idle(const struct sprof_blockmap *map, struct sprof_profile *profile);

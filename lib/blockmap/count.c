@@ -10,6 +10,7 @@
 struct counter {
   const struct sprof_blockmap *map;
   const struct sprof_coverage *coverage;
+  bool exact;
   struct sprof_profile *profile;
   // Instances that hold only part of a body, or whose site is lost. They are completed together.
   struct sprof_profile *strays;
@@ -53,11 +54,30 @@ static void add_copy(const struct counter *counter, const struct sprof_blockmap_
   node->count = sprof_add(node->count, count);
 }
 
+// Bursts begin and end anywhere, so a branch's sampled arms differ slightly from its own count.
+// An arm without evidence would take that difference, and an error path would seem hot.
+static void drop_noise(struct sprof_flow *flow) {
+  enum { NOISE_RATIO = 500 };
+  bool dropped = false;
+  sprof_foreach (edge, &flow->edges) {
+    struct sprof_flow_block *arm = &flow->blocks.items[edge->to];
+    if (!arm->trust && arm->count && arm->count == edge->count &&
+        arm->count < flow->blocks.items[edge->from].count / NOISE_RATIO) {
+      *arm = (struct sprof_flow_block){.trust = SPROF_TRUST_FULL};
+      dropped = true;
+    }
+  }
+  if (dropped)
+    sprof_infer(flow);
+}
+
 static void count_nodes(const struct counter *counter, struct sprof_blockmap_code *code) {
   struct sprof_flow *flow = &code->view.flow;
   sprof_foreach (copy, &code->copies)
     add_copy(counter, copy, &flow->blocks.items[copy->node]);
   sprof_infer(flow);
+  if (!counter->exact)
+    drop_noise(flow);
 }
 
 // The machine code does not say whom a call was written for, which matters where one position has
@@ -187,9 +207,9 @@ static void count_code(struct counter *counter, const struct code *stored) {
 }
 
 void sprof_blockmap_count(const struct sprof_blockmap *map, const struct sprof_coverage *coverage,
-                          struct sprof_profile *profile) {
+                          bool exact, struct sprof_profile *profile) {
   SPROF_AUTO_PROFILE struct sprof_profile *strays = sprof_profile_create();
-  struct counter counter = {map, coverage, profile, strays, {0}};
+  struct counter counter = {map, coverage, exact, profile, strays, {0}};
   sprof_foreach (code, &map->codes)
     count_code(&counter, code);
   sprof_foreach (stray, &strays->functions)

@@ -155,7 +155,8 @@ void sprof_module_count(struct sprof_module *module, struct sprof_modules *modul
                         const struct sprof_recording *recording) {
   sprof_module_find_calls(module, modules);
   if (module->map)
-    sprof_blockmap_count(module->map, module->coverage, module->profile);
+    sprof_blockmap_count(module->map, module->coverage, recording->source == SPROF_SOURCE_EXACT,
+                         module->profile);
   if (module->dwarf)
     sprof_dwarf_count(module->dwarf);
   if (!sprof_profile_total(module->profile))

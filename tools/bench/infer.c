@@ -1,4 +1,4 @@
-// Speed and accuracy of inference, and speed of block ordering, on generated functions.
+// Speed and accuracy of inference, on generated functions.
 #include <math.h>
 #include <time.h>
 
@@ -118,7 +118,7 @@ static struct sprof_flow interpreter(size_t size, uint64_t *seed) {
 // Every count is off by up to 3%, independently, and then spoilt.
 static void measure_speed(const char *name, make_flow *make, size_t size) {
   size_t functions = 1 + LARGE / 2 / size;
-  double seconds = 0, layout_seconds = 0;
+  double seconds = 0;
   struct errors errors = {0};
   for (uint64_t number = 0; number < functions; number++) {
     uint64_t seed = number;
@@ -134,15 +134,9 @@ static void measure_speed(const char *name, make_flow *make, size_t size) {
     sprof_infer(&flow);
     seconds += cpu_seconds();
     compare(&truth, &flow, false, &errors);
-
-    SPROF_CLEANUP(sprof_layout_deinit) struct sprof_layout layout = layout_of(&flow, &seed);
-    layout_seconds -= cpu_seconds();
-    free(sprof_order_blocks(&layout));
-    layout_seconds += cpu_seconds();
   }
-  printf("%-12s %5zu blocks: inferred in %7.0f us, error %5.2f%%; ordered in %7.0f us\n", name,
-         size, 1e6 * seconds / (double)functions, 100 * errors.wrong / errors.sum,
-         1e6 * layout_seconds / (double)functions);
+  printf("%-12s %5zu blocks: inferred in %7.0f us, error %5.2f%%\n", name, size,
+         1e6 * seconds / (double)functions, 100 * errors.wrong / errors.sum);
 }
 
 int main(int argc, char **argv) {

@@ -1,0 +1,5 @@
+/* { dg-profile-options "-fplugin-arg-sprof-disable=inline,context,switch,plt,align" } */
+#include "inline.h"
+
+/* { dg-final { scan-dump info {sprof: often is hot} } } */
+/* { dg-final { scan-dump-not info {sprof: (inlining|aligning)} } } */
