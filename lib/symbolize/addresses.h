@@ -13,15 +13,13 @@ static inline int by_address(const void *a, const void *b) {
 
 static inline size_t count_items_below(const void *items, size_t count, size_t size,
                                        uint64_t address) {
+  // Without a branch that depends on the items, which the processor could not predict.
   size_t low = 0;
-  while (low < count) {
-    size_t middle = low + (count - low) / 2;
-    if (*(const uint64_t *)((const char *)items + middle * size) < address)
-      low = middle + 1;
-    else
-      count = middle;
+  for (; count > 1; count -= count / 2) {
+    size_t middle = low + count / 2;
+    low = *(const uint64_t *)((const char *)items + (middle - 1) * size) < address ? middle : low;
   }
-  return low;
+  return low + (count && *(const uint64_t *)((const char *)items + low * size) < address);
 }
 
 // The index of the first item at or above `address`.

@@ -24,7 +24,10 @@ static uint8_t x86_cost(const ZydisDecodedInstruction *decoded) {
   if (decoded->attributes & (ZYDIS_ATTRIB_HAS_LOCK | ZYDIS_ATTRIB_HAS_REP))
     return ATOMIC_COST;
   const char *name = ZydisMnemonicGetString(decoded->mnemonic);
-  return strstr(name, "div") || strstr(name, "sqrt") ? DIVISION_COST : 1;
+  name += *name == 'v' || *name == 'f'; // the vector and x87 forms
+  name += *name == 'i';
+  bool is_slow = !strncmp(name, "div", 3) || !strncmp(name, "sqrt", 4);
+  return is_slow ? DIVISION_COST : 1;
 }
 
 static void decode_x86(bool is_64_bit, struct sprof_cursor code, struct sprof_instruction *ret) {

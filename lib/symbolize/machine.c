@@ -31,7 +31,11 @@ static const struct sprof_branch *branches_from(const struct sprof_branches *bra
   if (!branches->count)
     return *first = NULL;
   *first = branches->items + count_below(branches, instruction->address);
-  return branches->items + count_below(branches, instruction->address + instruction->size);
+  const struct sprof_branch *end = *first;
+  while (end < branches->items + branches->count &&
+         end->from < instruction->address + instruction->size)
+    end++;
+  return end;
 }
 
 static void mark_target(struct builder *builder, uint64_t address) {
@@ -95,7 +99,8 @@ static void add_edges(struct builder *builder, struct sprof_machine_block *block
   struct sprof_machine *machine = builder->machine;
   const struct sprof_instruction *last = &block->last;
   block->first_edge = (uint32_t)machine->edges.count;
-  if (last->control != SPROF_CALLS && last->control != SPROF_LEAVES) {
+  if (last->control != SPROF_GOES_ON && last->control != SPROF_CALLS &&
+      last->control != SPROF_LEAVES) {
     const struct sprof_branch *branch, *end = branches_from(builder->branches, last, &branch);
     if (branch == end && last->target)
       add_edge(machine, block, last->target, false, 0);

@@ -7,7 +7,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-enum { PASSES = 4, ROUNDS_PER_PASS = 6 };
+enum { PASSES = 4, ROUNDS_PER_PASS = 4 };
 
 // After the first pass, no instruction counts for more than this many times the ticks that its
 // block's runs explain. Time beyond that went to a cache miss or a mispredicted branch.
