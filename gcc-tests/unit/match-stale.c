@@ -49,6 +49,13 @@ static void twins_go_by_position(void) {
                    "60 60 60 10 20 30 60"));
 }
 
+static void twins_may_all_have_new_callees(void) {
+  SCENE(scene);
+  sampled(&scene, F("switch>2>3>4 case:a>5 case:b>5 case:c>5 return"), "60 60 10 20 30 60");
+  CHECK(has_counts(recompile(&scene, F("switch>2>3>4 case:x>5 case:y>5 case:z>5 return")),
+                   "60 60 10 20 30 60"));
+}
+
 static void removed_code_is_lost(void) {
   SCENE(scene);
   sampled(&scene, F("a>2>3 b>3 c>4>5 d>5 return"), "100 100 50 100 50 100");
@@ -158,6 +165,7 @@ int main(void) {
   RUN(an_inverted_test_keeps_its_arms);
   RUN(other_constants_lose_nothing);
   RUN(twins_go_by_position);
+  RUN(twins_may_all_have_new_callees);
   RUN(removed_code_is_lost);
   RUN(a_rewritten_body_takes_nothing);
   RUN(instances_move_with_their_calls);

@@ -183,6 +183,7 @@ void sprof_version_align(struct sprof_version *old, struct sprof_version *local)
       pair_twins(&aligner, SPROF_TIER_CONTEXT);
   }
   pair_twins(&aligner, SPROF_TIER_STRICT);
+  pair_twins(&aligner, SPROF_TIER_EXACT);
   spread_from_all(&aligner, SPROF_TIER_LOOSE);
   part_strays(&aligner);
   spread_from_all(&aligner, SPROF_TIER_ANY);
