@@ -57,10 +57,11 @@ struct audit {
   struct account {
     double closing, by_branches;
     unsigned predecessors, successors, first_edge;
+    bool has_copy, walked;
   };
   auto_vec<ends> markers;     // by machine block
   auto_vec<account> accounts; // by node
-  auto_vec<machine_copy> branches;
+  auto_vec<machine_copy> branches, shares;
 
   void add_copy(basic_block block, rtx_insn *last_call, uint32_t node) {
     ends &seen = markers[block->index];
@@ -71,6 +72,7 @@ struct audit {
     if (!has_code(block, after_call))
       return;
     copies->safe_push({block, after_call, {node, 0, SPROF_COPY_BLOCK, 1}});
+    accounts[node].has_copy = true;
     accounts[node].closing += frequency_of(fn, block);
   }
 
@@ -100,10 +102,9 @@ struct audit {
   // A block that was emptied or merged away still ran as often as the branch to it was taken.
   void add_branch(basic_block block) {
     uint32_t node = markers[block->index].last;
-    if (node == SPROF_NONE || accounts[node].successors != 2 || EDGE_COUNT(block->succs) != 2 ||
-        !JUMP_P(BB_END(block)) || !any_condjump_p(BB_END(block)))
+    if (node == SPROF_NONE || accounts[node].successors != 2 || !ends_in_branch(block))
       return;
-    const sprof_flow_edge *ways = &flow->edges.items[accounts[node].first_edge];
+    const sprof_flow_edge *ways = ways_of(node);
     edge way = first_way(block, ways);
     for (unsigned i = 0; way && i < 2; i++, way = EDGE_SUCC(block, way == EDGE_SUCC(block, 0))) {
       if (accounts[ways[i].to].predecessors != 1)
@@ -111,6 +112,61 @@ struct audit {
       auto kind = way->flags & EDGE_FALLTHRU ? SPROF_COPY_NOT_TAKEN : SPROF_COPY_TAKEN;
       branches.safe_push({block, nullptr, {ways[i].to, 0, kind, 1}});
       accounts[ways[i].to].by_branches += frequency_of(fn, block) * probability_of(way);
+    }
+  }
+
+  static bool ends_in_branch(basic_block block) {
+    return EDGE_COUNT(block->succs) == 2 && JUMP_P(BB_END(block)) && any_condjump_p(BB_END(block));
+  }
+
+  const sprof_flow_edge *ways_of(uint32_t node) const {
+    return &flow->edges.items[accounts[node].first_edge];
+  }
+
+  // Goes on from `block` to the next branch, and tells whose marker came last before it.
+  basic_block next_branch(basic_block block, uint32_t *owner) const {
+    const int reach = 8;
+    for (int i = 0; i < reach && block->index >= NUM_FIXED_BLOCKS;
+         i++, block = single_succ(block)) {
+      *owner = markers[block->index].last == SPROF_NONE ? *owner : markers[block->index].last;
+      if (!single_succ_p(block))
+        return ends_in_branch(block) ? block : nullptr;
+    }
+    return nullptr;
+  }
+
+  // Where two like stretches of code were merged, only one keeps its markers. The other's graph is
+  // walked in step with the machine's, and takes the shares of the branches that now serve both.
+  void add_shares(basic_block start) {
+    struct step {
+      uint32_t node, owner;
+      basic_block block;
+    };
+    auto_vec<step, 8> steps;
+    if (markers[start->index].last != SPROF_NONE)
+      steps.safe_push({markers[start->index].last, SPROF_NONE, start});
+    auto follow = [&](step next) {
+      if (!accounts[next.node].has_copy && !accounts[next.node].walked)
+        steps.safe_push(next);
+      accounts[next.node].walked = true;
+    };
+    while (!steps.is_empty()) {
+      step at = steps.pop();
+      const sprof_flow_edge *ways = ways_of(at.node);
+      if (accounts[at.node].successors == 1)
+        follow({ways[0].to, at.owner, at.block});
+      basic_block fork =
+          accounts[at.node].successors == 2 ? next_branch(at.block, &at.owner) : nullptr;
+      if (!fork || at.owner == SPROF_NONE || accounts[at.owner].successors != 2)
+        continue;
+      edge way = first_way(fork, ways_of(at.owner));
+      if (!way || !balances(ways[0].prior, probability_of(way)))
+        continue;
+      auto kind =
+          way->flags & EDGE_FALLTHRU ? SPROF_COPY_FIRST_IF_NOT_TAKEN : SPROF_COPY_FIRST_IF_TAKEN;
+      shares.safe_push({fork, nullptr, {at.node, 0, kind, 1}});
+      follow({ways[0].to, SPROF_NONE, way->dest});
+      follow({ways[1].to, SPROF_NONE, EDGE_SUCC(fork, way == EDGE_SUCC(fork, 0))->dest});
     }
   }
 
@@ -146,6 +202,12 @@ struct audit {
         copy.copy.weight = change > real_change || change < 1 / real_change ? change : 1;
       }
       kept.safe_push(copy);
+    }
+    for (const machine_copy &share : shares) {
+      const sprof_flow_edge *ways = ways_of(share.copy.node);
+      if (flow->blocks.items[ways[0].to].trust != SPROF_TRUST_FULL ||
+          flow->blocks.items[ways[1].to].trust != SPROF_TRUST_FULL)
+        kept.safe_push(share);
     }
     copies->truncate(0);
     copies->safe_splice(kept);
@@ -194,15 +256,17 @@ function_view *balance_ledger(function *fn, vec<machine_copy> *copies) {
     collect_markers(fn, [](basic_block, rtx_insn *, unsigned) {});
     return nullptr;
   }
-  audit audit{fn, &ledger_view->view.flow, copies, {}, {}, {}};
+  audit audit{fn, &ledger_view->view.flow, copies, {}, {}, {}, {}};
   audit.open();
   collect_markers(fn, [&](basic_block block, rtx_insn *last_call, unsigned node) {
     if (node < opening.length())
       audit.add_copy(block, last_call, node);
   });
   basic_block block;
-  FOR_EACH_BB_FN (block, fn)
+  FOR_EACH_BB_FN (block, fn) {
     audit.add_branch(block);
+    audit.add_shares(block);
+  }
   audit.balance();
   return ledger_view;
 }

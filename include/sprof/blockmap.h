@@ -31,6 +31,9 @@ enum sprof_copy_kind {
   SPROF_COPY_BLOCK,     // the instruction at the label ran
   SPROF_COPY_TAKEN,     // the branch at the label was taken
   SPROF_COPY_NOT_TAKEN, // it was not
+  // These count nothing. The node's two edges divide as the branch at the label does.
+  SPROF_COPY_FIRST_IF_TAKEN,
+  SPROF_COPY_FIRST_IF_NOT_TAKEN,
   SPROF_COPY_KINDS
 };
 

@@ -37,21 +37,40 @@ static bool find_labels(struct counter *counter, const struct code *code, uint64
   return ran;
 }
 
-static void add_copy(const struct counter *counter, const struct sprof_blockmap_copy *copy,
-                     struct sprof_flow_block *node) {
-  uint64_t address = counter->labels.items[copy->label], taken;
+// How often the copy's event happened, and how often the opposite. False if that is not known.
+static bool count_event(const struct counter *counter, const struct sprof_blockmap_copy *copy,
+                        uint64_t outcomes[2]) {
+  uint64_t address = counter->labels.items[copy->label], taken = 0;
   uint64_t count = sprof_coverage_count(counter->coverage, address);
-  if (copy->kind != SPROF_COPY_BLOCK) {
-    if (!sprof_coverage_taken(counter->coverage, address, &taken)) {
+  if (copy->kind != SPROF_COPY_BLOCK && !sprof_coverage_taken(counter->coverage, address, &taken))
+    return false;
+  bool on_taken = copy->kind == SPROF_COPY_TAKEN || copy->kind == SPROF_COPY_FIRST_IF_TAKEN;
+  outcomes[!on_taken] = taken < count ? taken : count;
+  outcomes[on_taken] = count - outcomes[!on_taken];
+  return true;
+}
+
+static void add_copies(const struct counter *counter, struct sprof_blockmap_code *code) {
+  struct sprof_flow *flow = &code->view.flow;
+  SPROF_AUTO double *shares = SPROF_NEW(double, 2 * flow->blocks.count);
+  sprof_foreach (copy, &code->copies) {
+    struct sprof_flow_block *node = &flow->blocks.items[copy->node];
+    uint64_t outcomes[2] = {0};
+    bool known = count_event(counter, copy, outcomes);
+    if (copy->kind >= SPROF_COPY_FIRST_IF_TAKEN) {
+      for (size_t i = 0; i < 2; i++)
+        shares[(size_t)2 * copy->node + i] += (double)outcomes[i];
+    } else if (known) {
+      double count = fmin(ceil((double)outcomes[0] * copy->weight), (double)SPROF_FLOW_MAX_COUNT);
+      node->count = sprof_add(node->count, (uint64_t)count);
+    } else {
       node->trust = SPROF_TRUST_NONE;
-      return;
     }
-    taken = taken < count ? taken : count;
-    count = copy->kind == SPROF_COPY_TAKEN ? taken : count - taken;
   }
-  if (copy->weight != 1)
-    count = (uint64_t)fmin(ceil((double)count * copy->weight), (double)SPROF_FLOW_MAX_COUNT);
-  node->count = sprof_add(node->count, count);
+  // Priors are relative, so the static ones fade as the branch is seen more often.
+  sprof_foreach (edge, &flow->edges)
+    edge->prior +=
+        shares[(size_t)2 * edge->from + (edge > flow->edges.items && edge[-1].from == edge->from)];
 }
 
 // Bursts begin and end anywhere, so a branch's sampled arms differ slightly from its own count.
@@ -73,8 +92,7 @@ static void drop_noise(struct sprof_flow *flow) {
 
 static void count_nodes(const struct counter *counter, struct sprof_blockmap_code *code) {
   struct sprof_flow *flow = &code->view.flow;
-  sprof_foreach (copy, &code->copies)
-    add_copy(counter, copy, &flow->blocks.items[copy->node]);
+  add_copies(counter, code);
   sprof_infer(flow);
   if (!counter->exact)
     drop_noise(flow);
