@@ -48,6 +48,7 @@ lto_object_with ../b/deeper b.o
 check "link-time objects do not tell where the profile was" cmp a.o b.o
 
 needs ccache
+unset CCACHE_DISABLE # DejaGnu sets it
 export CCACHE_CONFIGPATH=$PWD/no-settings CCACHE_STATSLOG=$PWD/outcome
 export CCACHE_SLOPPINESS=include_file_mtime,include_file_ctime
 # cached PROFILE OUTCOME FLAG...: ccache gives what the compiler does.
