@@ -9,11 +9,14 @@
 struct demand {
   uint64_t calls;
   bool has_samples;
+  unsigned bodies; // of that name in the map
+  uint64_t body;   // the id of the last
 };
 
 struct survey {
   struct sprof_table *demands;
   struct sprof_table *models; // by structure: the top-level instance that is entered most often
+  struct sprof_catalog *catalog;
 };
 
 // As the graph hash, but blind to callees, which may be folded too.
@@ -22,6 +25,11 @@ static uint64_t structure_of(const struct sprof_shape *shape) {
   sprof_foreach (block, &shape->blocks)
     hash = sprof_hash(&block->exact_hash, sizeof block->exact_hash, hash);
   return sprof_hash(shape->edges.items, shape->edges.count * sizeof *shape->edges.items, hash);
+}
+
+static bool are_twins(const struct sprof_shape *a, const struct sprof_shape *b) {
+  return a->blocks.count == b->blocks.count && a->calls.count == b->calls.count &&
+         structure_of(a) == structure_of(b);
 }
 
 static struct demand *demand_for(const struct survey *survey, const char *name) {
@@ -76,9 +84,8 @@ static void copy_share(struct sprof_instance *into, const struct sprof_instance 
 
 static void unfold(struct sprof_profile *profile, const struct sprof_symbol *symbol,
                    struct sprof_function *model, uint64_t calls) {
-  const struct sprof_shape *own = symbol->shape, *other = model->root->symbol->shape;
   uint64_t head = model->root->head;
-  if (own->blocks.count != other->blocks.count || own->calls.count != other->calls.count || !head)
+  if (!are_twins(symbol->shape, model->root->symbol->shape) || !head)
     return;
   struct sprof_function *function = sprof_profile_function(profile, symbol);
   function->first_run = model->first_run;
@@ -93,9 +100,48 @@ static void unfold(struct sprof_profile *profile, const struct sprof_symbol *sym
   sprof_instance_sum(rest);
 }
 
+// The function that the source calls at an instance's site, if the instance is of its twin.
+static const struct sprof_symbol *folded_callee(const struct survey *survey,
+                                                const struct sprof_shape *caller,
+                                                const struct sprof_instance *instance) {
+  sprof_foreach (call, &caller->calls) {
+    if (sprof_key_compare(call->key, instance->site))
+      continue;
+    const struct demand *demand = demand_for(survey, call->callee);
+    if (demand->bodies != 1 || !strcmp(call->callee, instance->symbol->name))
+      return NULL;
+    const struct sprof_symbol *callee = sprof_catalog_find(survey->catalog, demand->body);
+    return callee && are_twins(callee->shape, instance->symbol->shape) ? callee : NULL;
+  }
+  return NULL;
+}
+
+// A call that was inlined after folding holds the twin's code, and all of it is the callee's.
+static void unfold_inlined(const struct survey *survey, struct sprof_instance *parent) {
+  SPROF_AUTO SPROF_VECTOR(struct sprof_instance *) twins = {0};
+  size_t kept = 0;
+  sprof_foreach (child, &parent->children) {
+    if (folded_callee(survey, parent->symbol->shape, *child))
+      sprof_push(&twins, *child);
+    else
+      parent->children.items[kept++] = *child;
+  }
+  parent->children.count = kept;
+  sprof_foreach (twin, &twins) {
+    const struct sprof_symbol *callee = folded_callee(survey, parent->symbol->shape, *twin);
+    struct sprof_instance *own = sprof_instance_create(callee);
+    copy_share(own, *twin, SPROF_ONE);
+    sprof_instance_add(sprof_instance_child(parent, (*twin)->site, callee), own, SPROF_ONE, NULL);
+    sprof_instance_destroy(own);
+    sprof_instance_destroy(*twin);
+  }
+  sprof_foreach (child, &parent->children)
+    unfold_inlined(survey, *child);
+}
+
 void sprof_blockmap_unfold(const struct sprof_blockmap *map, struct sprof_profile *profile) {
   struct survey survey = {sprof_table_create(sizeof(struct demand)),
-                          sprof_table_create(sizeof(void *))};
+                          sprof_table_create(sizeof(void *)), map->catalog};
   sprof_foreach (function, &profile->functions) {
     const struct sprof_instance *root = (*function)->root;
     if (!root->symbol->shape)
@@ -111,11 +157,12 @@ void sprof_blockmap_unfold(const struct sprof_blockmap *map, struct sprof_profil
     const struct stored_body *body = sprof_table_value(map->bodies, i);
     struct sprof_cursor in = body->data;
     const char *name = sprof_read_string(&in);
-    struct demand *demand = sprof_table_find(survey.demands, name, strlen(name));
-    if (!demand || !demand->calls || demand->has_samples)
+    struct demand *demand = demand_for(&survey, name);
+    demand->bodies++;
+    demand->body = *(const uint64_t *)sprof_table_key(map->bodies, body);
+    if (!demand->calls || demand->has_samples)
       continue;
-    const struct sprof_symbol *symbol =
-        sprof_catalog_find(map->catalog, *(const uint64_t *)sprof_table_key(map->bodies, body));
+    const struct sprof_symbol *symbol = sprof_catalog_find(map->catalog, demand->body);
     uint64_t structure = symbol ? structure_of(symbol->shape) : 0;
     struct sprof_function **model = sprof_table_find(survey.models, &structure, sizeof structure);
     if (symbol && model) {
@@ -123,6 +170,9 @@ void sprof_blockmap_unfold(const struct sprof_blockmap *map, struct sprof_profil
       demand->has_samples = true;
     }
   }
+  sprof_foreach (function, &profile->functions)
+    if ((*function)->root->symbol->shape)
+      unfold_inlined(&survey, (*function)->root);
   sprof_table_destroy(survey.demands);
   sprof_table_destroy(survey.models);
 }
