@@ -48,7 +48,7 @@ def text() -> object:
 
 def documents() -> int:
     records = [{"id": n, "name": f"{rng.choice(words)}-{n:05}", "tags": rng.sample(words, 3)} for n in range(8000)]
-    records = sorted(json.loads(json.dumps(records, indent=1)), key=lambda record: record["name"])
+    records = sorted(json.loads(json.dumps(records, indent=1)), key=lambda record: str(record["name"]))
     return len(ast.unparse(ast.parse(repr(records[:3000]))))
 
 
