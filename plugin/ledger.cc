@@ -56,7 +56,7 @@ struct audit {
   };
   struct account {
     double closing, by_branches;
-    unsigned predecessors, successors, first_edge;
+    unsigned predecessors, predecessor, successors, first_edge;
     bool has_copy, walked;
   };
   auto_vec<ends> markers;     // by machine block
@@ -135,6 +135,20 @@ struct audit {
     return nullptr;
   }
 
+  // The branch may lead into a third like stretch, whose markers tell which edge that is there.
+  edge first_way_by_kin(basic_block fork, double prior) const {
+    for (unsigned i = 0; i < 2; i++) {
+      uint32_t node = markers[EDGE_SUCC(fork, i)->dest->index].first;
+      if (node == SPROF_NONE || accounts[node].predecessors != 1 ||
+          accounts[accounts[node].predecessor].successors != 2)
+        continue;
+      const sprof_flow_edge *ways = ways_of(accounts[node].predecessor);
+      if (balances(prior, ways[0].prior))
+        return EDGE_SUCC(fork, ways[0].to == node ? i : 1 - i);
+    }
+    return nullptr;
+  }
+
   // Where two like stretches of code were merged, only one keeps its markers. The other's graph is
   // walked in step with the machine's, and takes the shares of the branches that now serve both.
   void add_shares(basic_block start) {
@@ -157,9 +171,11 @@ struct audit {
         follow({ways[0].to, at.owner, at.block});
       basic_block fork =
           accounts[at.node].successors == 2 ? next_branch(at.block, &at.owner) : nullptr;
-      if (!fork || at.owner == SPROF_NONE || accounts[at.owner].successors != 2)
+      if (!fork)
         continue;
-      edge way = first_way(fork, ways_of(at.owner));
+      bool has_twin = at.owner != SPROF_NONE && accounts[at.owner].successors == 2;
+      edge way = first_way(fork, has_twin ? ways_of(at.owner) : ways);
+      way = way ? way : first_way_by_kin(fork, ways[0].prior);
       if (!way || !balances(ways[0].prior, probability_of(way)))
         continue;
       auto kind =
@@ -219,6 +235,7 @@ struct audit {
     accounts.safe_grow_cleared(opening.length());
     sprof_foreach (link, &flow->edges) {
       accounts[link->to].predecessors++;
+      accounts[link->to].predecessor = link->from;
       if (!accounts[link->from].successors++)
         accounts[link->from].first_edge = (unsigned)(link - flow->edges.items);
     }
