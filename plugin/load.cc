@@ -98,11 +98,10 @@ static void annotate(cgraph_node *node, function_view *copy, const sprof_matcher
   set_counts(cfun, view->flow, match->confidence, exact);
   record_trip_counts(cfun);
   compute_function_frequency();
-  name_call_targets(*copy, bindings);
   node->tp_first_run = first_run_rank(match->facts.first_run);
   explain(node, *match, view->flow);
   dump_counts(view->flow);
-  cgraph_edge::rebuild_edges();
+  use_values(*copy, bindings);
   use_feedback_options(node, exact);
 }
 

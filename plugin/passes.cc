@@ -65,7 +65,7 @@ bool add_passes(const pass_plan *plans, size_t count) {
   bool has_steps = false;
   for (const pass_plan *plan = plans; plan < plans + count; plan++) {
     has_steps |= plan->optional;
-    if (plan->optional && !step_is_enabled(step_of(*plan)))
+    if (!plan->run || (plan->optional && !step_is_enabled(step_of(*plan))))
       continue;
     register_pass_info placement = {create_pass(*plan), plan->reference, 1, plan->position};
     register_callback(settings.name, PLUGIN_PASS_MANAGER_SETUP, nullptr, &placement);

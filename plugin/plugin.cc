@@ -23,6 +23,7 @@ static const pass_plan map_passes[] = {
 static const pass_plan profile_passes[] = {
     // Replacing keeps the sub-pass that splits functions by their counts.
     {SIMPLE_IPA_PASS, "sprof", PASS_POS_REPLACE, "profile", load_profile, false},
+    {SIMPLE_IPA_PASS, "sprof-sizes", PASS_POS_REPLACE, "profile", nullptr, true},
     // GCC has just derived a threshold of its own.
     {IPA_PASS, "*sprof-threshold", PASS_POS_INSERT_AFTER, "profile_estimate", set_link_threshold,
      false},

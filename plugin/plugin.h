@@ -26,8 +26,8 @@ struct pass_plan {
   const char *name;
   pass_positioning_ops position;
   const char *reference;
-  unsigned (*run)(function *);
-  bool optional; // `disable=` can turn it off by what follows "sprof-" in its name
+  unsigned (*run)(function *); // NULL for a step that is part of another pass
+  bool optional;               // `disable=` can turn it off by what follows "sprof-" in its name
 };
 
 // Returns false, after an error, if `disable=` names a step that is not among them.
@@ -165,8 +165,8 @@ unsigned load_profile(function *);
 unsigned set_link_threshold(function *);
 unsigned refine_counts(function *fn);
 
-// targets.cc
-void name_call_targets(const function_view &view, const sprof_binding *bindings);
+// values.cc
+void use_values(const function_view &view, const sprof_binding *bindings);
 void set_profile_id(cgraph_node *node, const sprof_symbol *symbol);
 
 // hints.cc

@@ -1,4 +1,4 @@
-/* { dg-profile-options "-fplugin-arg-sprof-disable=inline,context,switch,plt,align" } */
+/* { dg-profile-options "-fplugin-arg-sprof-disable=sizes,inline,context,switch,plt,align" } */
 #include "inline.h"
 
 /* { dg-final { scan-dump info {sprof: often is hot} } } */

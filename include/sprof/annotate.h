@@ -43,4 +43,9 @@ struct sprof_targets {
 void sprof_call_targets(const struct sprof_view_call *call, const struct sprof_binding *bindings,
                         struct sprof_targets *ret);
 
+// The size that a call to copy or fill memory was most often given; its count is 0 if none is
+// known.
+struct sprof_note sprof_call_size(const struct sprof_view_call *call,
+                                  const struct sprof_binding *bindings);
+
 #endif

@@ -28,6 +28,7 @@ struct sprof_thread_state {
 struct sprof_run {
   uint64_t begin, last;
   enum sprof_run_end { SPROF_RUN_JUMP, SPROF_RUN_CALL, SPROF_RUN_RETURN, SPROF_RUN_STOP } end;
+  uint64_t third_argument; // if the run ends in a call, or in a jump that is one
 };
 
 struct sprof_burst {

@@ -34,6 +34,8 @@ struct sprof_target {
 
 // Further measurements of a place, such as values seen. They add up by kind and value, and kinds
 // that a release does not know are kept.
+enum { SPROF_NOTE_SIZE = 1 }; // that a call of memcpy, memmove, mempcpy or memset was given
+
 struct sprof_note {
   uint32_t kind;
   uint64_t value, count;

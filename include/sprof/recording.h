@@ -44,10 +44,14 @@ struct sprof_tally {
   uint64_t first_seen; // the recording's `now` when it was first added
 };
 
+// A call to copy or fill more than this costs little beside the work.
+#define SPROF_MAX_SIZE 64
+
 enum sprof_tally_kind {
   SPROF_RANGE,  // every instruction that starts in [from, to], of one object, ran `count` times
   SPROF_BRANCH, // the instruction at `from` jumped to or called `to`; returns may be left out
   SPROF_TICK,   // a timer found the program at `from`, which equals `to`
+  SPROF_SIZE,   // the call at `from` had `to`, up to SPROF_MAX_SIZE, as its third argument
   SPROF_TALLY_KINDS
 };
 

@@ -159,6 +159,20 @@ static void add_probes(const struct counter *counter, const struct sprof_view *v
   }
 }
 
+// Only sizes may enter a profile: any other argument is the program's data.
+static void add_sizes(const struct counter *counter, uint64_t address, struct sprof_site site,
+                      struct sprof_instance *caller) {
+  static const char *const sized[] = {"memcpy", "memmove", "mempcpy", "memset"};
+  for (size_t i = 0; site.count && i < sizeof sized / sizeof *sized; i++) {
+    if (strcmp(site.calls[0]->callee, sized[i]) != 0)
+      continue;
+    const struct sprof_tally *sizes;
+    for (size_t n = sprof_coverage_sizes(counter->coverage, address, &sizes); n--;)
+      sprof_record_add_note(sprof_instance_record(caller, site.calls[0]->key),
+                            (struct sprof_note){SPROF_NOTE_SIZE, sizes[n].to, sizes[n].count});
+  }
+}
+
 static void add_calls(const struct counter *counter, const struct sprof_view *view,
                       const struct home *homes) {
   sprof_foreach (call, &view->calls) {
@@ -167,6 +181,7 @@ static void add_calls(const struct counter *counter, const struct sprof_view *vi
     for (size_t n = sprof_coverage_calls(counter->coverage, address, address + 1, &made); n--;)
       add_target(homes[call->context].instance, call->site,
                  sprof_pool_target(counter->profile->pool, made[n].callee), made[n].count);
+    add_sizes(counter, address, call->site, homes[call->context].instance);
   }
 }
 

@@ -58,6 +58,7 @@ static void collect_runs(const struct trace *trace, struct sprof_burst *burst) {
     if (step->address != following)
       runs[count++].begin = step->address;
     runs[count - 1].last = last;
+    runs[count - 1].third_argument = step->third_argument;
     runs[count - 1].end = end->kind == OP_JUMP ? end->detail : SPROF_RUN_JUMP;
     following = end->kind == OP_JUMP ? 0 : step->address + step->block->size;
   }

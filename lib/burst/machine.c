@@ -235,7 +235,8 @@ void sprof_machine_run(struct machine *machine, uint64_t address) {
       break;
     prefetch(block->successors[0]);
     prefetch(block->successors[1]);
-    trace->steps[trace->step_count++] = (struct step){address, block};
+    struct step *step = &trace->steps[trace->step_count++];
+    *step = (struct step){address, block, 0};
     machine->work += block->op_count;
     cpu->registers[BLOCK_ADDRESS] = address;
     const struct op *op = run_block(machine, block->ops, &accesses);
@@ -244,6 +245,7 @@ void sprof_machine_run(struct machine *machine, uint64_t address) {
       address += op->start;
       break;
     }
+    step->third_argument = cpu->registers[RDX];
     bool taken = is_taken(cpu, op);
     address = taken ? cpu->registers[op->b] + op->value : address + block->size;
     guess = is_indirect(op) ? guess_for(&machine->blocks, address) : &block->successors[taken];

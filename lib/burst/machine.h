@@ -12,6 +12,7 @@
 struct step {
   uint64_t address;
   const struct block *block;
+  uint64_t third_argument; // as the block left it
 };
 
 struct trace {

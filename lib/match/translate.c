@@ -136,6 +136,12 @@ static void translate(struct sprof_matcher *matcher, const struct sprof_mapping 
       if (site.exists)
         add_target(matcher, mapping, site, target->callee, target->count, into);
     }
+    if (!record->notes.count || (mapping && !mapping->old->shape))
+      continue;
+    struct site site = site_of(matcher, mapping, record->key, NULL);
+    if (site.exists)
+      sprof_foreach (note, &record->notes)
+        sprof_record_add_note(sprof_instance_record(into, site.key), *note);
   }
   sprof_foreach (child, &from->children)
     translate_child(matcher, mapping, *child, into);

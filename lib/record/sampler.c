@@ -105,6 +105,19 @@ static void add_run(struct sprof_sampler *sampler, const struct sprof_maps *maps
   }
 }
 
+// Those of most calls are no sizes, and go no further than the symbolizer. A library function is
+// reached by an indirect branch, or by a stub whose only instruction, besides endbr64, is one.
+static void add_size(const struct sprof_maps *maps, const struct sprof_run *run, uint64_t count) {
+  enum { ENDBR_SIZE = 4, FAR = 1 << 20 };
+  if (run->third_argument > SPROF_MAX_SIZE)
+    return;
+  bool leaves = run[1].begin - run->last + FAR > 2 * (uint64_t)FAR;
+  bool enters_stub = run[1].last - run[1].begin <= ENDBR_SIZE && run[1].end == SPROF_RUN_JUMP;
+  if (leaves || enters_stub)
+    sprof_recording_add(maps->files->recording, SPROF_SIZE, sprof_maps_translate(maps, run->last),
+                        run->third_argument, count);
+}
+
 void sprof_sampler_add(struct sprof_sampler *sampler, const struct sprof_maps *maps,
                        uint64_t nanoseconds) {
   const struct sprof_burst *burst = sampler->burst;
@@ -121,6 +134,8 @@ void sprof_sampler_add(struct sprof_sampler *sampler, const struct sprof_maps *m
     uint64_t count = (uint64_t)(weight.first + step * ((double)i + 0.5) + 0.5);
     add_run(sampler, maps,
             (struct repeat){run->begin, run->last, branches ? run[1].begin : 0, count ? count : 1});
+    if (branches)
+      add_size(maps, run, count);
   }
   for (size_t i = 0; i < 1 << SLOT_BITS; i++)
     flush(&sampler->slots[i], maps);

@@ -16,6 +16,7 @@ struct sprof_coverage {
   SPROF_VECTOR(struct step) steps;
   SPROF_VECTOR(struct sprof_coverage_call) calls;
   SPROF_VECTOR(struct taken) branches;
+  SPROF_VECTOR(struct sprof_tally) sizes;
 };
 
 struct change {
@@ -89,6 +90,7 @@ void sprof_coverage_destroy(struct sprof_coverage *coverage) {
   free(coverage->steps.items);
   free(coverage->calls.items);
   free(coverage->branches.items);
+  free(coverage->sizes.items);
   free(coverage);
 }
 
@@ -120,6 +122,17 @@ bool sprof_coverage_taken(const struct sprof_coverage *coverage, uint64_t addres
        i < coverage->branches.count && coverage->branches.items[i].from == address; i++)
     *ret = sprof_add(*ret, coverage->branches.items[i].count);
   return coverage->branches.count;
+}
+
+void sprof_coverage_add_size(struct sprof_coverage *coverage, const struct sprof_tally *size) {
+  sprof_push(&coverage->sizes, *size);
+}
+
+size_t sprof_coverage_sizes(const struct sprof_coverage *coverage, uint64_t address,
+                            const struct sprof_tally **ret) {
+  size_t first = count_below(&coverage->sizes, address);
+  *ret = coverage->sizes.count ? coverage->sizes.items + first : NULL;
+  return count_below(&coverage->sizes, address + 1) - first;
 }
 
 // The first step with a count that ends above `address`, or the number of steps.

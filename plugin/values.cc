@@ -1,0 +1,87 @@
+// Hands recorded values to GCC's own transformations, which test each before they rely on it: the
+// targets of indirect calls, which at link time are found in other units, and sizes.
+#include "plugin.h"
+
+static const size_t max_targets = 4;
+
+static int profile_id(const sprof_symbol *symbol) {
+  uint64_t hash = sprof_hash(symbol->name, sprof_name_stem(symbol->name), 0);
+  return MAX((int)(sprof_hash(symbol->owner, strlen(symbol->owner), hash) & INT_MAX), 1);
+}
+
+void set_profile_id(cgraph_node *node, const sprof_symbol *symbol) {
+  node->profile_id = profile_id(symbol);
+}
+
+// Returns the counters: the total, how many values there are, and then each with its count.
+static gcov_type *add_histogram(gcall *call, hist_type type, tree operand, gcov_type total,
+                                size_t values) {
+  histogram_value histogram = gimple_alloc_histogram_value(cfun, type, call, operand);
+  histogram->n_counters = (unsigned)(2 + 2 * values);
+  gcov_type *counters = histogram->hvalue.counters = XCNEWVEC(gcov_type, histogram->n_counters);
+  counters[0] = total;
+  counters[1] = (gcov_type)values;
+  gimple_add_histogram_value(cfun, call, histogram);
+  return counters;
+}
+
+static void name_targets(gcall *call, const sprof_targets &targets, double calls) {
+  double seen = 0;
+  sprof_foreach (target, &targets)
+    seen += (double)target->count;
+  size_t count = MIN(targets.count, max_targets);
+  // Shares are all that GCC takes from here. Calls to code without a map have no target.
+  const double whole = 1 << 20;
+  gcov_type *counters =
+      add_histogram(call, HIST_TYPE_INDIR_CALL, gimple_call_fn(call), (gcov_type)whole, count);
+  for (size_t i = 0; i < count; i++) {
+    counters[2 + 2 * i] = profile_id(targets.items[i].callee);
+    counters[3 + 2 * i] = (gcov_type)(whole * (double)targets.items[i].count / fmax(seen, calls));
+  }
+  if (dump_enabled_p())
+    dump_printf_loc(MSG_NOTE, call, "sprof: %d%% of these calls go to %s\n",
+                    (int)(100 * (double)counters[3] / whole + 0.5), targets.items[0].callee->name);
+}
+
+// GCC tests for the usual size, if there is one, and then copies or fills without a call.
+static bool name_size(gcall *call, sprof_note size, double calls) {
+  profile_count count = gimple_bb(call)->count;
+  if (2 * (double)size.count <= calls || !gimple_call_builtin_p(call, BUILT_IN_NORMAL) ||
+      gimple_call_num_args(call) != 3 || TREE_CODE(gimple_call_arg(call, 2)) != SSA_NAME ||
+      size.value > SPROF_MAX_SIZE || !maybe_hot_count_p(cfun, count))
+    return false;
+  gcov_type total = count.to_gcov_type();
+  gcov_type *counters =
+      add_histogram(call, HIST_TYPE_TOPN_VALUES, gimple_call_arg(call, 2), total, 1);
+  counters[2] = (gcov_type)size.value;
+  // Samples never prove that no other size occurs.
+  counters[3] = (gcov_type)((double)total * fmin((double)size.count / calls, 0.999));
+  return true;
+}
+
+void use_values(const function_view &copy, const sprof_binding *bindings) {
+  if (OPTION_SET_P(flag_value_profile_transformations) && !flag_value_profile_transformations)
+    return;
+  auto calls_of = [&](const sprof_view_call *call) {
+    const sprof_instance *caller = bindings[call->context].instance;
+    return caller ? (double)sprof_site_count(call->site, caller) : 0;
+  };
+  bool has_sizes = false;
+  if (step_is_enabled("sizes") && may_grow(cfun->decl))
+    sprof_foreach (call, &copy.view.calls)
+      has_sizes |=
+          name_size(copy.calls[call->place], sprof_call_size(call, bindings), calls_of(call));
+  if (has_sizes && gimple_value_profile_transformations()) {
+    free_dominance_info(CDI_DOMINATORS);
+    update_ssa(TODO_update_ssa);
+    free_dominance_info(CDI_DOMINATORS);
+  }
+  sprof_foreach (call, &copy.view.calls) {
+    if (*call->callee)
+      continue;
+    SPROF_AUTO sprof_targets targets{};
+    sprof_call_targets(call, bindings, &targets);
+    if (targets.count && targets.items[0].count)
+      name_targets(copy.calls[call->place], targets, calls_of(call));
+  }
+}
