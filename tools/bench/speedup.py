@@ -2,14 +2,14 @@
 """Builds the corpus in several ways, and reports each way's speed-up over plain -O2."""
 
 import argparse
-import os
 import subprocess
 import sys
 from pathlib import Path
 
 from driver import chart, race, report, variants
-from driver.builder import Builder, Toolchain, snapshot_sprof
-from driver.corpus import ROOT, Program, all_programs
+from driver.builder import Builder, Toolchain
+from driver.corpus import Program, all_programs
+from driver.options import add_building, add_timing, builder_for
 
 
 def parse_options() -> argparse.Namespace:
@@ -20,19 +20,9 @@ def parse_options() -> argparse.Namespace:
     add("-p", "--programs", default="all", help="names, 'tuning', 'aside' or 'all' (default), with commas")
     add("-v", "--variant", action="append", help="one of those below; may be repeated (default: the rivals, sprof)")
     add("--gcc", action="append", help="the compiler; may be repeated, for a table each (default: gcc)")
-    add("-l", "--layouts", type=int, default=8, help="links of each build (default: 8)")
-    add("-n", "--rounds", type=int, default=3, help="runs of each link; 0 only builds (default: 3)")
-    add("-j", "--jobs", type=int, default=len(os.sched_getaffinity(0)), help="compiles at a time")
-    add("--cpu", type=int, default=max(os.sched_getaffinity(0)), help="the processor to time on (default: the last)")
+    add_timing(parser)
     add("--serial", action="store_true", help="run builds one after another: noisier, but they share no cache")
-    add("--keep-recordings", action="store_true", help="reuse recordings although sprof has changed")
-    add("--sprof", type=Path, default=ROOT / "build", help="the folder of sprof and sprof.so")
-    add(
-        "--cache",
-        type=Path,
-        default=os.environ.get("BENCH_CACHE", ROOT / "build/bench"),
-        help="the folder for sources and builds (default: $BENCH_CACHE, or build/bench)",
-    )
+    add_building(parser)
     add("--table", type=Path, help="write the tables to this Markdown file")
     add("--chart", type=Path, help="draw the last table in this SVG file")
     options = parser.parse_args()
@@ -71,15 +61,11 @@ def measure(builder: Builder, options: argparse.Namespace) -> list[report.Result
 
 def main() -> None:
     options = parse_options()
-    cache = options.cache.resolve()
-    os.environ.setdefault("CORPUS_CACHE", str(cache / "corpus"))
-    os.environ.update(JOBS=str(options.jobs), DEBUGINFOD_URLS="", LC_ALL="C")
-    sprof = snapshot_sprof(options.sprof, cache)
     tables = []
-    for gcc in map(Toolchain.gcc, options.gcc or ["gcc"]):
-        table = report.Table(gcc.version, [variant.label for variant in options.variants], {})
+    for gcc in options.gcc or ["gcc"]:
+        table = report.Table(Toolchain.gcc(gcc).version, [variant.label for variant in options.variants], {})
         for program in options.programs:
-            if results := measure(Builder(program, gcc, sprof, cache, options.keep_recordings), options):
+            if results := measure(builder_for(program, gcc, options), options):
                 table.rows[program] = results
                 print(report.progress(table, program), file=sys.stderr)
         if table.rows:

@@ -20,9 +20,10 @@ from pathlib import Path
 from statistics import geometric_mean
 
 from driver import edits, race, report, rivals, sampled
-from driver.builder import Build, Builder, Toolchain, snapshot_sprof
+from driver.builder import Build, Builder
 from driver.cache import digest, once
-from driver.corpus import ROOT, SCRIPT, all_programs, run
+from driver.corpus import SCRIPT, all_programs, run
+from driver.options import add_building, add_timing, builder_for
 
 USUAL = {"lua": ["release", *edits.EDITS], "sqlite": ["release"], "yaml-cpp": ["release", *edits.EDITS, "namespace"]}
 OLD_NAMESPACE, NEW_NAMESPACE = "YAML", "DOCS"
@@ -137,29 +138,21 @@ def parse_options() -> argparse.Namespace:
     add = parser.add_argument
     add("-p", "--program", action="append", choices=list(USUAL), help="may be repeated (default: all)")
     add("-c", "--case", action="append", choices=list(cases), help="may be repeated (default: all that suit a program)")
-    add("-l", "--layouts", type=int, default=8, help="links of each build (default: 8)")
-    add("-n", "--rounds", type=int, default=3, help="runs of each link; 0 gives only the overlaps (default: 3)")
-    add("--cpu", type=int, default=max(os.sched_getaffinity(0)), help="the processor to time on (default: the last)")
+    add_timing(parser)
     add("--exact", action="store_true", help="count under callgrind: slow, but free of sampling noise")
     add("--gcc", default="gcc", help="the compiler")
-    add("--keep-recordings", action="store_true", help="reuse recordings although sprof has changed")
-    add("--sprof", type=Path, default=ROOT / "build", help="the folder of sprof and sprof.so")
-    add("--cache", type=Path, default=os.environ.get("BENCH_CACHE", ROOT / "build/bench"), help="as in speedup.py")
+    add_building(parser)
     return parser.parse_args()
 
 
 def main() -> None:
     options = parse_options()
-    cache = options.cache.resolve()
-    os.environ.setdefault("CORPUS_CACHE", str(cache / "corpus"))
-    os.environ.update(DEBUGINFOD_URLS="", LC_ALL="C")
-    sprof = snapshot_sprof(options.sprof, cache)
     timed = ["Dropped", "Fresh", "Stale", "Gain kept", "Compile time"]
     rows = [["Case", "Overlap", "Of two fresh", *timed * bool(options.rounds)]]
     for program in all_programs():
         if program.name not in (options.program or USUAL):
             continue
-        builder = Builder(program, Toolchain.gcc(options.gcc), sprof, cache, options.keep_recordings)
+        builder = builder_for(program, options.gcc, options)
         for case in USUAL[program.name]:
             if not options.case or case in options.case:
                 rows += measure(builder, case, options)

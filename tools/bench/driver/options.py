@@ -1,0 +1,40 @@
+"""The options that the benchmarks of the corpus share."""
+
+import argparse
+import functools
+import os
+from pathlib import Path
+
+from .builder import Builder, Toolchain, snapshot_sprof
+from .corpus import ROOT, Program
+
+
+def add_building(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("-j", "--jobs", type=int, default=len(os.sched_getaffinity(0)), help="compiles at a time")
+    add("--keep-recordings", action="store_true", help="reuse recordings although sprof has changed")
+    add("--sprof", type=Path, default=ROOT / "build", help="the folder of sprof and sprof.so")
+    add(
+        "--cache",
+        type=Path,
+        default=os.environ.get("BENCH_CACHE", ROOT / "build/bench"),
+        help="the folder for sources and builds (default: $BENCH_CACHE, or build/bench)",
+    )
+
+
+def add_timing(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("-l", "--layouts", type=int, default=8, help="links of each build (default: 8)")
+    add("-n", "--rounds", type=int, default=3, help="runs of each link; 0 times nothing (default: 3)")
+    add("--cpu", type=int, default=max(os.sched_getaffinity(0)), help="the processor to time on (default: the last)")
+
+
+def builder_for(program: Program, gcc: str, options: argparse.Namespace) -> Builder:
+    cache = options.cache.resolve()
+    os.environ.setdefault("CORPUS_CACHE", str(cache / "corpus"))
+    os.environ.update(JOBS=str(options.jobs), DEBUGINFOD_URLS="", LC_ALL="C")
+    return Builder(program, Toolchain.gcc(gcc), pinned(options.sprof, cache), cache, options.keep_recordings)
+
+
+# One run uses one version of sprof throughout.
+pinned = functools.cache(snapshot_sprof)
