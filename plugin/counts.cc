@@ -19,7 +19,9 @@ double once() {
 
 gcov_type hot_threshold() {
   const sprof_summary *summary = sprof_store_summary(unit.store);
-  double threshold = (double)summary->threshold[999];
+  // Where one loop is the whole profile, it must stay hot once it is unrolled and vectorized.
+  const double headroom = 100;
+  double threshold = fmin((double)summary->threshold[999], (double)summary->max_count / headroom);
   if (OPTION_SET_P(param_hot_bb_count_ws_permille))
     threshold = param_hot_bb_count_ws_permille
                     ? (double)summary->threshold[param_hot_bb_count_ws_permille]
