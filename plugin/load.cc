@@ -4,8 +4,8 @@
 // A unit is worth a message if it loses this share of its samples.
 static const double notable_loss = 0.2;
 
-static void report_loss(const sprof_matcher *matcher) {
-  sprof_loss loss = sprof_matcher_loss(matcher);
+static void report_loss() {
+  sprof_loss loss = sprof_matcher_loss(unit.matcher);
   if (loss.samples && (double)loss.lost >= notable_loss * (double)loss.samples && !inhibit_warnings)
     inform(UNKNOWN_LOCATION,
            "sprof: %s has changed since %s was recorded, and %d%% of its samples no longer fit; "
@@ -81,10 +81,10 @@ static int first_run_rank(uint64_t time) {
   return time ? 1 + (int)(log2((double)time) * steps_per_doubling) : 0;
 }
 
-static void annotate(cgraph_node *node, function_view *copy, const sprof_matcher *matcher) {
+static void annotate(cgraph_node *node, function_view *copy) {
   sprof_view *view = &copy->view;
   const sprof_symbol *symbol = view->contexts.items[0].symbol;
-  const sprof_match *match = sprof_matcher_match(matcher, symbol);
+  const sprof_match *match = sprof_matcher_match(unit.matcher, symbol);
   set_profile_id(node, symbol);
   SPROF_AUTO sprof_binding *bindings = sprof_annotator_bind(unit.annotator, view);
   bool exact = is_exact(match->facts.sources, match->confidence);
@@ -128,13 +128,13 @@ static function_view *view_of(cgraph_node *node) {
 unsigned load_profile(function *) {
   if (!unit.marking)
     return 0;
-  sprof_matcher *matcher = sprof_matcher_create(unit.store, unit.remap, unit.map.unit,
-                                                unit.locals.items, unit.locals.count);
-  unit.annotator = sprof_annotator_create(unit.store, matcher);
+  unit.matcher = sprof_matcher_create(unit.store, unit.remap, unit.map.unit, unit.locals.items,
+                                      unit.locals.count);
+  unit.annotator = sprof_annotator_create(unit.store, unit.matcher);
   sprof_foreach (local, &unit.locals)
-    sprof_foreach (outcome, &sprof_matcher_match(matcher, *local)->outcomes)
+    sprof_foreach (outcome, &sprof_matcher_match(unit.matcher, *local)->outcomes)
       push(&unit.map.outcomes, *outcome);
-  report_loss(matcher);
+  report_loss();
   set_profile_summary(
       (gcov_type)((double)sprof_store_summary(unit.store)->max_count * count_scale()));
   set_hot_bb_threshold(hot_threshold());
@@ -153,7 +153,7 @@ unsigned load_profile(function *) {
     if (!views[i])
       continue;
     push_cfun(DECL_STRUCT_FUNCTION(nodes[i]->decl));
-    annotate(nodes[i], views[i], matcher);
+    annotate(nodes[i], views[i]);
     cgraph_edge::rebuild_edges();
     pop_cfun();
     delete views[i];
@@ -165,44 +165,5 @@ unsigned load_profile(function *) {
 unsigned set_link_threshold(function *) {
   if (profile_info)
     set_hot_bb_threshold(hot_threshold());
-  return 0;
-}
-
-static bool has_own_late_counts(const sprof_view &view, const sprof_binding *bindings) {
-  for (size_t i = 1; i < view.contexts.count; i++)
-    if (!view.contexts.items[i].early && bindings[i].instance && !bindings[i].borrowed)
-      return true;
-  return false;
-}
-
-// GCC gives an inlined copy its function's average probabilities. Where the profiled binary had the
-// same copy, the profile knows better.
-unsigned refine_counts(function *fn) {
-  profile_count entry = ENTRY_BLOCK_PTR_FOR_FN(fn)->count;
-  if (profile_status_for_fn(fn) != PROFILE_READ || !entry.ipa().nonzero_p())
-    return 0;
-  if (!unit.annotator)
-    unit.annotator = sprof_annotator_create(unit.store, nullptr);
-  function_view copy(fn);
-  sprof_view *view = &copy.view;
-  sprof_view_resolve(view, unit.catalog);
-  SPROF_AUTO sprof_binding *bindings = sprof_annotator_bind(unit.annotator, view);
-  if (!succeeded(sprof_store_error(unit.store)) || !has_own_late_counts(*view, bindings) ||
-      cgraph_node::get(fn->decl)->split_part)
-    return 0;
-  // Some of the function's calls may have been inlined, and have taken their share with them.
-  double entries = (double)bindings[0].instance->head * bindings[0].scale * count_scale();
-  double share = entries > 1 ? fmin((double)entry.to_gcov_type() / entries, 1) : 1;
-  sprof_annotate(view, bindings, count_scale() * share);
-  if (!view->flow.blocks.items[ENTRY_BLOCK].count)
-    return 0;
-  set_counts(fn, view->flow, 1, false);
-  cgraph_node::get(fn->decl)->count = ENTRY_BLOCK_PTR_FOR_FN(fn)->count;
-  record_trip_counts(fn);
-  cgraph_edge::rebuild_edges();
-  if (dump_enabled_p())
-    dump_printf_loc(MSG_OPTIMIZED_LOCATIONS, dump_user_location_t::from_function_decl(fn->decl),
-                    "sprof: calls inlined into %s take their own probabilities\n",
-                    function_name(fn));
   return 0;
 }

@@ -102,6 +102,7 @@ struct compilation {
   SPROF_VECTOR(const sprof_symbol *) locals;
   sprof_table *locals_by_id;
   sprof_catalog *catalog;
+  sprof_matcher *matcher; // NULL at link time
   sprof_annotator *annotator;
   bool marking;
 };
@@ -163,6 +164,8 @@ void record_trip_counts(function *fn);
 // load.cc
 unsigned load_profile(function *);
 unsigned set_link_threshold(function *);
+
+// context.cc
 unsigned refine_counts(function *fn);
 
 // values.cc

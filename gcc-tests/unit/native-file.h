@@ -64,7 +64,8 @@ static inline void query_all(struct sprof_store *store) {
     sprof_store_find_file(store, symbol->path, &found);
     sprof_store_find_graph(store, symbol->graph_hash, &found);
     sprof_store_find_id(store, symbol->id, &found);
-    sprof_store_has_unit(store, (struct sprof_unit){symbol->path, symbol->owner});
+    SPROF_AUTO struct sprof_units units = {0};
+    sprof_store_find_units(store, symbol->path, &units);
   }
 }
 

@@ -6,6 +6,16 @@
 #include "random-profile.h"
 #include "sprof/format.h"
 
+static bool has_unit(struct sprof_store *store, struct sprof_unit unit) {
+  SPROF_AUTO struct sprof_units units = {0};
+  sprof_store_find_units(store, unit.path, &units);
+  unit.owner = unit.owner ? unit.owner : "";
+  sprof_foreach (held, &units)
+    if (sprof_same_source(unit, *held))
+      return true;
+  return false;
+}
+
 static struct sprof_store *store_of(struct sprof_profile *profile) {
   struct sprof_store *store = NULL;
   if (!CHECK_OK(sprof_profile_write(profile, SPROF_FORMAT_NATIVE, "test.sprof")) ||
@@ -140,7 +150,7 @@ static void a_version_1_file_answers_queries(void) {
   if (CHECK_OK(sprof_store_open(path, &store)) && CHECK_OK(sprof_store_load(store, &profile))) {
     CHECK_EQUAL(sprof_store_body_count(store), 5);
     CHECK_EQUAL(sprof_store_summary(store)->max_count, 4500);
-    CHECK(sprof_store_has_unit(store, (struct sprof_unit){"x/util.c", "x_run"}));
+    CHECK(has_unit(store, (struct sprof_unit){"x/util.c", "x_run"}));
     check_indexes(store);
     for (uint32_t body = 0; body < sprof_store_body_count(store); body++)
       check_sums(store, body, profile);
@@ -152,11 +162,11 @@ static void units_match_by_their_tails(void) {
   SPROF_AUTO_PROFILE struct sprof_profile *profile = random_profile(1, 1);
   sprof_profile_program(profile, "app", &(struct sprof_unit){"app-1.0/net/io.c", "net_open"}, 1);
   struct sprof_store *store = store_of(profile);
-  CHECK(sprof_store_has_unit(store, (struct sprof_unit){"app-1.1/net/io.c", "other"}));
-  CHECK(sprof_store_has_unit(store, (struct sprof_unit){"io.c", ""}));
-  CHECK(sprof_store_has_unit(store, (struct sprof_unit){"moved/io.c", "net_open"}));
-  CHECK(!sprof_store_has_unit(store, (struct sprof_unit){"app-1.0/disk/io.c", "disk_open"}));
-  CHECK(!sprof_store_has_unit(store, (struct sprof_unit){"app-1.0/net/aio.c", "net_open"}));
+  CHECK(has_unit(store, (struct sprof_unit){"app-1.1/net/io.c", "other"}));
+  CHECK(has_unit(store, (struct sprof_unit){"io.c", ""}));
+  CHECK(has_unit(store, (struct sprof_unit){"moved/io.c", "net_open"}));
+  CHECK(!has_unit(store, (struct sprof_unit){"app-1.0/disk/io.c", "disk_open"}));
+  CHECK(!has_unit(store, (struct sprof_unit){"app-1.0/net/aio.c", "net_open"}));
   sprof_store_destroy(store);
 }
 

@@ -94,7 +94,4 @@ struct sprof_units {
 // Appends the sampled programs' units, by the last component of the path.
 void sprof_store_find_units(struct sprof_store *store, const char *file, struct sprof_units *ret);
 
-// Whether a sampled program held this unit, judged by a common tail of the paths.
-bool sprof_store_has_unit(struct sprof_store *store, struct sprof_unit unit);
-
 #endif

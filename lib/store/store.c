@@ -234,13 +234,3 @@ void sprof_store_find_units(struct sprof_store *store, const char *file, struct 
       sprof_push(ret, held);
   }
 }
-
-bool sprof_store_has_unit(struct sprof_store *store, struct sprof_unit unit) {
-  SPROF_AUTO struct sprof_units units = {0};
-  sprof_store_find_units(store, unit.path, &units);
-  unit.owner = unit.owner ? unit.owner : "";
-  sprof_foreach (held, &units)
-    if (sprof_same_source(unit, *held))
-      return true;
-  return false;
-}
