@@ -8,7 +8,7 @@ static const double time_per_block = 4, hidden_call_time = 8;
 
 // The share of its own time that a callee is expected to lose, since it must then share registers
 // with its caller. So one that loops for long stays a function.
-static const double risk = 0.05;
+static const double risk = 0.1;
 
 // The share of the program's time that one unit of size must save.
 static const double price_of_size = 2e-6;
