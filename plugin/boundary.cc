@@ -40,7 +40,42 @@ static void forget_saved(cgraph_edge *call, void *) {
   saved->calls.remove(call);
 }
 
+// An attribute holds the real options, since clones inherit it and the garbage collector sees it.
+static const char real_options[] = "sprof options";
+
+static void forbid_cloning(tree decl) {
+  if (!opt_for_fn(decl, flag_ipa_cp_clone))
+    return;
+  tree own = DECL_FUNCTION_SPECIFIC_OPTIMIZATION(decl);
+  tree copy = copy_node(own ? own : optimization_default_node);
+  TREE_OPTIMIZATION(copy)->x_flag_ipa_cp_clone = false;
+  DECL_FUNCTION_SPECIFIC_OPTIMIZATION(decl) = copy;
+  DECL_ATTRIBUTES(decl) = tree_cons(get_identifier(real_options), own, DECL_ATTRIBUTES(decl));
+}
+
+static void restore_options(tree decl) {
+  if (tree attribute = lookup_attribute(real_options, DECL_ATTRIBUTES(decl))) {
+    DECL_FUNCTION_SPECIFIC_OPTIMIZATION(decl) = TREE_VALUE(attribute);
+    DECL_ATTRIBUTES(decl) = remove_attribute(real_options, copy_list(DECL_ATTRIBUTES(decl)));
+  }
+}
+
+// When GCC 12 clones a recursive function for some of its calls, it asserts that the calls which it
+// then moves to the clone count no more than the function has left. No profile can promise that.
+static void keep_recursion_whole() {
+  SPROF_AUTO cgraph_node **order = SPROF_NEW(cgraph_node *, symtab->cgraph_count);
+  ipa_reduced_postorder(order, true, nullptr);
+  cgraph_node *node;
+  FOR_EACH_FUNCTION_WITH_GIMPLE_BODY (node)
+    for (cgraph_edge *call = node->callees; call; call = call->next_callee)
+      if (call->count.ipa().nonzero_p() && ipa_edge_within_scc(call))
+        forbid_cloning(call->callee->function_symbol()->decl);
+  ipa_free_postorder_info();
+}
+
 unsigned save_counts(function *) {
+  if (BUILDING_GCC_MAJOR == 12)
+    keep_recursion_whole();
   saved = new saved_counts;
   saved->on_copy = symtab->add_edge_duplication_hook(copy_saved, nullptr);
   saved->on_removal = symtab->add_edge_removal_hook(forget_saved, nullptr);
@@ -52,6 +87,13 @@ unsigned save_counts(function *) {
     }
   }
   return 0;
+}
+
+static void rescale_calls(cgraph_node *node, profile_count whole) {
+  for_each_call(node, [&](cgraph_edge *call) {
+    const profile_count *before = saved->calls.get(call);
+    call->count = before ? before->apply_scale(node->count, whole) : node->count;
+  });
 }
 
 // A clone that callers without counts may run must not be taken for dead.
@@ -66,10 +108,7 @@ static void revive(cgraph_node *clone, profile_count whole) {
   if (!count.nonzero_p() && !uncounted)
     return;
   clone->count = count.nonzero_p() ? count : profile_count::from_gcov_type((gcov_type)once());
-  for_each_call(clone, [&](cgraph_edge *call) {
-    const profile_count *before = saved->calls.get(call);
-    call->count = before ? before->apply_scale(clone->count, whole) : clone->count;
-  });
+  rescale_calls(clone, whole);
 }
 
 static void restore_counts() {
@@ -77,9 +116,13 @@ static void restore_counts() {
   int count = ipa_reverse_postorder(nodes);
   for (cgraph_node **node = nodes; node < nodes + count; node++) {
     (*node)->aux = nullptr;
-    const profile_count *whole = (*node)->clone_of ? saved->nodes.get((*node)->clone_of) : nullptr;
-    if (whole && !has_counts(*node))
+    restore_options((*node)->decl);
+    const profile_count *whole = saved->nodes.get((*node)->clone_of ? (*node)->clone_of : *node);
+    if (whole && (*node)->clone_of && !has_counts(*node))
       revive(*node, *whole);
+    // Where GCC falls back on an estimate, it may leave calls at odds with their blocks.
+    if (whole && (*node)->count.nonzero_p() && !(*node)->count.ipa_p())
+      rescale_calls(*node, *whole);
   }
   symtab->remove_edge_duplication_hook(saved->on_copy);
   symtab->remove_edge_removal_hook(saved->on_removal);
