@@ -1,0 +1,176 @@
+// Makes up a profile for a block map, so that no program need run. Every optimization step is
+// reached, with counts that need not be consistent and call targets of any type.
+//
+//   invent random|mismatched SEED SECTION_FILE TEXT_PROFILE
+#include <stdlib.h>
+
+#include "../unit/check.h"
+#include "sprof/blockmap.h"
+#include "sprof/format.h"
+
+enum { MAX_DEPTH = 3, MAX_TARGETS = 5 };
+
+struct body {
+  const struct sprof_symbol *real, *recorded;
+};
+
+static SPROF_VECTOR(struct body) bodies;
+static struct sprof_profile *profile;
+static uint64_t seed;
+
+// The profile's character. With little spread and few zeros, nearly everything is hot.
+static uint64_t magnitude, spread, zero_percent, gap_percent, inline_percent;
+
+static uint64_t below(uint64_t limit) {
+  return random_below(&seed, limit);
+}
+
+static bool chance(uint64_t percent) {
+  return below(100) < percent;
+}
+
+#define ONE_OF(...)                                                                                \
+  ((uint64_t[]){__VA_ARGS__})[below(sizeof(uint64_t[]){__VA_ARGS__} / sizeof(uint64_t))]
+
+static uint64_t any_count(void) {
+  if (chance(zero_percent))
+    return 0;
+  uint64_t bits = magnitude - below((spread < magnitude ? spread : magnitude) + 1);
+  return 1 + below(UINT64_C(1) << bits);
+}
+
+static const struct body *any_body(void) {
+  return &bodies.items[below(bodies.count)];
+}
+
+static const struct body *body_named(const char *name) {
+  sprof_foreach (body, &bodies)
+    if (!strcmp(body->real->name, name))
+      return body;
+  return NULL;
+}
+
+// The function as another version of the source, or another compiler, might have had it.
+static const struct sprof_symbol *distort(const struct sprof_symbol *real) {
+  struct sprof_symbol symbol = *real;
+  struct sprof_shape shape = *real->shape;
+  SPROF_AUTO struct sprof_shape_block *blocks =
+      SPROF_NEW(struct sprof_shape_block, shape.blocks.count);
+  switch (below(5)) {
+  case 0:
+    symbol.shape = any_body()->real->shape;
+    break;
+  case 1:
+    symbol.name = any_body()->real->name;
+    break;
+  case 2:
+    symbol.keys = chance(50) ? SPROF_KEYS_GCC : SPROF_KEYS_LLVM;
+    symbol.shape = NULL;
+    break;
+  case 3:
+    for (size_t i = 0; i < shape.blocks.count; i++) {
+      blocks[i] = shape.blocks.items[i];
+      blocks[i].exact_hash += chance(30);
+      blocks[i].loose_hash += chance(10);
+    }
+    shape.blocks.items = blocks;
+    symbol.shape = &shape;
+    break;
+  default:
+    break;
+  }
+  return sprof_pool_symbol(profile->pool, &symbol);
+}
+
+static void add_targets(struct sprof_record *record, const struct body *callee) {
+  for (uint64_t left = callee ? 1 : 1 + below(MAX_TARGETS); left; left--) {
+    const struct sprof_symbol *target = (callee ? callee : any_body())->recorded;
+    sprof_record_add_target(record, sprof_pool_target(profile->pool, target), any_count());
+  }
+}
+
+static void fill(struct sprof_instance *instance, const struct body *body, int depth) {
+  const struct sprof_shape *shape = (body->recorded->shape ? body->recorded : body->real)->shape;
+  instance->head = any_count();
+  sprof_foreach (block, &shape->blocks) {
+    bool is_entry = block == shape->blocks.items;
+    if (!is_entry && chance(gap_percent))
+      continue;
+    struct sprof_record *record = sprof_instance_record(instance, block->key);
+    record->count = is_entry ? instance->head : any_count();
+    record->doubt = chance(gap_percent) ? below(record->count + 1) : 0;
+  }
+  sprof_foreach (call, &shape->calls) {
+    const struct body *callee = body_named(call->callee);
+    if (*call->callee && !callee)
+      continue;
+    if (depth == MAX_DEPTH || !chance(inline_percent >> depth)) {
+      add_targets(sprof_instance_record(instance, call->key), callee);
+      continue;
+    }
+    callee = callee ? callee : any_body();
+    struct sprof_instance *child = sprof_instance_child(instance, call->key, callee->recorded);
+    child->flags = chance(30) ? SPROF_INLINED_EARLY : 0;
+    fill(child, callee, depth + 1);
+  }
+}
+
+static void add_functions(void) {
+  magnitude = ONE_OF(3, 12, 20, 20, 30, 30, 45, 62);
+  spread = ONE_OF(1, 4, 10, 62);
+  zero_percent = ONE_OF(0, 0, 10, 40);
+  gap_percent = ONE_OF(0, 0, 10, 60);
+  inline_percent = ONE_OF(0, 40, 90);
+  uint64_t sources = ONE_OF(SPROF_SOURCE_EXACT, SPROF_SOURCE_EXACT, SPROF_SOURCE_BURSTS,
+                            SPROF_SOURCE_BURSTS, SPROF_SOURCE_TIME);
+  uint64_t absent_percent = ONE_OF(0, 0, 30);
+  sprof_foreach (body, &bodies) {
+    if (chance(absent_percent))
+      continue;
+    struct sprof_function *function = sprof_profile_function(profile, body->recorded);
+    function->sources = (uint32_t)sources;
+    function->grain = sources == SPROF_SOURCE_EXACT ? 1 : ONE_OF(1, 1000);
+    function->first_run = below(100);
+    fill(function->root, body, 0);
+    sprof_instance_sum(function->root);
+  }
+}
+
+static struct sprof_error *invent(bool mismatched, const char *section, const char *output) {
+  SPROF_CLEANUP(sprof_file_deinit) struct sprof_file file = {0};
+  SPROF_TRY(sprof_file_init(&file, section));
+  SPROF_AUTO_PROFILE struct sprof_profile *idle = sprof_profile_create();
+  struct sprof_blockmap *map;
+  SPROF_TRY(sprof_blockmap_read(sprof_cursor_over(file.data, file.size), idle->pool, &map));
+  sprof_blockmap_add_idle(map, idle);
+  const struct sprof_unit *units;
+  size_t unit_count = sprof_blockmap_units(map, &units);
+  sprof_profile_program(profile, "invented", units, unit_count);
+  sprof_blockmap_destroy(map);
+
+  sprof_foreach (function, &idle->functions) {
+    const struct sprof_symbol *real = sprof_pool_symbol(profile->pool, (*function)->root->symbol);
+    sprof_push(&bodies, ((struct body){real, real}));
+  }
+  sprof_foreach (body, &bodies)
+    body->recorded = mismatched ? distort(body->real) : body->real;
+  add_functions();
+
+  // A profile without samples is an error.
+  struct sprof_symbol filler = {.name = "filler", .keys = SPROF_KEYS_GCC};
+  struct sprof_function *function =
+      sprof_profile_function(profile, sprof_pool_symbol(profile->pool, &filler));
+  function->sources = profile->functions.items[0]->sources;
+  function->root->total = sprof_instance_record(function->root, (struct sprof_key){0})->count = 1;
+  return sprof_profile_write(profile, SPROF_FORMAT_TEXT, output);
+}
+
+int main(int argc, char **argv) {
+  if (argc != 5) {
+    fputs("usage: invent random|mismatched SEED SECTION_FILE TEXT_PROFILE\n", stderr);
+    return 2;
+  }
+  seed = sprof_hash(argv[2], strlen(argv[2]), 0);
+  profile = sprof_profile_create();
+  return !CHECK_OK(invent(!strcmp(argv[1], "mismatched"), argv[3], argv[4]));
+}
