@@ -39,7 +39,7 @@ static bool is_never(profile_count count) {
 // section.
 static profile_probability probability_from(double share, bool certain) {
   const gcov_type steps = 1 << 27;
-  gcov_type part = (gcov_type)(share * (double)steps + 0.5);
+  gcov_type part = lround(share * (double)steps);
   if (share == 0 && certain)
     return profile_probability::never();
   profile_probability probability =

@@ -22,9 +22,15 @@ private:
 
 static opt_pass *create_pass(const pass_plan &plan) {
   bool on_call_graph = plan.type == SIMPLE_IPA_PASS || plan.type == IPA_PASS;
-  const pass_data data = {
-      plan.type, plan.name, on_call_graph ? OPTGROUP_IPA : OPTGROUP_OTHER, TV_PLUGIN_RUN, 0, 0, 0,
-      0,         0};
+  const pass_data data = {plan.type,
+                          plan.name + (plan.name[0] == '*'),
+                          on_call_graph ? OPTGROUP_IPA : OPTGROUP_OTHER,
+                          TV_PLUGIN_RUN,
+                          0,
+                          0,
+                          0,
+                          0,
+                          0};
   switch (plan.type) {
   case GIMPLE_PASS:
     return new planned_pass<gimple_opt_pass>(data, plan);

@@ -23,7 +23,7 @@ void fit_into_build();
 
 struct pass_plan {
   opt_pass_type type;
-  const char *name;
+  const char *name; // with "*" before it if the pass has nothing for the `dump` argument
   pass_positioning_ops position;
   const char *reference;
   unsigned (*run)(function *); // NULL for a step that is part of another pass
@@ -169,7 +169,7 @@ unsigned set_link_threshold(function *);
 unsigned refine_counts(function *fn);
 
 // values.cc
-void use_values(const function_view &view, const sprof_binding *bindings);
+void use_values(const function_view &copy, const sprof_binding *bindings);
 void set_profile_id(cgraph_node *node, const sprof_symbol *symbol);
 
 // hints.cc

@@ -40,7 +40,7 @@ static void name_targets(gcall *call, const sprof_targets &targets, double calls
   }
   if (dump_enabled_p())
     dump_printf_loc(MSG_NOTE, call, "sprof: %d%% of these calls go to %s\n",
-                    (int)(100 * (double)counters[3] / whole + 0.5), targets.items[0].callee->name);
+                    (int)lround(100 * (double)counters[3] / whole), targets.items[0].callee->name);
 }
 
 // GCC tests for the usual size, if there is one, and then copies or fills without a call.

@@ -31,7 +31,7 @@ static void write_map(const struct sprof_blockmap_copy *copies, size_t count,
   SPROF_CLEANUP(sprof_shape_deinit) struct sprof_shape shape = {0};
   SPROF_CLEANUP(sprof_blockmap_code_deinit) struct sprof_blockmap_code code = {0};
   for (uint32_t block = 0; block < 4; block++) {
-    sprof_push(&shape.blocks, {.key = {(int32_t)block}});
+    sprof_push(&shape.blocks, {.key.line = (int32_t)block});
     if (block) {
       sprof_push(&shape.edges, {block > 1, block, SPROF_EDGE_PLAIN});
       sprof_push(&code.view.probes, {block + 1, 0, block});

@@ -185,11 +185,11 @@ static void test_the_recorders_own_faults_still_kill(void) {
 static void test_runs_end_at_taken_branches(void) {
   const struct sprof_burst *burst =
       run(ASSEMBLE("xor eax, eax; jnz 1f; call 1f; jmp 2f; 1: nop; ret; 2: jz 3f; nop; 3: nop"));
-  static const struct sprof_run expected[] = {{0, 4, SPROF_RUN_CALL},
-                                              {11, 12, SPROF_RUN_RETURN},
-                                              {9, 9, SPROF_RUN_JUMP},
-                                              {13, 13, SPROF_RUN_JUMP},
-                                              {16, 16, SPROF_RUN_STOP}};
+  static const struct sprof_run expected[] = {{0, 4, SPROF_RUN_CALL, 0},
+                                              {11, 12, SPROF_RUN_RETURN, 0},
+                                              {9, 9, SPROF_RUN_JUMP, 0},
+                                              {13, 13, SPROF_RUN_JUMP, 0},
+                                              {16, 16, SPROF_RUN_STOP, 0}};
   if (!CHECK_EQUAL(burst->runs.count, sizeof expected / sizeof *expected))
     return;
   for (size_t i = 0; i < burst->runs.count; i++) {
@@ -197,6 +197,12 @@ static void test_runs_end_at_taken_branches(void) {
     CHECK_EQUAL(burst->runs.items[i].last, IMPOSTOR_CODE + expected[i].last);
     CHECK_EQUAL(burst->runs.items[i].end, expected[i].end);
   }
+}
+
+static void test_a_call_shows_its_third_argument(void) {
+  const struct sprof_burst *burst = run(ASSEMBLE("mov edx, 7; call 1f; nop; 1: mov edx, 9"));
+  if (CHECK(burst->runs.count > 0))
+    CHECK_EQUAL(burst->runs.items[0].third_argument, 7);
 }
 
 static void test_changed_code_is_noticed(void) {
@@ -302,6 +308,7 @@ int main(void) {
   RUN(test_gathers_and_scatters_stay_private);
   RUN(test_the_recorders_own_faults_still_kill);
   RUN(test_runs_end_at_taken_branches);
+  RUN(test_a_call_shows_its_third_argument);
   RUN(test_changed_code_is_noticed);
   RUN(test_spinning_counts_for_little);
   RUN(test_slow_code_stands_for_more_time);
