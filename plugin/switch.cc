@@ -7,9 +7,9 @@ static const int max_tests = 3;
 
 // The likeliest case that is the only way to its block, if it dominates.
 static tree dominant_case(function *fn, gswitch *choice) {
-  edge best = nullptr;
+  edge best = EDGE_SUCC(gimple_bb(choice), 0);
   for (edge link : gimple_bb(choice)->succs)
-    if (!best || link->probability > best->probability)
+    if (link->probability > best->probability)
       best = link;
   if (!best->probability.initialized_p() || probability_of(best) < dominant_share ||
       !maybe_hot_count_p(fn, best->count()) || (best->flags & EDGE_COMPLEX))
