@@ -97,7 +97,7 @@ def loaded_counts(builder: Builder, profile: Path) -> Counts:
 def aligned(pattern: Blocks, other: Blocks) -> list[int | None]:
     """For each block of the pattern, the count of its like in the other. Instrumentation adds empty blocks."""
     counts: list[int | None] = [None] * len(pattern)
-    ours, theirs = ([re.sub(r"_\d+", "", text) for text, _ in side] for side in (pattern, other))
+    ours, theirs = ([re.sub(r"_\d+|\[[\d.]+%\]", "", text) for text, _ in side] for side in (pattern, other))
     matcher = SequenceMatcher(None, ours, theirs, autojunk=False)
     for start, other_start, size in matcher.get_matching_blocks():
         counts[start : start + size] = [count for _, count in other[other_start : other_start + size]]
