@@ -1,7 +1,7 @@
 /* A hot loop keeps its counts although its caller has none, when it is cloned and where GCC would
    inline it. Code without samples is not drawn into a cold corner of code with them. */
 /* { dg-variants {"" -flto} } */
-/* { dg-sampled yes } */
+/* { dg-sampled "" } */
 /* { dg-training-options "-DTRAINING -fno-ipa-cp -fno-inline" } */
 #include "site.h"
 SITE(step) SITE(other_step)

@@ -1,5 +1,5 @@
 /* Samples prove nothing about what they missed, which is compiled as without a profile. */
-/* { dg-sampled yes } */
+/* { dg-sampled "" } */
 #include "cold.h"
 
 /* { dg-final { function-section idle .text } } */

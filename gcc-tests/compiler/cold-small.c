@@ -1,4 +1,4 @@
-/* { dg-sampled yes } */
+/* { dg-sampled "" } */
 /* { dg-profile-options "-fplugin-arg-sprof-small-code" } */
 #include "cold.h"
 

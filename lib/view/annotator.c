@@ -139,8 +139,12 @@ static struct sprof_binding bind_inlined(struct sprof_annotator *annotator,
     average = *sum_of(annotator, context->symbol, SPROF_ALL_INSTANCES);
   if (!average || !average->head)
     return (struct sprof_binding){0};
-  return (struct sprof_binding){average, parent.scale * (double)calls / (double)average->head,
-                                true};
+  // Entries that were never seen say nothing of the work per call: the loops may have been seen.
+  uint64_t grain = sprof_store_summary(annotator->store)->grain;
+  double share = average->head < grain / 2 && calls > average->head
+                     ? 1
+                     : (double)calls / (double)average->head;
+  return (struct sprof_binding){average, parent.scale * share, true};
 }
 
 struct sprof_binding *sprof_annotator_bind(struct sprof_annotator *annotator,
