@@ -6,9 +6,9 @@
 // jump and the arguments, but not the callee's prologue or the values that the caller must spill.
 static const double time_per_block = 4, hidden_call_time = 8;
 
-// The share of its own time that a callee is expected to lose, since it must then share registers
-// with its caller. So one that loops for long stays a function.
-static const double risk = 0.1;
+// A callee that loops for long must share registers with its caller meanwhile. It is expected to
+// lose this share of what it takes beyond a short time, and so it stays a function.
+static const double risk = 0.1, short_time = 200;
 
 // The share of the program's time that one unit of size must save.
 static const double price_of_size = 2e-6;
@@ -91,7 +91,7 @@ static double yield_of(cgraph_edge *call, double program_time) {
   sreal special_time = estimate_edge_time(call, &general_time);
   double saved = ipa_call_summaries->get(call)->call_stmt_time + hidden_call_time +
                  fmax((general_time - special_time).to_double(), 0) -
-                 risk * special_time.to_double();
+                 risk * fmax(special_time.to_double() - short_time, 0);
   return (double)call->count.ipa().to_gcov_type() * saved / program_time / MAX(growth, 1);
 }
 
