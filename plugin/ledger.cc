@@ -10,9 +10,13 @@ static const double tolerance = 0.03;
 // GCC's own bookkeeping is often off by less than this factor, and seldom by more.
 static const double real_change = 1.9;
 
+// Vectorizing explains a correction up to about this. A larger one rests on a wrong estimate.
+static const double max_correction = 20;
+
 static function *ledger_function;
 static function_view *ledger_view;
 static vec<double> opening; // frequencies, by node
+static vec<bool> is_header; // of a loop, by node
 
 void close_ledger() {
   delete ledger_view;
@@ -29,11 +33,14 @@ unsigned open_ledger(function *fn) {
     return 0;
 
   ledger_function = fn;
+  is_header.truncate(0);
+  is_header.safe_grow_cleared(last_basic_block_for_fn(fn));
   opening.truncate(0);
   opening.safe_grow_cleared(last_basic_block_for_fn(fn));
   basic_block block;
   FOR_EACH_BB_FN (block, fn) {
     opening[block->index] = frequency_of(fn, block);
+    is_header[block->index] = block->loop_father && block->loop_father->header == block;
     if (location_t location = node_location(block->index))
       insert_marker(block, NULL_TREE, location);
   }
@@ -215,7 +222,10 @@ struct audit {
       if (!is_sound(node)) {
         flow->blocks.items[node].trust = SPROF_TRUST_WEAK;
         double change = accounts[node].closing > 0 ? opening[node] / accounts[node].closing : 1;
-        copy.copy.weight = change > real_change || change < 1 / real_change ? change : 1;
+        // A loop's first test is often folded away. Uncorrected, the loop would seem never entered.
+        bool lost_test = change > 1 && is_header[node];
+        if (lost_test || change > real_change || change < 1 / real_change)
+          copy.copy.weight = fmin(change, max_correction);
       }
       kept.safe_push(copy);
     }
