@@ -3,6 +3,8 @@
 source "$SPROF_SOURCE/gcc-tests/lib/project.sh"
 needs dpkg-buildpackage dh lintian gcc-12
 copy_sprof source
+# A package is built from a clean tree, without plugins for other compilers.
+find source/build/sprof-gcc -mindepth 1 ! -name "$(gcc-12 -dumpmachine)-12.*" -delete
 DEB_BUILD_OPTIONS='nocheck noautodbgsym' env -C source \
   dpkg-buildpackage --build=binary --no-sign --no-pre-clean --no-check-builddeps
 check "no lintian error" lintian --allow-root --fail-on error sprof_*.deb
