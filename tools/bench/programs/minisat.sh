@@ -1,5 +1,5 @@
 # C++ containers around a SAT solver's unpredictable inner loop.
-package=minisat2 language=c++ set_aside=yes libs=/usr/lib/x86_64-linux-gnu/libz.so
+package=minisat2 language=c++ libs=/usr/lib/x86_64-linux-gnu/libz.so
 cppflags='-I. -idirafter /usr/include -DNDEBUG -w -Wno-reserved-user-defined-literal'
 prepare() {
   sed -i 's/? 10 : ret == l_False ? 20 : 0/== l_Undef/; s/ret == l_True == /ret == /' minisat/simp/Main.cc # an answer is success
