@@ -44,6 +44,7 @@ static void decode_x86(bool is_64_bit, struct sprof_cursor code, struct sprof_in
   ret->control = x86_control(&decoded);
   ret->cost = x86_cost(&decoded);
   ret->is_padding = decoded.mnemonic == ZYDIS_MNEMONIC_NOP;
+  ret->indexes = decoded.attributes & ZYDIS_ATTRIB_HAS_SIB && decoded.raw.sib.scale >= 2;
   if (decoded.raw.imm[0].is_relative)
     ret->target = ret->address + decoded.length + decoded.raw.imm[0].value.u;
 }
@@ -66,7 +67,9 @@ static void decode_aarch64(struct sprof_cursor code, struct sprof_instruction *r
   };
   const uint32_t word = (uint32_t)sprof_read_fixed(&code, WORD_SIZE), nop = 0xd503201f;
   const uint32_t division_mask = 0x7fe0f800, division = 0x1ac00800;
+  const uint32_t scaling_mask = 0xffe01c00, scaled_sum = 0x8b200800; // add x, x, w, sxtb #2
   ret->control = SPROF_GOES_ON;
+  ret->indexes = (word & scaling_mask) == scaled_sum;
   ret->is_padding = word == nop;
   ret->cost = (word & division_mask) == division ? DIVISION_COST : 1;
   for (size_t i = 0; i < sizeof forms / sizeof *forms; i++) {

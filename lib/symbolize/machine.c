@@ -76,6 +76,7 @@ static void make_blocks(struct builder *builder) {
     }
     block->last = instructions[i];
     block->cost += instructions[i].cost;
+    block->indexes |= instructions[i].indexes;
     block->is_padding &= instructions[i].is_padding;
   }
 }

@@ -34,6 +34,7 @@ struct sprof_machine_block {
   struct sprof_instruction last;
   uint32_t cost;
   bool is_padding;
+  bool indexes;                  // as one of its instructions does
   uint32_t first_edge, end_edge; // those that leave it
 };
 

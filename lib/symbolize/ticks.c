@@ -27,7 +27,7 @@ static void add_edge(struct spreader *spreader, uint32_t from, uint32_t to) {
 }
 
 static bool jumps_by_table(const struct sprof_machine_block *block) {
-  return block->last.control == SPROF_JUMPS && !block->last.target;
+  return block->last.control == SPROF_JUMPS && !block->last.target && block->indexes;
 }
 
 static bool may_leave(const struct sprof_machine_block *block) {
@@ -42,6 +42,7 @@ static void add_edges(struct spreader *spreader) {
   const struct sprof_machine_block *blocks = machine->blocks.items;
   SPROF_AUTO bool *reached = SPROF_NEW(bool, machine->blocks.count);
   uint32_t table = SPROF_OUTSIDE;
+  bool has_cases = false;
   sprof_foreach (edge, &machine->edges) {
     add_edge(spreader, edge->from, edge->to);
     reached[edge->to] |=
@@ -56,12 +57,14 @@ static void add_edges(struct spreader *spreader) {
   for (uint32_t i = 0; i < machine->blocks.count; i++) {
     if (!i || blocks[i].last.control == SPROF_UNDECODED)
       add_edge(spreader, SPROF_OUTSIDE, i);
-    else if (!reached[i])
+    else if (!reached[i] && !blocks[i].is_padding)
       add_edge(spreader, table, i);
+    has_cases |= i && !reached[i] && !blocks[i].is_padding;
   }
   if (table != SPROF_OUTSIDE) {
     sprof_push(&spreader->graph.blocks, (struct sprof_timed_block){.cost = 1});
-    add_edge(spreader, table, SPROF_OUTSIDE);
+    if (!has_cases)
+      add_edge(spreader, table, SPROF_OUTSIDE);
   }
 }
 

@@ -7,7 +7,9 @@
 #include <math.h>
 #include <stdlib.h>
 
-enum { PASSES = 4, ROUNDS_PER_PASS = 4 };
+// Flow that does not balance in the end is later taken for the count of a block without evidence.
+// So the more ticks a function has, the more rounds it gets in each pass.
+enum { PASSES = 4, LEAST_ROUNDS = 2, MOST_ROUNDS = 64 };
 
 // After the first pass, no instruction counts for more than this many times the ticks that its
 // block's runs explain. Time beyond that went to a cache miss or a mispredicted branch.
@@ -110,7 +112,8 @@ static void even_out(struct balancer *balancer, size_t block) {
     balancer->loads[*edge].price -= shift;
 }
 
-static void gather_ticks(struct balancer *balancer) {
+// Returns how many there are for each edge.
+static double gather_ticks(struct balancer *balancer) {
   const struct sprof_timed_graph *graph = balancer->graph;
   for (size_t i = 0; i < graph->blocks.count; i++)
     balancer->ticks[i] = 0;
@@ -121,14 +124,16 @@ static void gather_ticks(struct balancer *balancer) {
     balancer->ticks[instruction->block] += ticks;
     all += ticks;
   }
-  balancer->grant = GRANT * fmin(1, fmax(all, 1) / (double)graph->edges.count);
+  double density = fmax(all, 1) / (double)graph->edges.count;
+  balancer->grant = GRANT * fmin(1, density);
+  return density;
 }
 
 static void run_pass(struct balancer *balancer) {
   struct sprof_timed_graph *graph = balancer->graph;
   size_t blocks = graph->blocks.count;
-  gather_ticks(balancer);
-  for (int round = 0; round < ROUNDS_PER_PASS; round++) {
+  int rounds = (int)fmin(LEAST_ROUNDS + 8 * sqrt(gather_ticks(balancer)), MOST_ROUNDS);
+  for (int round = 0; round < rounds; round++) {
     deal_ticks(balancer);
     for (size_t i = 0; i < blocks; i++)
       even_out(balancer, round % 2 ? blocks - 1 - i : i);
