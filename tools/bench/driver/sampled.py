@@ -37,12 +37,6 @@ def record(builder: Builder, exe: Path, profile: Path, *options: str) -> None:
     builder.program.train(exe, builder.sprof, "record", *options, "-o", profile, "--")
 
 
-def record_with_perf(builder: Builder, exe: Path, profile: Path, form: str) -> None:
-    data = profile.with_name("perf.data")
-    builder.program.train(exe, "perf", "record", "--no-buildid-cache", "-e", "cpu-clock:u", "-o", data, "--")
-    run(builder.sprof, "convert", data, "--binary", exe, "--to", form, "-o", profile)
-
-
 def bursts(builder: Builder, extra: Sequence[str] = (), rounds: int = 1) -> Build:
     def fill(profile: Path) -> None:
         record(builder, (block_map(builder) if rounds == 1 else bursts(builder, rounds=rounds - 1)).exe, profile)
@@ -69,16 +63,23 @@ def shipped(builder: Builder, extra: Sequence[str]) -> Build:
     return with_plugin(builder, recording(builder, "dwarf", fill), extra)
 
 
-def timer(builder: Builder, extra: Sequence[str]) -> Build:
-    def fill(profile: Path) -> None:
-        record_with_perf(builder, block_map(builder).exe, profile, "sprof")
+def ticks(builder: Builder) -> Path:
+    """One perf recording, converted twice: by the block map, and for GCC by DWARF."""
 
-    return with_plugin(builder, recording(builder, "perf", fill), extra)
+    def fill(profile: Path) -> None:
+        exe, data, unmapped = block_map(builder, ["-g"]).exe, profile.with_name("perf.data"), profile.with_name("program")
+        builder.program.train(exe, "perf", "record", "--no-buildid-cache", "-e", "cpu-clock:u", "-o", data, "--")
+        run(builder.sprof, "convert", data, "-o", profile)
+        run("objcopy", "--remove-section=.debug.sprof", exe, unmapped)
+        form = "afdo3" if int(run(builder.toolchain.cc, "-dumpversion").partition(".")[0]) >= 16 else "afdo2"
+        run(builder.sprof, "convert", data, "--binary", unmapped, "--to", form, "-o", profile.with_suffix(".afdo"))
+
+    return recording(builder, "ticks", fill)
+
+
+def timer(builder: Builder, extra: Sequence[str]) -> Build:
+    return with_plugin(builder, ticks(builder), extra)
 
 
 def autofdo(builder: Builder, extra: Sequence[str]) -> Build:
-    def fill(profile: Path) -> None:
-        major = int(run(builder.toolchain.cc, "-dumpversion").partition(".")[0])
-        record_with_perf(builder, builder.build("plain", ["-g"]).exe, profile, "afdo3" if major >= 16 else "afdo2")
-
-    return builder.build("autofdo", [f"-fauto-profile={recording(builder, 'autofdo', fill)}", *extra])
+    return builder.build("autofdo", [f"-fauto-profile={ticks(builder).with_suffix('.afdo')}", *extra])

@@ -15,7 +15,7 @@ METHODS: dict[str, tuple[Method, str]] = {
     "pgo-o3": (rivals.pgo_o3, "instrumented PGO at -O3"),
     "pgo-bolt": (rivals.pgo_bolt, "instrumented PGO, then BOLT 19"),
     "clang-pgo": (rivals.clang_pgo, "Clang 19's instrumented PGO"),
-    "autofdo": (sampled.autofdo, "GCC's own -fauto-profile, from perf's timer samples"),
+    "autofdo": (sampled.autofdo, "GCC's own -fauto-profile, from the samples of 'sprof-perf'"),
     "map": (sampled.block_map, "the block map alone"),
     "sprof": (sampled.bursts, "sprof, with default settings"),
     "sprof-2": (partial(sampled.bursts, rounds=2), "sprof, recorded from the build 'sprof'"),
