@@ -2,6 +2,17 @@
 // same copy, the profile knows better.
 #include "plugin.h"
 
+bound_view::bound_view(function *fn) : function_view(fn) {
+  if (!unit.annotator)
+    unit.annotator = sprof_annotator_create(unit.store, nullptr);
+  sprof_view_resolve(&view, unit.catalog);
+  bindings = sprof_annotator_bind(unit.annotator, &view);
+}
+
+bound_view::~bound_view() {
+  free(bindings);
+}
+
 static bool has_own_late_counts(const sprof_view &view, const sprof_binding *bindings) {
   for (size_t i = 1; i < view.contexts.count; i++)
     if (!view.contexts.items[i].early && bindings[i].instance && !bindings[i].borrowed)
@@ -13,12 +24,9 @@ unsigned refine_counts(function *fn) {
   profile_count entry = ENTRY_BLOCK_PTR_FOR_FN(fn)->count;
   if (profile_status_for_fn(fn) != PROFILE_READ || !entry.ipa().nonzero_p())
     return 0;
-  if (!unit.annotator)
-    unit.annotator = sprof_annotator_create(unit.store, nullptr);
-  function_view copy(fn);
+  bound_view copy(fn);
   sprof_view *view = &copy.view;
-  sprof_view_resolve(view, unit.catalog);
-  SPROF_AUTO sprof_binding *bindings = sprof_annotator_bind(unit.annotator, view);
+  const sprof_binding *bindings = copy.bindings;
   if (!succeeded(sprof_store_error(unit.store)) || !has_own_late_counts(*view, bindings) ||
       cgraph_node::get(fn->decl)->split_part)
     return 0;

@@ -33,10 +33,14 @@ static const pass_plan profile_passes[] = {
     {IPA_PASS, "sprof-inline", PASS_POS_INSERT_AFTER, "inline", inline_hot_calls, true},
     // These want the counts as inlining left them, before optimization blurs them.
     {GIMPLE_PASS, "sprof-context", PASS_POS_INSERT_BEFORE, "adjust_alignment", refine_counts, true},
+    {GIMPLE_PASS, "*sprof-erratic", PASS_POS_INSERT_BEFORE, "adjust_alignment",
+     find_erratic_branches, false},
     {GIMPLE_PASS, "sprof-switch", PASS_POS_INSERT_BEFORE, "adjust_alignment", test_dominant_cases,
      true},
     {GIMPLE_PASS, "sprof-plt", PASS_POS_INSERT_BEFORE, "adjust_alignment", bypass_plt, true},
     {GIMPLE_PASS, "sprof-align", PASS_POS_INSERT_BEFORE, "adjust_alignment", align_hot_code, true},
+    // Last, so that no warning is about a statement that has lost its condition.
+    {GIMPLE_PASS, "sprof-cmov", PASS_POS_INSERT_BEFORE, "optimized", remove_erratic_branches, true},
 };
 
 static const char help[] = "profile=FILE, remap=FILE, disable=STEP[,STEP...], small-code, "

@@ -166,6 +166,14 @@ unsigned load_profile(function *);
 unsigned set_link_threshold(function *);
 
 // context.cc
+
+// A function after inlining, with the profile's instance for each of its contexts.
+struct bound_view : function_view {
+  explicit bound_view(function *fn);
+  ~bound_view();
+  sprof_binding *bindings;
+};
+
 unsigned refine_counts(function *fn);
 
 // values.cc
@@ -187,6 +195,10 @@ unsigned bypass_plt(function *fn);
 
 // switch.cc
 unsigned test_dominant_cases(function *fn);
+
+// cmov.cc
+unsigned find_erratic_branches(function *fn);
+unsigned remove_erratic_branches(function *fn);
 
 // boundary.cc
 unsigned save_counts(function *);

@@ -99,9 +99,14 @@ static void fill(struct sprof_instance *instance, const struct body *body, int d
     struct sprof_record *record = sprof_instance_record(instance, block->key);
     record->count = is_entry ? instance->head : any_count();
     record->doubt = chance(gap_percent) ? below(record->count + 1) : 0;
+    if (chance(70))
+      sprof_record_add_note(record, (struct sprof_note){SPROF_NOTE_SURPRISE, 0, any_count()});
   }
   sprof_foreach (call, &shape->calls) {
     const struct body *callee = body_named(call->callee);
+    if (!strncmp(call->callee, "mem", 3))
+      sprof_record_add_note(sprof_instance_record(instance, call->key),
+                            (struct sprof_note){SPROF_NOTE_SIZE, below(70), any_count()});
     if (*call->callee && !callee)
       continue;
     if (depth == MAX_DEPTH || !chance(inline_percent >> depth)) {

@@ -48,4 +48,7 @@ void sprof_call_targets(const struct sprof_view_call *call, const struct sprof_b
 struct sprof_note sprof_call_size(const struct sprof_view_call *call,
                                   const struct sprof_binding *bindings);
 
+// The mispredictions of the arm's branch, for each time that the arm ran.
+double sprof_arm_surprises(const struct sprof_arm *arm, const struct sprof_binding *bindings);
+
 #endif

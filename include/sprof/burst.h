@@ -34,6 +34,9 @@ struct sprof_run {
 struct sprof_burst {
   SPROF_VECTOR(struct sprof_run) runs; // each but the last ends in a branch to the next one's begin
   uint64_t next_address;               // of the first instruction that did not run
+  // The conditional branches that a processor is likely to mispredict, once for each time. Set by
+  // sprof_engine_nanoseconds.
+  SPROF_VECTOR(uint64_t) surprises;
 };
 
 // Holds caches; one serves any number of threads and processes, one burst at a time.

@@ -21,12 +21,13 @@ void sprof_coverage_add_taken(struct sprof_coverage *coverage, uint64_t address,
 // How often the instruction at `address` branched. False if the recording cannot tell.
 bool sprof_coverage_taken(const struct sprof_coverage *coverage, uint64_t address, uint64_t *ret);
 
-// Tallies of SPROF_SIZE must be added in order of `from`, which is an ELF address.
-void sprof_coverage_add_size(struct sprof_coverage *coverage, const struct sprof_tally *size);
+// Tallies of each kind must be added in order of `from`, which is an ELF address.
+void sprof_coverage_add_tally(struct sprof_coverage *coverage, enum sprof_tally_kind kind,
+                              const struct sprof_tally *tally);
 
-// Those of the call at `address`. Returns how many.
-size_t sprof_coverage_sizes(const struct sprof_coverage *coverage, uint64_t address,
-                            const struct sprof_tally **ret);
+// Those of the instructions that start in [begin, end). Returns how many.
+size_t sprof_coverage_tallies(const struct sprof_coverage *coverage, enum sprof_tally_kind kind,
+                              uint64_t begin, uint64_t end, const struct sprof_tally **ret);
 
 // Whether any instruction in [begin, end) ran. If so, *first_seen is the least clock value there.
 // `first_seen` may be NULL.

@@ -34,7 +34,10 @@ struct sprof_target {
 
 // Further measurements of a place, such as values seen. They add up by kind and value, and kinds
 // that a release does not know are kept.
-enum { SPROF_NOTE_SIZE = 1 }; // that a call of memcpy, memmove, mempcpy or memset was given
+enum {
+  SPROF_NOTE_SIZE = 1,     // that a call of memcpy, memmove, mempcpy or memset was given
+  SPROF_NOTE_SURPRISE = 2, // mispredictions of the branch that alone leads to a block; value 0
+};
 
 struct sprof_note {
   uint32_t kind;

@@ -48,10 +48,11 @@ struct sprof_tally {
 #define SPROF_MAX_SIZE 64
 
 enum sprof_tally_kind {
-  SPROF_RANGE,  // every instruction that starts in [from, to], of one object, ran `count` times
-  SPROF_BRANCH, // the instruction at `from` jumped to or called `to`; returns may be left out
-  SPROF_TICK,   // a timer found the program at `from`, which equals `to`
-  SPROF_SIZE,   // the call at `from` had `to`, up to SPROF_MAX_SIZE, as its third argument
+  SPROF_RANGE,    // every instruction that starts in [from, to], of one object, ran `count` times
+  SPROF_BRANCH,   // the instruction at `from` jumped to or called `to`; returns may be left out
+  SPROF_TICK,     // a timer found the program at `from`, which equals `to`
+  SPROF_SIZE,     // the call at `from` had `to`, up to SPROF_MAX_SIZE, as its third argument
+  SPROF_SURPRISE, // the conditional branch at `from` went against a predictor; `to` is 0
   SPROF_TALLY_KINDS
 };
 

@@ -62,6 +62,19 @@ const struct sprof_symbol *sprof_catalog_find(struct sprof_catalog *catalog, uin
 // Finds symbols and sites, and drops probes that name no block. Sites last as long as the catalog.
 void sprof_view_resolve(struct sprof_view *view, struct sprof_catalog *catalog);
 
+// A node whose only way in is one of a branch's two.
+struct sprof_arm {
+  const struct sprof_flow_edge *way;
+  const struct sprof_probe *probe; // the node's first
+};
+
+struct sprof_arms {
+  struct sprof_arm *items;
+  size_t count, capacity;
+};
+
+void sprof_view_arms(const struct sprof_view *view, struct sprof_arms *ret);
+
 // The record of a block of the instance's shape, or NULL.
 struct sprof_record *sprof_block_record(const struct sprof_instance *instance, uint32_t block);
 

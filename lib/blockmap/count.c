@@ -167,7 +167,9 @@ static void add_sizes(const struct counter *counter, uint64_t address, struct sp
     if (strcmp(site.calls[0]->callee, sized[i]) != 0)
       continue;
     const struct sprof_tally *sizes;
-    for (size_t n = sprof_coverage_sizes(counter->coverage, address, &sizes); n--;)
+    for (size_t n =
+             sprof_coverage_tallies(counter->coverage, SPROF_SIZE, address, address + 1, &sizes);
+         n--;)
       sprof_record_add_note(sprof_instance_record(caller, site.calls[0]->key),
                             (struct sprof_note){SPROF_NOTE_SIZE, sizes[n].to, sizes[n].count});
   }
@@ -182,6 +184,56 @@ static void add_calls(const struct counter *counter, const struct sprof_view *vi
       add_target(homes[call->context].instance, call->site,
                  sprof_pool_target(counter->profile->pool, made[n].callee), made[n].count);
     add_sizes(counter, address, call->site, homes[call->context].instance);
+  }
+}
+
+struct start {
+  uint64_t address;
+  size_t order;
+  uint32_t node;
+};
+
+static int by_start(const void *left, const void *right) {
+  const struct start *a = left, *b = right;
+  return a->address != b->address ? SPROF_ORDER(a->address, b->address)
+                                  : SPROF_ORDER(a->order, b->order);
+}
+
+// By node. A machine block's branch belongs to the last node that begins there.
+static uint64_t *count_surprises(const struct counter *counter,
+                                 const struct sprof_blockmap_code *code) {
+  uint64_t *surprises = SPROF_NEW(uint64_t, code->view.flow.blocks.count);
+  SPROF_AUTO SPROF_VECTOR(struct start) starts = {0};
+  sprof_foreach (copy, &code->copies)
+    if (copy->kind == SPROF_COPY_BLOCK)
+      sprof_push(&starts, {counter->labels.items[copy->label], starts.count, copy->node});
+  sprof_sort(&starts, by_start);
+  for (size_t i = 0; i < starts.count; i++) {
+    const struct start *start = &starts.items[i];
+    uint64_t end =
+        i + 1 < starts.count ? start[1].address : counter->labels.items[counter->labels.count - 1];
+    const struct sprof_tally *first;
+    if (sprof_coverage_tallies(counter->coverage, SPROF_SURPRISE, start->address, end, &first))
+      surprises[start->node] = sprof_add(surprises[start->node], first->count);
+  }
+  return surprises;
+}
+
+// The note goes to the arms, since inlining a call leaves a block's own marker far from its branch.
+static void add_surprises(const struct counter *counter, const struct sprof_blockmap_code *code,
+                          const struct home *homes) {
+  enum { NEGLIGIBLE_RATIO = 50 }; // such notes would only make the profile larger
+  const struct sprof_view *view = &code->view;
+  SPROF_AUTO uint64_t *surprises = count_surprises(counter, code);
+  SPROF_AUTO struct sprof_arms arms = {0};
+  sprof_view_arms(view, &arms);
+  sprof_foreach (arm, &arms) {
+    struct sprof_record *record =
+        sprof_block_record(homes[arm->probe->context].instance, arm->probe->block);
+    if (record->count && surprises[arm->way->from] >
+                             view->flow.blocks.items[arm->way->from].count / NEGLIGIBLE_RATIO)
+      sprof_record_add_note(record,
+                            (struct sprof_note){SPROF_NOTE_SURPRISE, 0, surprises[arm->way->from]});
   }
 }
 
@@ -232,6 +284,7 @@ static void count_code(struct counter *counter, const struct code *stored) {
     homes[i] = home_of(counter, &view->contexts.items[i], homes, &root);
   add_probes(counter, view, homes);
   add_calls(counter, view, homes);
+  add_surprises(counter, &code, homes);
   if (view->contexts.count && homes[0].stray)
     note_first_run(sprof_profile_function(counter->strays, homes[0].instance->symbol), first_run);
   if (root)

@@ -37,6 +37,7 @@ void sprof_engine_destroy(struct sprof_engine *engine) {
     return;
   sprof_stubs_deinit(&engine->machine.blocks.stubs);
   free(engine->burst.runs.items);
+  free(engine->burst.surprises.items);
   free(engine->allocation);
 }
 
@@ -82,5 +83,5 @@ const struct sprof_burst *sprof_engine_run(struct sprof_engine *engine,
 }
 
 uint64_t sprof_engine_nanoseconds(struct sprof_engine *engine) {
-  return sprof_timing_estimate(&engine->timing, &engine->machine);
+  return sprof_timing_estimate(&engine->timing, &engine->machine, &engine->burst);
 }

@@ -30,6 +30,7 @@ struct core {
   uint32_t stored[STORE_SLOTS];
   const uint64_t *access;
   struct caches *caches;
+  struct sprof_burst *burst;
 };
 
 // A table spares the recorder a branch for each operation that it could not predict.
@@ -132,17 +133,22 @@ static inline void time_branch(struct core *core, struct predictor *predictor,
   const struct op *op = last_op(step->block);
   uint64_t branch = (uintptr_t)step->block, distance = step[1].address - step->address;
   if ((op->kind == OP_BRANCH || (is_indirect(op) && op->detail != SPROF_RUN_RETURN)) &&
-      is_mispredicted(predictor, branch, distance))
+      is_mispredicted(predictor, branch, distance)) {
     core->now = later(core->now, resolved) + MISPREDICTION;
+    if (op->kind == OP_BRANCH)
+      sprof_push(&core->burst->surprises, step->address + op->start);
+  }
   if (distance != step->block->size) {
     core->now += TAKEN_BRANCH;
     note_taken(predictor, branch, distance);
   }
 }
 
-uint64_t sprof_timing_estimate(struct timing *timing, const struct machine *machine) {
+uint64_t sprof_timing_estimate(struct timing *timing, const struct machine *machine,
+                               struct sprof_burst *burst) {
   const struct trace *trace = &machine->trace;
-  struct core core = {.access = trace->accesses, .caches = &timing->caches};
+  struct core core = {.access = trace->accesses, .caches = &timing->caches, .burst = burst};
+  burst->surprises.count = 0;
   caches_begin_burst(&timing->caches);
   for (size_t i = 0; i < trace->step_count; i++) {
     const struct block *block = trace->steps[i].block;

@@ -13,7 +13,8 @@ struct timing {
   struct caches caches;
 };
 
-// In nanoseconds; at least 1.
-uint64_t sprof_timing_estimate(struct timing *timing, const struct machine *machine);
+// In nanoseconds; at least 1. Also lists the burst's surprises.
+uint64_t sprof_timing_estimate(struct timing *timing, const struct machine *machine,
+                               struct sprof_burst *burst);
 
 #endif

@@ -139,6 +139,9 @@ void sprof_sampler_add(struct sprof_sampler *sampler, const struct sprof_maps *m
   }
   for (size_t i = 0; i < 1 << SLOT_BITS; i++)
     flush(&sampler->slots[i], maps);
+  sprof_foreach (branch, &burst->surprises)
+    sprof_recording_add(maps->files->recording, SPROF_SURPRISE, sprof_maps_translate(maps, *branch),
+                        0, (uint64_t)ceil((weight.first + weight.last) / 2));
 
   sampler->progress->samples++;
   sampler->progress->branches += burst->runs.count - 1;

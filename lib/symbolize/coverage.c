@@ -16,7 +16,7 @@ struct sprof_coverage {
   SPROF_VECTOR(struct step) steps;
   SPROF_VECTOR(struct sprof_coverage_call) calls;
   SPROF_VECTOR(struct taken) branches;
-  SPROF_VECTOR(struct sprof_tally) sizes;
+  SPROF_VECTOR(struct sprof_tally) tallies[SPROF_TALLY_KINDS];
 };
 
 struct change {
@@ -90,7 +90,8 @@ void sprof_coverage_destroy(struct sprof_coverage *coverage) {
   free(coverage->steps.items);
   free(coverage->calls.items);
   free(coverage->branches.items);
-  free(coverage->sizes.items);
+  for (int kind = 0; kind < SPROF_TALLY_KINDS; kind++)
+    free(coverage->tallies[kind].items);
   free(coverage);
 }
 
@@ -124,15 +125,17 @@ bool sprof_coverage_taken(const struct sprof_coverage *coverage, uint64_t addres
   return coverage->branches.count;
 }
 
-void sprof_coverage_add_size(struct sprof_coverage *coverage, const struct sprof_tally *size) {
-  sprof_push(&coverage->sizes, *size);
+void sprof_coverage_add_tally(struct sprof_coverage *coverage, enum sprof_tally_kind kind,
+                              const struct sprof_tally *tally) {
+  sprof_push(&coverage->tallies[kind], *tally);
 }
 
-size_t sprof_coverage_sizes(const struct sprof_coverage *coverage, uint64_t address,
-                            const struct sprof_tally **ret) {
-  size_t first = count_below(&coverage->sizes, address);
-  *ret = coverage->sizes.count ? coverage->sizes.items + first : NULL;
-  return count_below(&coverage->sizes, address + 1) - first;
+size_t sprof_coverage_tallies(const struct sprof_coverage *coverage, enum sprof_tally_kind kind,
+                              uint64_t begin, uint64_t end, const struct sprof_tally **ret) {
+  size_t first = count_below(&coverage->tallies[kind], begin);
+  size_t last = count_below(&coverage->tallies[kind], end);
+  *ret = first < last ? &coverage->tallies[kind].items[first] : NULL;
+  return first < last ? last - first : 0;
 }
 
 // The first step with a count that ends above `address`, or the number of steps.

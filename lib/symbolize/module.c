@@ -76,16 +76,16 @@ static void list_branches(struct sprof_module *module, const struct sprof_module
   sprof_sort(&module->branches, by_address);
 }
 
-static void add_sizes(struct sprof_module *module) {
-  SPROF_AUTO struct sprof_tallies sizes = {0};
-  sprof_foreach (tally, &module->tallies[SPROF_SIZE]) {
-    struct sprof_tally size = *tally;
-    if (address_of(module, sprof_address_offset(tally->from), &size.from))
-      sprof_push(&sizes, size);
+static void add_tallies(struct sprof_module *module, enum sprof_tally_kind kind) {
+  SPROF_AUTO struct sprof_tallies placed = {0};
+  sprof_foreach (tally, &module->tallies[kind]) {
+    struct sprof_tally copy = *tally;
+    if (address_of(module, sprof_address_offset(tally->from), &copy.from))
+      sprof_push(&placed, copy);
   }
-  sprof_sort(&sizes, by_address);
-  sprof_foreach (size, &sizes)
-    sprof_coverage_add_size(module->coverage, size);
+  sprof_sort(&placed, by_address);
+  sprof_foreach (tally, &placed)
+    sprof_coverage_add_tally(module->coverage, kind, tally);
 }
 
 // The part of the module's samples that its block map, or its DWARF if that is open, accounts for.
@@ -95,7 +95,7 @@ static double explained_part(const struct sprof_module *module) {
   bool is_entry;
   for (int kind = 0; kind < SPROF_TALLY_KINDS; kind++) {
     sprof_foreach (tally, &module->tallies[kind]) {
-      if (kind == SPROF_BRANCH || kind == SPROF_SIZE ||
+      if ((kind != SPROF_RANGE && kind != SPROF_TICK) ||
           sprof_binary_is_stub(module->binary, tally->from))
         continue;
       all += sprof_tally_weight(tally);
@@ -129,7 +129,8 @@ struct sprof_error *sprof_module_cover(struct sprof_module *module,
   module->coverage = sprof_coverage_create(ranges.items, ranges.count);
   sprof_foreach (branch, &module->branches)
     sprof_coverage_add_taken(module->coverage, branch->from, branch->count);
-  add_sizes(module);
+  add_tallies(module, SPROF_SIZE);
+  add_tallies(module, SPROF_SURPRISE);
   if (!by_dwarf)
     return NULL;
   SPROF_TRY(sprof_dwarf_open(

@@ -177,6 +177,10 @@ static void subtract(struct sprof_instance *from, const struct sprof_instance *p
       sprof_foreach (taken_target, &taken->targets)
         if (taken_target->callee == target->callee)
           lessen(&target->count, taken_target->count);
+    sprof_foreach (note, &record->notes)
+      sprof_foreach (taken_note, &taken->notes)
+        if (!sprof_note_compare(note, taken_note))
+          lessen(&note->count, taken_note->count);
   }
   sprof_foreach (taken, &part->children) {
     struct sprof_instance *child =
@@ -292,4 +296,15 @@ struct sprof_note sprof_call_size(const struct sprof_view_call *call,
       if (note->kind == SPROF_NOTE_SIZE && note->count > commonest.count)
         commonest = *note;
   return commonest;
+}
+
+double sprof_arm_surprises(const struct sprof_arm *arm, const struct sprof_binding *bindings) {
+  const struct sprof_instance *instance = bindings[arm->probe->context].instance;
+  const struct sprof_record *record =
+      instance ? sprof_block_record(instance, arm->probe->block) : NULL;
+  if (record && record->count)
+    sprof_foreach (note, &record->notes)
+      if (note->kind == SPROF_NOTE_SURPRISE)
+        return (double)note->count / (double)record->count;
+  return 0;
 }

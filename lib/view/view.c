@@ -149,6 +149,23 @@ void sprof_view_resolve(struct sprof_view *view, struct sprof_catalog *catalog) 
   view->probes.count = kept;
 }
 
+void sprof_view_arms(const struct sprof_view *view, struct sprof_arms *ret) {
+  struct node {
+    unsigned ways_in, ways_out;
+    const struct sprof_probe *probe;
+  };
+  SPROF_AUTO struct node *nodes = SPROF_NEW(struct node, view->flow.blocks.count);
+  sprof_foreach (way, &view->flow.edges) {
+    nodes[way->from].ways_out++;
+    nodes[way->to].ways_in++;
+  }
+  for (size_t i = view->probes.count; i--;)
+    nodes[view->probes.items[i].node].probe = &view->probes.items[i];
+  sprof_foreach (way, &view->flow.edges)
+    if (nodes[way->from].ways_out == 2 && nodes[way->to].ways_in == 1 && nodes[way->to].probe)
+      sprof_push(ret, {way, nodes[way->to].probe});
+}
+
 struct sprof_record *sprof_block_record(const struct sprof_instance *instance, uint32_t block) {
   return sprof_instance_find(instance, instance->symbol->shape->blocks.items[block].key);
 }

@@ -1,0 +1,27 @@
+#!/bin/bash
+# Bursts tell an erratic branch from a regular one, and only the former becomes conditional moves.
+# shellcheck source=gcc-tests/lib/command.sh
+. "$SPROF_SOURCE/gcc-tests/lib/command.sh"
+source=$INPUTS/erratic.c
+
+build() { "$GCC" -O2 -fchecking -fplugin="$SPROF_BUILD/sprof.so" "$@" "$source" -lm -o program; }
+
+# flattened FLAG...: builds with the profile, and prints the names of the branches that went.
+flattened() {
+  build -fplugin-arg-sprof-profile=profile -fopt-info-optimized "$@" 2>info
+  sed -nE 's/.*erratic\.c:([0-9]+):.*conditional moves.*/\1/p' info | sort -un |
+    while read -r line; do sed -nE "${line}s|.*/\* (.*) \*/|\1|p" "$source"; done | xargs
+}
+
+build
+sprof record -o profile -- ./program >expected
+for flags in -g0 -g -flto; do
+  check "$flags: only what is erratic and harmless is flattened" test "$(flattened $flags)" = "two floats"
+  check "$flags: the results are the same" cmp expected <(./program)
+done
+for function in two_results floats; do
+  check "$function has no branch left" test -z "$(objdump --disassemble=$function program | grep -P '\tj')"
+done
+for flags in -fplugin-arg-sprof-disable=cmov -fno-if-conversion -Os; do
+  check "$flags stops it" test -z "$(flattened $flags)"
+done
