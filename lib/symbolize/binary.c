@@ -1,6 +1,7 @@
 #include <stdlib.h>
 
 #include "binary_parts.h"
+#include "sprof/table.h"
 
 static void list_segments(struct sprof_binary *binary) {
   size_t count = 0, file_size = 0;
@@ -25,6 +26,7 @@ struct sprof_binary *sprof_binary_create(struct sprof_elf *file, struct sprof_el
                                          enum sprof_reach reach) {
   struct sprof_binary *binary = SPROF_NEW(struct sprof_binary, 1);
   *binary = (struct sprof_binary){.file = file, .debug = debug, .searched = debug, .reach = reach};
+  binary->decoded = sprof_table_create(sizeof(struct sprof_instructions));
   list_segments(binary);
   list_stubs(binary);
   sprof_elf_spare_descriptor(file);
@@ -43,6 +45,9 @@ void sprof_binary_destroy(struct sprof_binary *binary) {
     return;
   sprof_elf_destroy(binary->debug);
   sprof_elf_destroy(binary->file);
+  for (size_t i = 0; i < sprof_table_count(binary->decoded); i++)
+    free(((struct sprof_instructions *)sprof_table_value(binary->decoded, i))->items);
+  sprof_table_destroy(binary->decoded);
   free(binary->segments.items);
   free(binary->stubs.items);
   free(binary);
@@ -82,6 +87,22 @@ struct sprof_cursor sprof_binary_code(const struct sprof_binary *binary, uint64_
                                segment->p_filesz - into);
   }
   return sprof_cursor_over("", 0);
+}
+
+struct sprof_instructions sprof_binary_instructions(const struct sprof_binary *binary,
+                                                    uint64_t begin, uint64_t end) {
+  bool added;
+  const uint64_t span[] = {begin, end};
+  struct sprof_instructions *all = sprof_table_get(binary->decoded, span, sizeof span, &added);
+  struct sprof_cursor code = sprof_binary_code(binary, begin);
+  while (added && begin < end && sprof_cursor_left(&code)) {
+    struct sprof_instruction next =
+        sprof_instruction_decode(binary->file->header.e_machine, code, begin);
+    sprof_push(all, next);
+    sprof_read_bytes(&code, next.size);
+    begin += next.size;
+  }
+  return *all;
 }
 
 bool sprof_binary_is_stub(const struct sprof_binary *binary, uint64_t address) {

@@ -2,6 +2,7 @@
 #ifndef SPROF_SYMBOLIZE_BINARY_PARTS_H
 #define SPROF_SYMBOLIZE_BINARY_PARTS_H
 
+#include "instruction.h"
 #include "search.h"
 #include "sprof/binary.h"
 
@@ -12,6 +13,7 @@ struct sprof_binary {
   enum sprof_reach reach;
   SPROF_VECTOR(GElf_Phdr) segments; // those with code
   SPROF_VECTOR(GElf_Shdr) stubs;    // the sections of the procedure linkage table
+  struct sprof_table *decoded;      // struct sprof_instructions, by span
 };
 
 // Takes over both files. Without `debug`, one is sought when it is first needed.
@@ -26,6 +28,15 @@ bool sprof_binary_address(const struct sprof_binary *binary, uint64_t offset, ui
 
 // From `address` to the end of its segment; empty if there is no code there.
 struct sprof_cursor sprof_binary_code(const struct sprof_binary *binary, uint64_t address);
+
+struct sprof_instructions {
+  struct sprof_instruction *items;
+  size_t count, capacity;
+};
+
+// Those that start in [begin, end). Several steps want each sampled function's, so they are kept.
+struct sprof_instructions sprof_binary_instructions(const struct sprof_binary *binary,
+                                                    uint64_t begin, uint64_t end);
 
 // Whether `address` is in the procedure linkage table.
 bool sprof_binary_is_stub(const struct sprof_binary *binary, uint64_t address);

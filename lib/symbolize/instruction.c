@@ -23,11 +23,15 @@ static enum sprof_control x86_control(const ZydisDecodedInstruction *decoded) {
 static uint8_t x86_cost(const ZydisDecodedInstruction *decoded) {
   if (decoded->attributes & (ZYDIS_ATTRIB_HAS_LOCK | ZYDIS_ATTRIB_HAS_REP))
     return ATOMIC_COST;
-  const char *name = ZydisMnemonicGetString(decoded->mnemonic);
-  name += *name == 'v' || *name == 'f'; // the vector and x87 forms
-  name += *name == 'i';
-  bool is_slow = !strncmp(name, "div", 3) || !strncmp(name, "sqrt", 4);
-  return is_slow ? DIVISION_COST : 1;
+  static uint8_t costs[ZYDIS_MNEMONIC_MAX_VALUE + 1]; // 0 until it is first asked for
+  if (!costs[decoded->mnemonic]) {
+    const char *name = ZydisMnemonicGetString(decoded->mnemonic);
+    name += *name == 'v' || *name == 'f'; // the vector and x87 forms
+    name += *name == 'i';
+    bool is_slow = !strncmp(name, "div", 3) || !strncmp(name, "sqrt", 4);
+    costs[decoded->mnemonic] = is_slow ? DIVISION_COST : 1;
+  }
+  return costs[decoded->mnemonic];
 }
 
 static void decode_x86(bool is_64_bit, struct sprof_cursor code, struct sprof_instruction *ret) {

@@ -14,14 +14,10 @@ struct builder {
 
 static void decode_span(struct builder *builder, const struct sprof_binary *binary,
                         struct sprof_span span) {
-  struct sprof_cursor code = sprof_binary_code(binary, span.address);
-  while (span.address < span.end && sprof_cursor_left(&code)) {
-    struct sprof_instruction instruction =
-        sprof_instruction_decode(binary->file->header.e_machine, code, span.address);
-    sprof_push(&builder->instructions, instruction);
-    sprof_read_bytes(&code, instruction.size);
-    span.address += instruction.size;
-  }
+  struct sprof_instructions decoded = sprof_binary_instructions(binary, span.address, span.end);
+  sprof_reserve(&builder->instructions, builder->instructions.count + decoded.count);
+  sprof_foreach (instruction, &decoded)
+    sprof_push(&builder->instructions, *instruction);
 }
 
 // The branches that were seen to leave `instruction` are those from *first up to the result.

@@ -132,7 +132,7 @@ static double gather_ticks(struct balancer *balancer) {
 static void run_pass(struct balancer *balancer) {
   struct sprof_timed_graph *graph = balancer->graph;
   size_t blocks = graph->blocks.count;
-  int rounds = (int)fmin(LEAST_ROUNDS + 8 * sqrt(gather_ticks(balancer)), MOST_ROUNDS);
+  int rounds = (int)fmin(LEAST_ROUNDS + 5 * sqrt(gather_ticks(balancer)), MOST_ROUNDS);
   for (int round = 0; round < rounds; round++) {
     deal_ticks(balancer);
     for (size_t i = 0; i < blocks; i++)

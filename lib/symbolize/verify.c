@@ -1,4 +1,5 @@
 // Without a recorded build ID, only the code can show that a file is not the one that ran.
+#include "addresses.h"
 #include "module.h"
 
 // Hardware misreports a few branches, and hand-written code may hold data.
@@ -23,18 +24,16 @@ static void try_branches(const struct sprof_module *module, struct fit *fit) {
 
 // A tick falls on the first byte of an instruction.
 static void try_ticks(struct sprof_module *module, struct fit *fit) {
-  uint64_t at = 0;
   sprof_foreach (tick, &module->tallies[SPROF_TICK]) {
     const struct sprof_elf_function *function =
         sprof_elf_function_at(sprof_module_functions(module), tick->from);
     if (!function)
       continue;
-    struct sprof_instruction instruction = {0};
-    for (at = at > function->address ? at : function->address; at < tick->from;
-         at += instruction.size)
-      instruction = decode(module->binary, at);
+    struct sprof_instructions code = sprof_binary_instructions(module->binary, function->address,
+                                                               function->address + function->size);
+    const struct sprof_instruction *at = last_up_to(&code, tick->from);
     fit->tried++;
-    fit->failed += at != tick->from && instruction.control != SPROF_UNDECODED;
+    fit->failed += at && at->address != tick->from && at->control != SPROF_UNDECODED;
   }
 }
 
