@@ -6,7 +6,7 @@ FUZZ_SECONDS = 60
 fuzzers = $(basename $(notdir $(wildcard gcc-tests/fuzz/*.c)))
 fuzz_flags = -O1 -g -fsanitize=fuzzer-no-link,address,undefined -fno-sanitize-recover=all
 
-.PHONY: fuzz fuzzers
+.PHONY: fuzz fuzzers fuzz-seeds
 fuzz: $(fuzzers:%=fuzz-%)
 
 fuzzers:
@@ -17,7 +17,10 @@ $(BUILD)/fuzzers/%: $(BUILD)/objects/gcc-tests/fuzz/%.c.o $(BUILD)/libsprof.a
 	@mkdir -p $(@D)
 	$(CC) $(CFLAGS) -fsanitize=fuzzer $(LDFLAGS) $^ $(libraries) -o $@
 
-fuzz-%: fuzzers
-	@mkdir -p $(BUILD)/fuzz/runs/$*/corpus
+fuzz-seeds: all
+	@SPROF_SOURCE='$(CURDIR)' SPROF_BUILD='$(abspath $(BUILD))' GCC='$(GCC)' \
+	  gcc-tests/fuzz/seeds $(BUILD)/fuzz/runs
+
+fuzz-%: fuzzers fuzz-seeds
 	@cd $(BUILD)/fuzz/runs/$* && if ../../fuzzers/$* -max_total_time=$(FUZZ_SECONDS) -timeout=10 \
 	  $(FUZZFLAGS) corpus >log 2>&1; then echo "$*: $$(tail -n 1 log)"; else tail -n 60 log; false; fi

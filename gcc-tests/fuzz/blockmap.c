@@ -1,52 +1,46 @@
-// The block map: a unit's chunk and a function's, wrapped so that their checksums hold.
+// The block map. Its chunks' checksums are made right, so that the decoder is reached.
 #include "sprof/blockmap.h"
 
-enum { UNIT = 1, CODE = 2, ADDRESS = 0x1000, LABELS = 256 };
+// Where a small program has its code.
+enum { ADDRESS = 0x1000, SIZE = 1024 };
 
-static void add_chunk(struct sprof_buffer *section, unsigned kind, struct sprof_cursor payload,
-                      const struct sprof_buffer *labels) {
-  size_t size = sprof_cursor_left(&payload);
-  sprof_write_bytes(section, "SP\1", 3);
-  sprof_write_fixed(section, kind, 1);
-  sprof_write_fixed(section, 8 + size + labels->count, 4);
-  sprof_write_fixed(section, size, 4);
-  sprof_write_fixed(section, sprof_hash(payload.at, size, 0), 4);
-  sprof_write_bytes(section, payload.at, size);
-  sprof_write_bytes(section, labels->items, labels->count);
+static void seal(struct sprof_buffer *section) {
+  struct sprof_cursor in = sprof_cursor_over(section->items, section->count);
+  while (sprof_cursor_left(&in)) {
+    sprof_read_fixed(&in, 4);
+    struct sprof_cursor chunk = sprof_read_part(&in, sprof_read_fixed(&in, 4));
+    size_t size = sprof_read_fixed(&chunk, 4);
+    if (sprof_cursor_left(&chunk) < 4 + size)
+      return;
+    uint32_t checksum = (uint32_t)sprof_hash(chunk.at + 4, size, 0);
+    memcpy((void *)chunk.at, &checksum, sizeof checksum);
+  }
 }
 
 static void count(const struct sprof_blockmap *map, struct sprof_profile *profile, bool exact) {
-  struct sprof_tally ranges[LABELS];
-  for (uint64_t i = 0; i < LABELS; i++)
+  struct sprof_tally ranges[SIZE];
+  for (uint64_t i = 0; i < SIZE; i++)
     ranges[i] = (struct sprof_tally){ADDRESS + i, ADDRESS + i, i * i * i % 1009, 1};
-  struct sprof_coverage *coverage = sprof_coverage_create(ranges, LABELS);
-  for (uint64_t i = 0; i < LABELS; i += 2)
+  struct sprof_coverage *coverage = sprof_coverage_create(ranges, SIZE);
+  for (uint64_t i = 0; i < SIZE; i += 2)
     sprof_coverage_add_taken(coverage, ADDRESS + i, i);
+  for (size_t i = 0; i < SIZE; i += 7)
+    sprof_coverage_add_tally(coverage, SPROF_SURPRISE, &ranges[i]);
   sprof_blockmap_count(map, coverage, exact, profile);
   sprof_blockmap_add_idle(map, profile);
   sprof_coverage_destroy(coverage);
 }
 
-static void try_section(const void *data, size_t size) {
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
+  SPROF_AUTO struct sprof_buffer section = {0};
+  sprof_write_bytes(&section, data, size);
+  seal(&section);
   SPROF_AUTO_PROFILE struct sprof_profile *profile = sprof_profile_create();
   struct sprof_blockmap *map = NULL;
-  sprof_error_destroy(sprof_blockmap_read(sprof_cursor_over(data, size), profile->pool, &map));
+  sprof_error_destroy(
+      sprof_blockmap_read(sprof_cursor_over(section.items, size), profile->pool, &map));
   if (map)
     count(map, profile, size % 2);
   sprof_blockmap_destroy(map);
-}
-
-int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
-  try_section(data, size);
-
-  struct sprof_cursor in = sprof_cursor_over(data, size);
-  SPROF_AUTO struct sprof_buffer section = {0};
-  SPROF_AUTO struct sprof_buffer labels = {0};
-  add_chunk(&section, UNIT, sprof_read_part(&in, sprof_read_count(&in, 1)), &labels);
-  sprof_write_fixed(&labels, ADDRESS, 8);
-  for (uint64_t i = 1; i < LABELS; i++)
-    sprof_write_fixed(&labels, i, 4);
-  add_chunk(&section, CODE, in, &labels);
-  try_section(section.items, section.count);
   return 0;
 }

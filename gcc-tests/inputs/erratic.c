@@ -3,6 +3,9 @@
 #include <stdint.h>
 #include <stdio.h>
 
+#ifndef ROUNDS
+#define ROUNDS 8000000
+#endif
 #define APART __attribute__((noipa))
 
 static uint64_t state = 1, sink;
@@ -63,7 +66,7 @@ APART static double overflow(double a) {
 
 int main(void) {
   uint64_t sum = 0;
-  for (unsigned i = 0; i < 8000000; i++) {
+  for (unsigned i = 0; i < ROUNDS; i++) {
     sum += two_results(next(), sum, i) + regular(i, sum, i);
     sum += (int64_t)floats((double)next(), (double)next(), i);
     sum += load(next() & 1 ? &state : NULL, i) + divide(i, next() & 1);
