@@ -8,8 +8,7 @@ from pathlib import Path
 
 from driver import chart, race, report, variants
 from driver.builder import Builder, Toolchain
-from driver.corpus import Program, all_programs
-from driver.options import add_building, add_timing, builder_for
+from driver.options import add_building, add_programs, add_timing, builder_for
 
 
 def parse_options() -> argparse.Namespace:
@@ -17,7 +16,7 @@ def parse_options() -> argparse.Namespace:
         description=__doc__, epilog=variants.describe(), formatter_class=argparse.RawDescriptionHelpFormatter
     )
     add = parser.add_argument
-    add("-p", "--programs", default="all", help="names, 'tuning', 'aside' or 'all' (default), with commas")
+    add_programs(parser)
     add("-v", "--variant", action="append", help="one of those below; may be repeated (default: the rivals, sprof)")
     add("--gcc", action="append", help="the compiler; may be repeated, for a table each (default: gcc)")
     add_timing(parser)
@@ -30,21 +29,9 @@ def parse_options() -> argparse.Namespace:
         parser.error("--layouts must be at least 1, and --rounds at least 0")
     try:
         options.variants = [variants.parse(text) for text in dict.fromkeys(["o2", *(options.variant or variants.USUAL)])]
-        options.programs = select_programs(options.programs)
     except ValueError as error:
         parser.error(str(error))
     return options
-
-
-def select_programs(names: str) -> list[Program]:
-    programs = all_programs()
-    groups = {program.name: [program] for program in programs}
-    groups["tuning"] = [program for program in programs if not program.set_aside]
-    groups["aside"] = [program for program in programs if program.set_aside]
-    groups["all"] = groups["tuning"] + groups["aside"]
-    if unknown := set(names.split(",")) - groups.keys():
-        raise ValueError(f"unknown program '{unknown.pop()}'; choose from {', '.join(groups)}")
-    return list(dict.fromkeys(program for name in names.split(",") for program in groups[name]))
 
 
 def measure(builder: Builder, options: argparse.Namespace) -> list[report.Result]:

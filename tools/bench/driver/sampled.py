@@ -37,11 +37,22 @@ def record(builder: Builder, exe: Path, profile: Path, *options: str) -> None:
     builder.program.train(exe, builder.sprof, "record", *options, "-o", profile, "--")
 
 
-def bursts(builder: Builder, extra: Sequence[str] = (), rounds: int = 1) -> Build:
+def bursts_profile(builder: Builder, rounds: int = 1) -> Path:
     def fill(profile: Path) -> None:
         record(builder, (block_map(builder) if rounds == 1 else bursts(builder, rounds=rounds - 1)).exe, profile)
 
-    return with_plugin(builder, recording(builder, f"round{rounds}", fill), extra)
+    return recording(builder, f"round{rounds}", fill)
+
+
+def bursts(builder: Builder, extra: Sequence[str] = (), rounds: int = 1) -> Build:
+    return with_plugin(builder, bursts_profile(builder, rounds), extra)
+
+
+def trimmed(builder: Builder, extra: Sequence[str]) -> Build:
+    def fill(profile: Path) -> None:
+        run(builder.sprof, "merge", "--trim", "1", bursts_profile(builder), "-o", profile)
+
+    return with_plugin(builder, recording(builder, "trimmed", fill), extra)
 
 
 def exact(builder: Builder, extra: Sequence[str]) -> Build:

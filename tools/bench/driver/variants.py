@@ -20,6 +20,7 @@ METHODS: dict[str, tuple[Method, str]] = {
     "sprof": (sampled.bursts, "sprof, with default settings"),
     "sprof-2": (partial(sampled.bursts, rounds=2), "sprof, recorded from the build 'sprof'"),
     "sprof-3": (partial(sampled.bursts, rounds=3), "sprof, recorded from the build 'sprof-2'"),
+    "sprof-trim": (sampled.trimmed, "sprof, after 'sprof merge --trim 1'"),
     "sprof-exact": (sampled.exact, "sprof, from 'sprof record --exact'"),
     "sprof-dwarf": (sampled.shipped, "sprof, recorded from a plain -O2 -g build after dwz and strip"),
     "sprof-perf": (sampled.timer, "sprof, from perf's timer samples"),
