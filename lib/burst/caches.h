@@ -40,12 +40,12 @@ static inline bool was_touched(struct caches *caches, uint64_t line) {
 
 // Cycles beyond those of a hit in the first cache.
 static inline unsigned miss_cycles(struct caches *caches, uint64_t address) {
-  enum { PREFETCHED = 20, MEMORY = 300 };
+  enum { PREFETCHED = 10, MEMORY = 300 };
   static const struct {
     uint32_t pages, cycles;
   } levels[] = {{(48 << 10) / SPROF_PAGE_SIZE, 0},
                 {(1 << 20) / SPROF_PAGE_SIZE, 10},
-                {(64 << 20) / SPROF_PAGE_SIZE, 50}};
+                {(64 << 20) / SPROF_PAGE_SIZE, 25}};
 
   uint64_t line = address / LINE_SIZE;
   if (was_touched(caches, line))

@@ -6,14 +6,14 @@
 enum {
   CYCLE = 5,
   NANOSECOND = 4 * CYCLE,
-  TAKEN_BRANCH = CYCLE / 2,
-  MISPREDICTION = 16 * CYCLE,
+  TAKEN_BRANCH = CYCLE,
+  MISPREDICTION = 22 * CYCLE,
   CACHE_HIT = 4 * CYCLE,
   FORWARDING = 4 * CYCLE, // from a store to a load
   FENCE = 15 * CYCLE,
   STRING_START = 20 * CYCLE,
   STRING_BYTES_PER_CYCLE = 32,
-  PAGE_FAULT = 500 * NANOSECOND,
+  PAGE_FAULT = 250 * NANOSECOND,
   // A typical burst. Waiting fills the rest of one, so that a spin loop counts only once or twice.
   WAITING = 4000 * NANOSECOND,
 };
