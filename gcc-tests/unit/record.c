@@ -50,11 +50,22 @@ static double share_of_time(struct sprof_pace pace, uint64_t cost, unsigned ever
   double spent = 0, waited = 0;
   for (unsigned i = 0; i < 10000; i++) {
     bool hit = i % every == 0;
-    struct sprof_round round = {hit ? cost : 10000, hit, hit, 0};
+    struct sprof_round round = {hit ? cost : 10000, UINT64_MAX, hit, hit, 0};
     spent += (double)round.cpu_time;
     waited += (double)sprof_pace_next(&pace, round);
   }
   return spent / waited;
+}
+
+static void work_on_a_spare_processor_is_free(void) {
+  struct sprof_pace shared = {.overhead = 0.02}, spare = shared;
+  for (int i = 0; i < 100; i++) {
+    sprof_pace_next(&shared, (struct sprof_round){4000000, 9000000, 1, 1, 0});
+    sprof_pace_next(&spare, (struct sprof_round){4000000, 1000000, 1, 1, 0});
+  }
+  CHECK(sprof_pace_period(&shared) > 4000000 / 0.02);
+  CHECK(sprof_pace_period(&spare) > 1000000 / 0.02);
+  CHECK(sprof_pace_period(&spare) < 1200000 / 0.02);
 }
 
 static void pace_keeps_to_the_overhead(void) {
@@ -82,6 +93,7 @@ static void an_eager_pace_settles(void) {
 int main(void) {
   RUN(counts_are_true_wherever_calls_lie);
   RUN(kernel_time_is_not_the_programs);
+  RUN(work_on_a_spare_processor_is_free);
   RUN(pace_keeps_to_the_overhead);
   RUN(a_busy_machine_slows_the_pace);
   RUN(an_eager_pace_settles);

@@ -47,6 +47,14 @@ uint64_t sprof_thread_take_time(struct sprof_thread *thread, uint64_t usual) {
   return time;
 }
 
+uint64_t sprof_thread_take_waiting(struct sprof_thread *thread) {
+  uint64_t before = thread->sampled_waiting;
+  thread->sampled_waiting = thread->schedule.waiting;
+  return thread->schedstat >= 0 && thread->sampled_waiting >= before
+             ? thread->sampled_waiting - before
+             : SECOND;
+}
+
 // Takes over `folder`. Without `process`, the thread is the first of a new one.
 static struct sprof_thread *add_thread(struct sprof_family *family, struct sprof_process *process,
                                        pid_t tid, int folder) {

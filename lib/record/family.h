@@ -22,6 +22,7 @@ struct sprof_thread {
   bool young;                     // born during the recording, and not yet sampled
   struct sprof_schedule schedule; // when last looked at
   uint64_t sampled_time;          // the CPU time that samples stand for already
+  uint64_t sampled_waiting;       // its wait for processors, at the last sample
 
   bool held;                       // the tracer is attached, and so the thread is not forgotten
   struct sprof_transfer *transfer; // the tracer's
@@ -57,5 +58,9 @@ bool sprof_family_should_spare(struct sprof_family *family, const struct sprof_t
 // The CPU time that a sample of the stopped thread stands for: all since its last one. `usual` is
 // the CPU time that a running thread gets between surveys.
 uint64_t sprof_thread_take_time(struct sprof_thread *thread, uint64_t usual);
+
+// After that: how long it has waited for a processor since its last sample; long if that is
+// unknown.
+uint64_t sprof_thread_take_waiting(struct sprof_thread *thread);
 
 #endif

@@ -2,12 +2,13 @@
 
 #include <math.h>
 #include <stdlib.h>
+#include <sys/param.h>
 
 #include "system.h"
 
 enum {
   // What a stop costs a thread beyond the recorder's CPU time: two wake-ups, and cooled caches.
-  STOP_COST = 80 * MICROSECOND,
+  STOP_COST = 120 * MICROSECOND,
   LEAST_PERIOD = 200 * MICROSECOND,
   MEMORY = 8, // rounds
   EAGER_BURSTS = 300,
@@ -32,8 +33,8 @@ static void update_mean(double *mean, double value) {
 }
 
 uint64_t sprof_pace_next(struct sprof_pace *pace, struct sprof_round round) {
-  double cost =
-      (double)(round.cpu_time + round.stops * STOP_COST + (pace->eager ? 0 : round.delay));
+  double cost = (double)(MIN(round.cpu_time, round.hindrance) + round.stops * STOP_COST +
+                         (pace->eager ? 0 : round.delay));
   update_mean(&pace->round_cost, cost);
   pace->bursts += round.bursts;
   if (round.bursts)

@@ -15,7 +15,8 @@ struct sprof_pace {
 
 // What a round took.
 struct sprof_round {
-  uint64_t cpu_time; // the recorder's, in nanoseconds
+  uint64_t cpu_time;  // the recorder's, in nanoseconds
+  uint64_t hindrance; // what the program can have lost by that; the rest ran on a spare processor
   uint64_t stops, bursts;
   uint64_t delay; // for which held threads waited until the recorder got a processor
 };

@@ -171,7 +171,9 @@ static void sample(struct sprof_tracer *tracer, struct sprof_thread *thread,
     taken = sprof_sampler_take(tracer->sampler, thread->tid, registers, maps);
   // Once resumed, the thread may take the recorder's processor.
   tracer->delay += new_waiting(tracer);
-  tracer->progress->longest_pause = MAX(tracer->progress->longest_pause, sprof_now() - start);
+  uint64_t pause = sprof_now() - start;
+  tracer->progress->longest_pause = MAX(tracer->progress->longest_pause, pause);
+  tracer->hindrance += pause + sprof_thread_take_waiting(thread);
   if (thread->transfer)
     ptrace(PTRACE_SYSCALL, thread->tid, 0, 0);
   else

@@ -17,6 +17,9 @@ struct sprof_tracer {
   // On a busy machine the recorder must wait for a processor, and a stopped thread waits with it.
   uint64_t delay, own_waiting; // the part that has held threads up; and all, when last read
   int own_schedstat;
+  // How long threads were held for bursts, or waited for a processor between those. The recorder's
+  // work cannot have cost them more.
+  uint64_t hindrance;
   uint64_t usual_time; // as for sprof_thread_take_time
 };
 

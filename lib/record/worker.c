@@ -130,13 +130,16 @@ static uint64_t take_round(struct worker *worker) {
   else
     take_ticks(worker);
   struct sprof_round before = worker->so_far;
+  uint64_t cpu_time = sprof_clock(CLOCK_THREAD_CPUTIME_ID);
   worker->so_far =
-      (struct sprof_round){sprof_clock(CLOCK_THREAD_CPUTIME_ID), worker->tracer.stops,
+      (struct sprof_round){cpu_time, worker->tracer.hindrance, worker->tracer.stops,
                            bursts ? worker->progress->samples : 0, worker->tracer.delay};
-  worker->progress->cost = worker->so_far.cpu_time;
+  worker->progress->cost = cpu_time;
+  uint64_t stops = worker->so_far.stops - before.stops;
+  // Without a stop, nothing tells what the round has cost the program.
+  uint64_t hindrance = stops ? worker->so_far.hindrance - before.hindrance : UINT64_MAX;
   return sprof_pace_next(&worker->pace,
-                         (struct sprof_round){worker->so_far.cpu_time - before.cpu_time,
-                                              worker->so_far.stops - before.stops,
+                         (struct sprof_round){cpu_time - before.cpu_time, hindrance, stops,
                                               worker->so_far.bursts - before.bursts,
                                               worker->so_far.delay - before.delay});
 }
