@@ -43,6 +43,22 @@ check "a kernel without its file" exits 1 'vmlinux' sprof convert ticks -o out
 check "ticks between instructions show another build" exits 1 'not the build that was recorded' \
   sprof convert ticks -o out
 
+# A switch's time goes mostly to its jump, and its cases must still share all its runs.
+{
+  echo 'volatile int sink; int start(int n) { switch (n) {'
+  for n in 1 2 3 4 5 6; do echo "case $n: sink = $n; return $((n * n));"; done
+  echo 'default: __builtin_unreachable(); } }'
+} >switch.c
+"$GCC" -O2 -g -falign-labels=32 -nostdlib -static -Wl,-e,start switch.c -o switch
+mapfile -t ticks < <(objdump -d --no-show-raw-insn switch |
+  awk -F: '/^ +[0-9a-f]+:/ && !/nop|xchg/ { print "0x" $1; print past ? 10 : 600; past += /jmp/ }' | tr -d ' ')
+./write-ticks "$PWD/switch" 0x400000 0 "${ticks[@]}" >ticks
+sprof convert ticks --to text -o switch.txt
+# shellcheck disable=SC2016
+check "the cases of a switch" awk -F'[ :=]+' '$1 == "function" { entries = $4 }
+  $2 == "at" && $3 >= 1 && $3 <= 6 && !seen[$3]++ { cases += $5 }
+  END { exit !(cases > 0.9 * entries && cases < 1.1 * entries) }' switch.txt
+
 needs clang ld.lld
 for target in aarch64-linux-gnu armv7-linux-gnueabihf thumbv7-linux-gnueabihf powerpc64-linux-gnu; do
   clang --target=$target -fuse-ld=lld "${bare[@]}" -o $target

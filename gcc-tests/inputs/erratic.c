@@ -40,6 +40,16 @@ APART static double floats(double a, double b, double c) {
   return b - 2 * c;
 }
 
+APART static uint64_t flag(uint64_t bits, uint64_t found, uint64_t *other) {
+  uint64_t mixed = *other;
+  if (bits & 1) { /* flag */
+    mixed ^= bits + found;
+    found = 7;
+  }
+  *other = mixed * mixed;
+  return found;
+}
+
 APART static uint64_t load(const uint64_t *maybe, uint64_t sum) {
   if (maybe) /* load */
     sum += *maybe;
@@ -72,6 +82,7 @@ int main(void) {
     sum += load(next() & 1 ? &state : NULL, i) + divide(i, next() & 1);
     uint64_t bits = next();
     sum += store(bits, bits & 1 ? &sink : NULL);
+    sum += flag(next(), i, &sink);
     sum += overflow((double)(next() & 1) * 1e100 + 1) > 1e200;
   }
   printf("%llu %llu %d\n", (unsigned long long)sum, (unsigned long long)sink, fetestexcept(FE_OVERFLOW));

@@ -12,7 +12,6 @@ import json
 import os
 import re
 import shutil
-import tempfile
 from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -70,16 +69,18 @@ def flags_for(builder: Builder, profile: Path, rules: Path | None = None) -> lis
 
 def loaded_counts(builder: Builder, flags: list[str]) -> Counts:
     """-flto stops each compile soon after the counts are set."""
-    counts: Counts = Counter()
-    with tempfile.TemporaryDirectory() as scratch:
+
+    def fill(folder: Path) -> None:
         builder.toolchain.corpus(
-            "compile", builder.program.name, scratch, *builder.flags, "-flto", *flags, "-fplugin-arg-sprof-dump"
+            "compile", builder.program.name, folder, *builder.flags, "-flto", *flags, "-fplugin-arg-sprof-dump"
         )
-        for dump in Path(scratch).glob("*i.sprof"):
-            function = ""
-            for name, block, count in DUMP_LINE.findall(dump.read_text(errors="replace")):
-                function = name or function
-                counts[dump.name, function, block] += int(count or 0)
+
+    counts: Counts = Counter()
+    for dump in once(builder.place("counts", flags), fill).glob("*i.sprof"):
+        function = ""
+        for name, block, count in DUMP_LINE.findall(dump.read_text(errors="replace")):
+            function = name or function
+            counts[dump.name, function, block] += int(count or 0)
     return counts
 
 
