@@ -194,6 +194,26 @@ static void adding_ignores_order_and_grouping(void) {
   }
 }
 
+static void a_series_adds_as_its_terms_do(void) {
+  const size_t lengths[] = {0, 1, 64, 65, 128, 129, 700};
+  for (size_t i = 0; i < sizeof lengths / sizeof *lengths; i++) {
+    SPROF_AUTO_PROFILE struct sprof_profile *terms = random_profile(i, 20);
+    const struct sprof_symbol *symbol = terms->functions.items[0]->root->symbol;
+    struct sprof_instance *sum = sprof_instance_create(symbol),
+                          *expected = sprof_instance_create(symbol);
+    struct sprof_series series = {0};
+    for (size_t n = 0; n < lengths[i]; n++) {
+      const struct sprof_instance *term = terms->functions.items[n % terms->functions.count]->root;
+      sprof_series_add(&series, sum, term, NULL);
+      sprof_instance_add(expected, term, SPROF_ONE, NULL);
+    }
+    sprof_series_end(&series, sum);
+    CHECK(same_instance(sum, expected));
+    sprof_instance_destroy(sum);
+    sprof_instance_destroy(expected);
+  }
+}
+
 static void a_file_adds_as_its_profile_does(void) {
   const struct sprof_ratio weight = {7, 3};
   SPROF_AUTO_PROFILE struct sprof_profile *sum = sprof_profile_create();
@@ -235,6 +255,7 @@ int main(void) {
   RUN(entries_come_from_the_first_place);
   RUN(instances_add_place_by_place);
   RUN(adding_ignores_order_and_grouping);
+  RUN(a_series_adds_as_its_terms_do);
   RUN(a_file_adds_as_its_profile_does);
   RUN(programs_are_known_by_their_units);
 }

@@ -106,6 +106,17 @@ void sprof_record_add_note(struct sprof_record *record, struct sprof_note note);
 void sprof_instance_add(struct sprof_instance *into, const struct sprof_instance *from,
                         struct sprof_ratio weight, struct sprof_pool *pool);
 
+// Adds any number of terms to one instance. Doing that one by one would take quadratic time if each
+// brought new keys. Starts as all zeros, and `sum` is complete only after the end.
+struct sprof_series {
+  size_t terms;
+  SPROF_VECTOR(struct sprof_instance *) parts;
+};
+
+void sprof_series_add(struct sprof_series *series, struct sprof_instance *sum,
+                      const struct sprof_instance *term, struct sprof_pool *pool);
+void sprof_series_end(struct sprof_series *series, struct sprof_instance *sum);
+
 // The sum of the instance's own records.
 uint64_t sprof_instance_samples(const struct sprof_instance *instance);
 

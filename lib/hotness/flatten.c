@@ -10,6 +10,7 @@ struct flattening {
 struct copy {
   struct sprof_function *function;
   const struct sprof_symbol *target; // NULL until needed
+  struct sprof_series series;
 };
 
 static struct copy *copy_of(struct flattening *work, const struct sprof_symbol *symbol) {
@@ -45,16 +46,21 @@ static struct copy *add_instance(struct flattening *work, const struct sprof_fun
       .total = sprof_instance_samples(instance),
       .records = instance->records,
   };
-  sprof_instance_add(root, &own, SPROF_ONE, work->flat->pool);
+  sprof_series_add(&copy->series, root, &own, work->flat->pool);
   inherit(copy->function, host, own.total);
+  if (!instance->children.count)
+    return copy;
 
+  struct sprof_instance *calls = sprof_instance_create(root->symbol);
   sprof_foreach (child, &instance->children) {
     struct copy *callee = add_instance(work, host, *child);
     if (!callee->target)
       callee->target = sprof_pool_target(work->flat->pool, (*child)->symbol);
-    sprof_record_add_target(sprof_instance_record(root, (*child)->site), callee->target,
+    sprof_record_add_target(sprof_instance_record(calls, (*child)->site), callee->target,
                             sprof_instance_entries(*child));
   }
+  sprof_series_add(&copy->series, root, calls, NULL);
+  sprof_instance_destroy(calls);
   return copy;
 }
 
@@ -65,6 +71,10 @@ struct sprof_profile *sprof_flatten(const struct sprof_profile *profile) {
   sprof_profile_add(work.flat, &all_but_functions, SPROF_ONE);
   sprof_foreach (function, &profile->functions)
     add_instance(&work, *function, (*function)->root);
+  for (size_t i = 0; i < sprof_table_count(work.copies); i++) {
+    struct copy *copy = sprof_table_value(work.copies, i);
+    sprof_series_end(&copy->series, copy->function->root);
+  }
   sprof_table_destroy(work.copies);
   return work.flat;
 }

@@ -2,6 +2,7 @@
 #include <stdlib.h>
 
 #include "sprof/hotness.h"
+#include "sprof/table.h"
 
 // The instances of one function, as a list that runs through one array.
 struct link {
@@ -31,21 +32,23 @@ static void take_counts(struct census *census, const struct sprof_instance *inst
       sprof_push(&census->counts, record->count);
 }
 
-// Adds up the instances on the list that ends at `last`. `sum` is scratch space.
-static void take_function(struct census *census, size_t last, struct sprof_instance *sum) {
+// Adds up the instances on the list that ends at `last`.
+static void take_function(struct census *census, size_t last) {
   const struct link *links = census->links.items;
   if (!links[last - 1].previous) {
     take_counts(census, links[last - 1].instance);
     return;
   }
-  sum->records.count = 0;
+  struct sprof_table *sums = sprof_table_create(sizeof(uint64_t));
   for (size_t next = last; next; next = links[next - 1].previous)
     sprof_foreach (record, &links[next - 1].instance->records)
       if (record->count) {
-        struct sprof_record *into = sprof_instance_record(sum, record->key);
-        into->count = sprof_add(into->count, record->count);
+        uint64_t *sum = sprof_table_get(sums, &record->key, sizeof record->key, NULL);
+        *sum = sprof_add(*sum, record->count);
       }
-  take_counts(census, sum);
+  for (size_t i = 0; i < sprof_table_count(sums); i++)
+    sprof_push(&census->counts, *(uint64_t *)sprof_table_value(sums, i));
+  sprof_table_destroy(sums);
 }
 
 static void describe(uint64_t *counts, size_t size, struct sprof_summary *summary) {
@@ -80,13 +83,11 @@ void sprof_summarize(const struct sprof_profile *profile, struct sprof_summary *
     list_instances(&census, (*function)->root);
   }
 
-  struct sprof_instance sum = {0};
   for (size_t i = 0; i < symbols; i++)
     if (census.last_links[i])
-      take_function(&census, census.last_links[i], &sum);
+      take_function(&census, census.last_links[i]);
   describe(census.counts.items, census.counts.count, ret);
 
-  free(sum.records.items);
   free(census.counts.items);
   free(census.links.items);
   free(census.last_links);

@@ -24,6 +24,7 @@ struct occurrence {
 
 struct detail {
   struct sprof_instance *sum; // of all instances, with their subtrees
+  struct sprof_series series;
   SPROF_VECTOR(struct occurrence) occurrences;
 };
 
@@ -69,7 +70,7 @@ static void gather(struct contents *contents, const struct place *place) {
   if (detail) {
     if (!detail->sum)
       detail->sum = sprof_instance_create(instance->symbol);
-    sprof_instance_add(detail->sum, instance, SPROF_ONE, NULL);
+    sprof_series_add(&detail->series, detail->sum, instance, NULL);
     sprof_sources_want(contents->sources, instance->symbol->path);
     uint64_t samples = sprof_instance_samples(instance);
     if (samples)
@@ -89,6 +90,8 @@ static void contents_init(struct contents *contents, const struct sprof_profile 
         &contents->details[rank];
   sprof_foreach (function, &profile->functions)
     gather(contents, &(struct place){(*function)->root, NULL});
+  for (size_t i = 0; i < MAX_DETAILED; i++)
+    sprof_series_end(&contents->details[i].series, contents->details[i].sum);
 }
 
 static void contents_deinit(struct contents *contents) {

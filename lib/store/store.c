@@ -186,7 +186,8 @@ struct sprof_body_facts sprof_store_facts(struct sprof_store *store, uint32_t bo
 
 // Adds the instance at `extent` to `*sum`, which may be NULL.
 static void add_instance(struct sprof_store *store, const struct sprof_symbol *symbol,
-                         struct extent extent, struct sprof_instance **sum) {
+                         struct extent extent, struct sprof_series *series,
+                         struct sprof_instance **sum) {
   struct sprof_cursor in = sprof_container_part(&store->file, SECTION_FUNCTIONS, extent);
   struct sprof_instance *instance = sprof_decode_tree(&store->decoder, &in);
   if (!instance)
@@ -198,7 +199,7 @@ static void add_instance(struct sprof_store *store, const struct sprof_symbol *s
     *sum = instance;
     return;
   }
-  sprof_instance_add(*sum, instance, SPROF_ONE, NULL);
+  sprof_series_add(series, *sum, instance, NULL);
   sprof_instance_destroy(instance);
 }
 
@@ -207,6 +208,7 @@ struct sprof_instance *sprof_store_sum(struct sprof_store *store, uint32_t body,
   const struct sprof_symbol *symbol = sprof_store_symbol(store, body);
   struct sprof_cursor list = sprof_decode_body_entry(&store->file, body).instances;
   struct sprof_instance *sum = NULL;
+  struct sprof_series series = {0};
   // Instances overlap only by nesting, which bounds the work.
   uint64_t allowance = (SPROF_MAX_DEPTH + 1) * store->file.sections[SECTION_FUNCTIONS].size;
   for (uint64_t end = 0; sprof_container_accept(&store->file, &list) && sprof_cursor_left(&list);) {
@@ -215,8 +217,9 @@ struct sprof_instance *sprof_store_sum(struct sprof_store *store, uint32_t body,
     if (__builtin_sub_overflow(allowance, size, &allowance))
       sprof_cursor_fail(&list, "instances that overlap");
     else if (which == SPROF_ALL_INSTANCES || !(size_and_early & 1))
-      add_instance(store, symbol, (struct extent){end - size, size}, &sum);
+      add_instance(store, symbol, (struct extent){end - size, size}, &series, &sum);
   }
+  sprof_series_end(&series, sum);
   if (!store->file.damage.failure)
     return sum;
   sprof_instance_destroy(sum);
