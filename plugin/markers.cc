@@ -1,32 +1,24 @@
 // Debug markers ride through optimization and change no code. A marker holds only a location, so
-// each body gets an imaginary file, named by its id, whose columns stand for its blocks. That much
-// survives link-time optimization.
+// each body gets an imaginary file, named by its id, whose lines stand for its blocks. That much
+// survives link-time optimization, where columns may not.
 #include "plugin.h"
 
 // The slash keeps the link-time reader from treating the name as a relative path.
 static const char file_prefix[] = "/<sprof ";
 
-// Few enough for GCC's narrowest line maps. Each block has two columns, the second for "early".
-static const unsigned columns_per_line = 120;
-
 static const unsigned max_nodes = 1U << 20;
 static location_t first_node_location;
 
-static void enter_file(const char *name) {
+// The first of the consecutive locations of a new file's lines; UNKNOWN_LOCATION if GCC has run
+// out.
+static location_t invent_file(const char *name, unsigned lines) {
+  // A map without columns gives each line one location.
+  const unsigned too_wide = UINT_MAX;
   linemap_add(line_table, LC_ENTER, false, name, 1);
-}
-
-static void leave_file() {
+  location_t first = linemap_line_start(line_table, 1, too_wide);
+  bool fits = first && linemap_line_start(line_table, lines, too_wide) == first + lines - 1;
   linemap_add(line_table, LC_LEAVE, false, nullptr, 0);
-}
-
-static location_t next_location(unsigned block) {
-  unsigned column = 2 * block % columns_per_line + 1;
-  if (column == 1)
-    linemap_line_start(line_table, 2 * block / columns_per_line + 1, columns_per_line + 1);
-  location_t location = linemap_position_for_column(line_table, column);
-  linemap_position_for_column(line_table, column + 1);
-  return location;
+  return fits ? first : UNKNOWN_LOCATION;
 }
 
 void insert_marker(basic_block block, tree scope, location_t location) {
@@ -45,17 +37,18 @@ void place_markers(function *fn, const sprof_symbol *symbol) {
     return;
   char name[sizeof file_prefix + 20];
   int length = snprintf(name, sizeof name, "%s%016" PRIx64 ">", file_prefix, symbol->id);
-  enter_file(ggc_alloc_string(name, length));
+  // Each block has two lines, the second for "early".
+  location_t entry = invent_file(ggc_alloc_string(name, length), 2 * n_basic_blocks_for_fn(fn));
+  if (!entry)
+    return;
   fn->debug_nonbind_markers = true;
-  location_t entry = next_location(0);
-  unsigned number = 0;
+  location_t location = entry;
   basic_block block;
   FOR_EACH_BB_FN (block, fn)
-    insert_marker(block, scope, next_location(++number));
+    insert_marker(block, scope, location += 2);
   basic_block first = single_succ(ENTRY_BLOCK_PTR_FOR_FN(fn));
   if (single_pred_p(first))
     insert_marker(first, scope, entry);
-  leave_file();
 }
 
 static const line_map_ordinary *map_of(location_t location) {
@@ -73,34 +66,24 @@ bool read_marker(const gimple *statement, marker *ret) {
   const char *name = file ? strchr(file, file_prefix[1]) : nullptr;
   if (!name || !startswith(name, file_prefix + 1))
     return false;
-  // In a huge unit GCC stops recording columns. The marker is then ours, but says nothing.
-  unsigned column = SOURCE_COLUMN(map, location);
-  unsigned index = (SOURCE_LINE(map, location) - 1) * columns_per_line + column - 1;
-  *ret = {strtoull(name + strlen(file_prefix + 1), nullptr, 16), column ? index / 2 : SPROF_NONE,
-          column && index % 2};
+  unsigned index = SOURCE_LINE(map, location) - 1;
+  *ret = {strtoull(name + strlen(file_prefix + 1), nullptr, 16), index / 2, index % 2 == 1};
   return true;
 }
 
 void flag_as_early(gimple *statement) {
-  location_t next = linemap_position_for_loc_and_offset(
-      line_table, LOCATION_LOCUS(gimple_location(statement)), 1);
+  location_t next = LOCATION_LOCUS(gimple_location(statement)) + 1;
   gimple_set_location(statement, set_block(next, gimple_block(statement)));
-}
-
-static void reserve_node_locations() {
-  // A map without columns gives each line one location.
-  const unsigned too_wide = UINT_MAX;
-  enter_file("<sprof>");
-  location_t first = linemap_line_start(line_table, 1, too_wide);
-  if (first && linemap_line_start(line_table, max_nodes, too_wide) == first + max_nodes - 1)
-    first_node_location = first;
-  leave_file();
 }
 
 void enable_markers() {
   enable_function_flag(&cl_optimization::x_debug_nonbind_markers_p, &debug_nonbind_markers_p);
   lang_hooks.emits_begin_stmt = true;
-  reserve_node_locations();
+  // The link-time reader spends locations on all the lines that it skips, and in a long file would
+  // soon have to do without columns. It has no use for ranges, which take 31 in every 32.
+  if (in_lto_p)
+    line_table->default_range_bits = 0;
+  first_node_location = invent_file("<sprof>", max_nodes);
 }
 
 location_t node_location(unsigned node) {

@@ -88,7 +88,7 @@ function_view::function_view(function *fn) {
       scope &found = scopes.get_or_insert(own, &existed);
       if (!existed)
         found = {seen, SPROF_NONE};
-      if (found.seen.body != seen.body || seen.block == SPROF_NONE)
+      if (found.seen.body != seen.body)
         continue;
       push(&view.probes, sprof_probe{(uint32_t)index, 0, seen.block});
       blocks.safe_push(own);

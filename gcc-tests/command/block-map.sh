@@ -34,6 +34,21 @@ strip mapped
 check "strip removes the map" test -z "$(readelf -SW mapped | grep sprof)"
 
 needs valgrind
+
+# Reading calls that were inlined from far away uses up the link-time compiler's columns.
+{
+  echo 'static inline int step(int x) { return x % 3 ? x + 1 : x * 5; }'
+  for n in {1..200}; do
+    printf '#line %d\n' $((400000 + n))
+    echo "__attribute__((noipa)) int far_$n(int x) { return step(x); }"
+  done
+  echo "int main(int n, char **v) { $(printf 'n = far_%d(n) & 255; ' {1..200}) return 0; }"
+} >long.c
+"$GCC" -O2 -flto -flto-partition=one "$plugin" long.c -o long
+sprof record --exact -o profile -- ./long
+check "all of a long file is mapped at link time" \
+  test "$(sprof convert profile --to text -o - | grep -c '^function far_.* head=1 ')" == 200
+
 for linker in bfd gold lld; do
   if ! command -v ld.$linker >/dev/null; then
     unsupported "needs ld.$linker"
