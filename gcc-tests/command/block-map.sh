@@ -7,7 +7,7 @@ plugin=-fplugin=$SPROF_BUILD/sprof.so
 
 code_of() { objcopy -Obinary -j.text "$1" /dev/stdout; }
 lines_of() { objdump --dwarf=decodedline "$1" | tail -n +3; }
-has_map() { readelf -SW "$1" | grep -q '\.debug\.sprof'; }
+has_map() { readelf -SW "$1" | grep '\.debug\.sprof' >/dev/null; }
 
 # same_code COMPILER ARGUMENT...
 same_code() {

@@ -18,7 +18,7 @@ record() {
 in_order() {
   local pattern
   printf -v pattern '%s.*' "${@:2}"
-  tr '\n' '~' <"$1" | grep -Eq "$pattern" || { head -n 100 "$1" && false; }
+  tr '\n' '~' <"$1" | grep -E "$pattern" >/dev/null || { head -n 100 "$1" && false; }
 }
 
 # The stacks overlap by an entry, which makes calls a little more frequent than they were.
