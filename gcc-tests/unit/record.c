@@ -59,10 +59,9 @@ static double share_of_time(struct sprof_pace pace, uint64_t cost, unsigned ever
 
 static void work_on_a_spare_processor_is_free(void) {
   struct sprof_pace shared = {.overhead = 0.02}, spare = shared;
-  for (int i = 0; i < 100; i++) {
-    sprof_pace_next(&shared, (struct sprof_round){4000000, 9000000, 1, 1, 0});
-    sprof_pace_next(&spare, (struct sprof_round){4000000, 1000000, 1, 1, 0});
-  }
+  // Even the first round is paid for at once.
+  sprof_pace_next(&shared, (struct sprof_round){4000000, 9000000, 1, 1, 0});
+  sprof_pace_next(&spare, (struct sprof_round){4000000, 1000000, 1, 1, 0});
   CHECK(sprof_pace_period(&shared) > 4000000 / 0.02);
   CHECK(sprof_pace_period(&spare) > 1000000 / 0.02);
   CHECK(sprof_pace_period(&spare) < 1200000 / 0.02);

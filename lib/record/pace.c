@@ -8,7 +8,7 @@
 
 enum {
   // What a stop costs a thread beyond the recorder's CPU time: two wake-ups, and cooled caches.
-  STOP_COST = 120 * MICROSECOND,
+  STOP_COST = 180 * MICROSECOND,
   LEAST_PERIOD = 200 * MICROSECOND,
   MEMORY = 8, // rounds
   EAGER_BURSTS = 300,
@@ -27,17 +27,18 @@ uint64_t sprof_pace_period(const struct sprof_pace *pace) {
   return (uint64_t)fmax(cost / overhead, LEAST_PERIOD);
 }
 
-// Over time, these means add up to the values, so even a rare cost is paid for in full.
-static void update_mean(double *mean, double value) {
-  *mean += (value - *mean) / MEMORY;
+// Over time, these means add up to the values, so even a rare cost is paid for in full. The first
+// values, which are the largest, are paid for at once, or a short recording would end in debt.
+static void update_mean(double *mean, double value, uint64_t count) {
+  *mean += (value - *mean) / (count > MEMORY ? MEMORY : 1);
 }
 
 uint64_t sprof_pace_next(struct sprof_pace *pace, struct sprof_round round) {
   double cost = (double)(MIN(round.cpu_time, round.hindrance) + round.stops * STOP_COST +
                          (pace->eager ? 0 : round.delay));
-  update_mean(&pace->round_cost, cost);
+  update_mean(&pace->round_cost, cost, ++pace->rounds);
   pace->bursts += round.bursts;
   if (round.bursts)
-    update_mean(&pace->burst_cost, cost / (double)round.bursts);
+    update_mean(&pace->burst_cost, cost / (double)round.bursts, pace->bursts);
   return (uint64_t)((double)sprof_pace_period(pace) * (1 + JITTER * (2 * erand48(pace->seed) - 1)));
 }

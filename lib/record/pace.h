@@ -8,7 +8,7 @@
 struct sprof_pace {
   double overhead;
   bool eager; // samples matter more than the overhead: begins faster, and disregards delays
-  uint64_t bursts;
+  uint64_t rounds, bursts;
   double round_cost, burst_cost; // recent means, in nanoseconds
   unsigned short seed[3];
 };
