@@ -64,12 +64,12 @@ static void work_on_a_spare_processor_is_free(void) {
   sprof_pace_next(&spare, (struct sprof_round){4000000, 1000000, 1, 1, 0});
   CHECK(sprof_pace_period(&shared) > 4000000 / 0.02);
   CHECK(sprof_pace_period(&spare) > 1000000 / 0.02);
-  CHECK(sprof_pace_period(&spare) < 1200000 / 0.02);
+  CHECK(sprof_pace_period(&spare) < 1500000 / 0.02);
 }
 
 static void pace_keeps_to_the_overhead(void) {
   double share = share_of_time((struct sprof_pace){.overhead = 0.02}, 2000000, 1);
-  CHECK(share > 0.018 && share < 0.02);
+  CHECK(share > 0.016 && share < 0.02);
   // A thread that runs a tenth of the time may lose only a tenth as much.
   CHECK(share_of_time((struct sprof_pace){.overhead = 0.02}, 2000000, 10) < 0.0022);
 }

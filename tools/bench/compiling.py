@@ -7,6 +7,7 @@ work is what -ftime-report gives to plugins, in a compile with a profile.
 
 import argparse
 import re
+import sys
 import tempfile
 from pathlib import Path
 from statistics import geometric_mean
@@ -33,7 +34,9 @@ def measure(builder: Builder, cpu: int) -> list[float]:
         runs = [race.Run([*start, folder, *builder.flags, *flags], scratch, cpu) for folder, *flags in compiles]
         for each in runs:
             each.wait()
-            each.output()
+        for each in runs:
+            if each.child.returncode:
+                sys.exit(Path(each.folder, "stdout").read_text()[-4000:])
         times = Path(runs[-1].folder, "stdout").read_text()
     own = seconds_in(times, r"plugin \w+") / seconds_in(times, "TOTAL")
     return [runs[1].seconds / runs[0].seconds, runs[3].seconds / runs[2].seconds, 1 + own]
