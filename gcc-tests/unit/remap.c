@@ -116,6 +116,8 @@ static void names_that_would_lose_a_part_are_left(void) {
   CHECK(becomes("type x l", "_Z1fIxEDTplfp_fp_ET_", "_Z1fIxEDTplfp_fp_ET_", 1));
   CHECK(becomes("type x l", "_ZZ1fxEN1A1gE_0v", "_ZZ1fxEN1A1gE_0v", 1));
   CHECK(becomes("type x l", "_ZThn8_N1A1fEx", "_ZThn8_N1A1fEx", 1));
+  // The demangler takes this for a reference qualifier of nothing.
+  CHECK(becomes("type x l", "_Z1fxPFvOE", "_Z1fxPFvOE", 1));
 }
 
 int main(void) {

@@ -228,8 +228,16 @@ static const char *qualifier_of(const node_t *node, bool of_member) {
   return NULL;
 }
 
+// What a qualifier applies to. The demangler lets that be missing, where it could not read it.
+static bool unwrap(struct mangler *mangler, node_t **node) {
+  mangler->failed |= !LEFT(*node);
+  if (!mangler->failed)
+    *node = LEFT(*node);
+  return !mangler->failed;
+}
+
 static node_t *put_qualifiers(struct mangler *mangler, node_t *node, bool of_member) {
-  for (const char *letters; (letters = qualifier_of(node, of_member)); node = LEFT(node))
+  for (const char *letters; (letters = qualifier_of(node, of_member)) && unwrap(mangler, &node);)
     put(mangler, letters);
   return node;
 }
@@ -260,7 +268,9 @@ static void put_name(struct mangler *mangler, node_t *node, bool is_function) {
     return;
   }
   put(mangler, "N");
-  node = put_qualifiers(mangler, *reference ? LEFT(node) : node, true);
+  if (*reference && !unwrap(mangler, &node))
+    return;
+  node = put_qualifiers(mangler, node, true);
   put(mangler, reference);
   put_components(mangler, node, is_function);
   put(mangler, "E");
