@@ -294,6 +294,20 @@ static void test_random_code_does_no_harm(void) {
   CHECK(started > 10000);
 }
 
+static bool read_nops(void *context, uint64_t address, uint8_t *page) {
+  (void)context, (void)address;
+  memset(page, 0x90, SPROF_PAGE_SIZE);
+  return true;
+}
+
+static void test_code_does_not_wrap_around(void) {
+  struct impostor impostor = impostor_of("", 0);
+  impostor.state.registers.rip = UINT64_MAX;
+  CHECK_EQUAL(
+      sprof_engine_run(engine, &impostor.state, (struct sprof_memory){read_nops, NULL})->runs.count,
+      0);
+}
+
 int main(void) {
   if (!CHECK_OK(sprof_engine_create(&engine)))
     return 1;
@@ -307,6 +321,7 @@ int main(void) {
   RUN(test_masked_access_may_touch_a_hole);
   RUN(test_gathers_and_scatters_stay_private);
   RUN(test_the_recorders_own_faults_still_kill);
+  RUN(test_code_does_not_wrap_around);
   RUN(test_runs_end_at_taken_branches);
   RUN(test_a_call_shows_its_third_argument);
   RUN(test_changed_code_is_noticed);

@@ -229,7 +229,8 @@ void sprof_machine_run(struct machine *machine, uint64_t address) {
   trace->failed = NULL;
   trace->is_waiting = false;
 
-  while (address && has_work_left(machine) && !trace->is_waiting) {
+  // The upper half of the addresses is the kernel's. Code there could also run on into address 0.
+  while ((int64_t)address > 0 && has_work_left(machine) && !trace->is_waiting) {
     struct block *block = block_at(&machine->blocks, &machine->pages, address, guess);
     if (!block)
       break;
