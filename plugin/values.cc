@@ -10,7 +10,9 @@ static int profile_id(const sprof_symbol *symbol) {
 }
 
 void set_profile_id(cgraph_node *node, const sprof_symbol *symbol) {
-  node->profile_id = profile_id(symbol);
+  // Only its trampoline can call such a function through a pointer; GCC would crash inlining it.
+  if (!DECL_STATIC_CHAIN(node->decl))
+    node->profile_id = profile_id(symbol);
 }
 
 // Returns the counters: the total, how many values there are, and then each with its count.
