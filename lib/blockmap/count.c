@@ -252,11 +252,6 @@ static void complete(struct sprof_instance *instance) {
   instance->children.count = kept;
 }
 
-static void note_first_run(struct sprof_function *function, uint64_t first_run) {
-  if (first_run && (!function->first_run || first_run < function->first_run))
-    function->first_run = first_run;
-}
-
 static void add_tree(struct counter *counter, struct sprof_instance *root, uint64_t first_run) {
   if (!sprof_instance_sum(root))
     return;
@@ -264,7 +259,7 @@ static void add_tree(struct counter *counter, struct sprof_instance *root, uint6
   sprof_instance_sum(root);
   struct sprof_function *function = sprof_profile_function(counter->profile, root->symbol);
   sprof_instance_add(function->root, root, SPROF_ONE, NULL);
-  note_first_run(function, first_run);
+  sprof_function_note_run(function, first_run);
 }
 
 static void count_code(struct counter *counter, const struct code *stored) {
@@ -286,7 +281,8 @@ static void count_code(struct counter *counter, const struct code *stored) {
   add_calls(counter, view, homes);
   add_surprises(counter, &code, homes);
   if (view->contexts.count && homes[0].stray)
-    note_first_run(sprof_profile_function(counter->strays, homes[0].instance->symbol), first_run);
+    sprof_function_note_run(sprof_profile_function(counter->strays, homes[0].instance->symbol),
+                            first_run);
   if (root)
     add_tree(counter, root, first_run);
   sprof_instance_destroy(root);
