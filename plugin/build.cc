@@ -4,10 +4,12 @@
 
 #include <cpplib.h>
 
-// GCC does not install the headers of these, and only the C family's compilers have the last two.
+// GCC does not install the headers of these. The weak ones are the C family's, then Fortran's.
 void deps_add_dep(mkdeps *, const char *);
 extern cpp_reader *parse_in __attribute__((weak));
 void pp_file_change(const line_map_ordinary *) __attribute__((weak));
+bool gfc_cpp_makedep() __attribute__((weak));
+void gfc_cpp_add_dep(const char *, bool system) __attribute__((weak));
 
 static bool names_our_files(const cl_decoded_option &option) {
   switch (option.opt_index) {
@@ -60,8 +62,18 @@ static void declare_inputs(void *, void *) {
     declare_input(settings.remap, sprof_hash(rules.data, rules.size, 0));
 }
 
+static void declare_fortran_inputs(void *, void *) {
+  if (!gfc_cpp_makedep())
+    return;
+  gfc_cpp_add_dep(settings.profile, false);
+  if (settings.remap)
+    gfc_cpp_add_dep(settings.remap, false);
+}
+
 void fit_into_build() {
   forget_paths();
   if (settings.profile && &parse_in)
     register_callback(settings.name, PLUGIN_PRAGMAS, declare_inputs, nullptr);
+  if (settings.profile && &gfc_cpp_add_dep)
+    register_callback(settings.name, PLUGIN_START_UNIT, declare_fortran_inputs, nullptr);
 }

@@ -69,3 +69,9 @@ for mode in CCACHE_DIRECT CCACHE_NODIRECT; do
   check "$mode: new rules" cached first.sprof ^cache_miss $flags
   unset $mode
 done
+
+needs "$GFORTRAN"
+echo end >empty.f90
+"$GFORTRAN" $typed -cpp -MMD -c empty.f90
+check "Fortran's dependency files list the profile and the rules" \
+  grep -Ez 'empty.f90.* app.sprof.* rules' empty.d

@@ -5,6 +5,7 @@ set -euo pipefail
 PATH=$SPROF_BUILD:$PATH
 export GCC=${GCC:-gcc}
 export GXX=${GCC%gcc*}g++${GCC##*gcc}
+export GFORTRAN=${GCC%gcc*}gfortran${GCC##*gcc}
 export INPUTS=$SPROF_SOURCE/gcc-tests/inputs
 export SHARED=${SPROF_SHARED:-$SPROF_SOURCE/../shared}
 

@@ -7,9 +7,9 @@
 #include "system.h"
 
 enum {
-  // What a stop costs a thread beyond the recorder's CPU time: two wake-ups, and twice as much for
-  // the caches and predictors that cool while its processor idles.
-  STOP_COST = 350 * MICROSECOND,
+  // What a stop costs a thread beyond the recorder's CPU time: two wake-ups, and more than as
+  // much again for the cache lines that the recorder has read, which the thread must win back.
+  STOP_COST = 450 * MICROSECOND,
   LEAST_PERIOD = 200 * MICROSECOND,
   MEMORY = 8, // rounds
   EAGER_BURSTS = 300,

@@ -217,7 +217,7 @@ function drawGraph(symbol, counts) {
     .filter(edge => shown.has(edge.from) && shown.has(edge.to)), MAX_EDGES);
   const most = largest(counts.blocks), size = layOut(nodes, edges);
   return html("div", { class: "graph" },
-    note(`The ${nodes.length} hottest of ${all.length} blocks.`),
+    note(nodes.length < all.length ? `The ${nodes.length} hottest of ${all.length} blocks.` : "All blocks."),
     svg("svg", { ...size, role: "img", "aria-label": "Control-flow graph" },
       edges.map(edge => drawEdge(edge, most)),
       edges.filter(edge => edge.share && !edge.back).map(drawShare),

@@ -48,11 +48,11 @@ def bursts(builder: Builder, extra: Sequence[str] = (), rounds: int = 1) -> Buil
     return with_plugin(builder, bursts_profile(builder, rounds), extra)
 
 
-def trimmed(builder: Builder, extra: Sequence[str]) -> Build:
+def trimmed(builder: Builder, extra: Sequence[str], percent: str) -> Build:
     def fill(profile: Path) -> None:
-        run(builder.sprof, "merge", "--trim", "1", bursts_profile(builder), "-o", profile)
+        run(builder.sprof, "merge", "--trim", percent, bursts_profile(builder), "-o", profile)
 
-    return with_plugin(builder, recording(builder, "trimmed", fill), extra)
+    return with_plugin(builder, recording(builder, f"trimmed{percent}", fill), extra)
 
 
 def exact(builder: Builder, extra: Sequence[str]) -> Build:
