@@ -74,4 +74,4 @@ needs "$GFORTRAN"
 echo end >empty.f90
 "$GFORTRAN" $typed -cpp -MMD -c empty.f90
 check "Fortran's dependency files list the profile and the rules" \
-  grep -Ez 'empty.f90.* app.sprof.* rules' empty.d
+  grep -qEz 'empty.f90.* app.sprof.* rules' empty.d

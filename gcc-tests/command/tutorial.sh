@@ -1,4 +1,4 @@
-# The commands of docs/tutorial.md, and the demonstration.
+# The commands of docs/tutorial.md, the demonstration, and the messages that the manual explains.
 # shellcheck shell=bash source=/dev/null disable=SC2016
 source "$SPROF_SOURCE/gcc-tests/lib/command.sh"
 gcc() { command "$GCC" "$@"; }
@@ -13,3 +13,14 @@ check "its edit needs stale matching" json '.recovered > 0' sprof check --json l
 
 "$SPROF_SOURCE/examples/demo" demonstration | tee shown
 check "the demonstration prints a speed-up" grep -E '^Speed-up: [0-9]+\.[0-9]{2}x$' shown
+
+# Prints the messages in the first column of docs/troubleshooting.md that no program holds.
+unknown_messages() {
+  local message
+  grep -oP '^\| `[^|]*' "$SPROF_SOURCE/docs/troubleshooting.md" | cut -d '`' -f 2,4 | tr '`' '\n' >messages
+  while read -r message; do
+    [[ ! $message ]] || grep -qF "$message" "$SPROF_BUILD"/sprof{,.so,-gcc/*.so} || echo "$message"
+  done <messages
+  [[ -s messages ]] || echo "no messages"
+}
+check "the manual's messages are sprof's" diff /dev/null <(unknown_messages)

@@ -11,7 +11,8 @@ export SHARED=${SPROF_SHARED:-$SPROF_SOURCE/../shared}
 
 # check DESCRIPTION COMMAND...
 check() {
-  if "${@:2}"; then echo "PASS: $1"; else echo "FAIL: $1"; fi
+  # The command's output may end within a line, where a verdict would go unseen.
+  if "${@:2}"; then printf '\nPASS: %s\n' "$1"; else printf '\nFAIL: %s\n' "$1"; fi
 }
 
 unsupported() { echo "UNSUPPORTED: $1"; }

@@ -95,8 +95,7 @@ static double explained_part(const struct sprof_module *module) {
   bool is_entry;
   for (int kind = 0; kind < SPROF_TALLY_KINDS; kind++) {
     sprof_foreach (tally, &module->tallies[kind]) {
-      if ((kind != SPROF_RANGE && kind != SPROF_TICK) ||
-          sprof_binary_is_stub(module->binary, tally->from))
+      if (!sprof_is_span(kind) || sprof_binary_is_stub(module->binary, tally->from))
         continue;
       all += sprof_tally_weight(tally);
       if ((module->map && sprof_blockmap_function_at(module->map, tally->from, &is_entry)) ||

@@ -87,6 +87,11 @@ void sprof_module_deinit(struct sprof_module *module);
 struct sprof_error *sprof_modules_judge(const struct sprof_modules *modules,
                                         const struct sprof_symbolize_options *options);
 
+// Whether tallies of this kind cover code from `from` to `to`, as opposed to naming a pair.
+static inline bool sprof_is_span(enum sprof_tally_kind kind) {
+  return kind == SPROF_RANGE || kind == SPROF_TICK;
+}
+
 // A tally's part in the samples: for a range, about the time that it took.
 static inline double sprof_tally_weight(const struct sprof_tally *tally) {
   return (double)tally->count * ((double)(tally->to - tally->from) + 1);

@@ -10,7 +10,7 @@ static void distribute(const struct sprof_recording *recording, struct sprof_mod
     for (size_t i = 0; i < sprof_table_count(recording->tallies[kind]); i++) {
       const struct sprof_tally *tally = sprof_table_value(recording->tallies[kind], i);
       uint32_t object = sprof_address_object(tally->from);
-      bool is_span = kind == SPROF_RANGE || kind == SPROF_TICK;
+      bool is_span = sprof_is_span(kind);
       if (object >= modules->count ||
           (is_span && (tally->to < tally->from || sprof_address_object(tally->to) != object)))
         continue;
