@@ -54,4 +54,9 @@ strip second -o stripped
 check "a binary without a map is an error" exits 1 'stripped: no block map' sprof check one.sprof stripped
 check "a missing binary is an error" exits 1 'absent' sprof check one.sprof absent
 check "a folder without binaries is an error" exits 1 'no file there' sprof check one.sprof "$examples"
+check "scripts and data among a package's files are passed over" \
+  json '.matched >= 99' sprof check --json one.sprof "$examples"/* second
+check "but are no build" exits 1 'no file there' sprof check one.sprof "$examples"/*
+head -c 4000 second >cut-off
+check "and a damaged program among them is an error" exits 1 cut-off sprof check one.sprof second cut-off
 check "no binary is wrong usage" exits 2 'at least one' sprof check one.sprof

@@ -1,11 +1,13 @@
 #include "sprof/verdict.h"
 
+#include <elf.h>
 #include <fts.h>
 #include <math.h>
 #include <stdlib.h>
 
 #include "build.h"
 #include "sprof/binary.h"
+#include "sprof/file.h"
 #include "sprof/table.h"
 
 // The binaries that are builds of one program of the profile.
@@ -101,7 +103,16 @@ static struct sprof_error *hear_file(struct court *court, const char *path, bool
   return error;
 }
 
-static struct sprof_error *hear_path(struct court *court, const char *path) {
+static bool is_script_or_data(const char *path) {
+  SPROF_CLEANUP(sprof_file_deinit) struct sprof_file file;
+  struct sprof_error *error = sprof_file_init(&file, path);
+  bool readable = !error;
+  sprof_error_destroy(error);
+  return readable && (file.size < SELFMAG || memcmp(file.data, ELFMAG, SELFMAG) != 0);
+}
+
+// A list of a package's files holds more than its programs.
+static struct sprof_error *hear_path(struct court *court, const char *path, bool in_list) {
   char *const roots[] = {(char *)path, NULL};
   FTS *walk = fts_open(roots, FTS_PHYSICAL | FTS_COMFOLLOW | FTS_NOCHDIR, NULL);
   if (!walk)
@@ -109,6 +120,8 @@ static struct sprof_error *hear_path(struct court *court, const char *path) {
   struct sprof_error *error = NULL;
   for (const FTSENT *entry; !error && (entry = fts_read(walk));) {
     bool named = entry->fts_level == FTS_ROOTLEVEL;
+    if (named && in_list && entry->fts_info == FTS_F && is_script_or_data(entry->fts_path))
+      continue;
     if (entry->fts_info == FTS_DNR)
       error = sprof_error_create("%s: %s", entry->fts_path, strerror(entry->fts_errno));
     else if (entry->fts_info == FTS_F ||
@@ -247,11 +260,12 @@ struct sprof_error *sprof_judge(const struct sprof_profile *profile, uint64_t ch
     index_symbols(court.symbols_by_id, (*function)->root);
   struct sprof_error *error = NULL;
   for (size_t i = 0; !error && i < path_count; i++)
-    error = hear_path(&court, paths[i]);
+    error = hear_path(&court, paths[i], path_count > 1);
   if (!error && !ret->binaries)
     error = sprof_error_create(
-        "%s: no file there has a block map; build with the flags from 'sprof flags PROFILE'",
-        paths[0]);
+        "%s%s: no file there has a block map; build with the flags from 'sprof flags PROFILE', "
+        "and unpack packages first",
+        paths[0], path_count > 1 ? " and the others" : "");
   if (!error)
     sum_up(&court);
 
