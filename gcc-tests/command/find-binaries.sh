@@ -44,6 +44,8 @@ mkdir rebuilt
 mv app.debug rebuilt/app
 check "not another build of the same name" is_refused 'not the build that was recorded' \
   --binary rebuilt/app
+check "the output replaces neither the recording" exits 1 'would be lost' sprof convert run -o run
+check "nor a binary" exits 1 'would be lost' sprof convert run --binary main.c -o ./main.c
 check "not a file that did not run" is_refused 'no sample was taken in this binary' --binary /bin/sh
 check "not a text file" is_refused 'main.c: not an ELF file' --binary main.c
 head -c 5000 whole >short

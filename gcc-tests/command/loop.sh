@@ -60,3 +60,11 @@ check "but are no build" exits 1 'no file there' sprof check one.sprof "$example
 head -c 4000 second >cut-off
 check "and a damaged program among them is an error" exits 1 cut-off sprof check one.sprof second cut-off
 check "no binary is wrong usage" exits 2 'at least one' sprof check one.sprof
+
+# spares FILE COMMAND...
+spares() { cp "$1" copy && exits 1 'would be lost' "${@:2}" && cmp "$1" copy; }
+check "a profile does not replace the program" spares first sprof record -o first -- ./first
+check "a page does not replace its profile" spares one.sprof sprof report one.sprof -o ./one.sprof
+check "nor its binary" spares first sprof report one.sprof --binary first -o first
+echo one.sprof >list
+check "a sum does not replace its list" spares list sprof merge --input-files list -o list

@@ -2,6 +2,7 @@
 
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/stat.h>
 
 void print_notice(const char *message) {
   fprintf(stderr, "sprof: %s\n", message);
@@ -30,4 +31,15 @@ enum sprof_format parse_format(const struct argp_state *state, const char *text)
       return format;
   argp_error(state, "--to takes " FORMAT_HELP ", not '%s'", text);
   return SPROF_FORMAT_NATIVE;
+}
+
+struct sprof_error *spare_inputs(const char *output, const char *const *inputs, size_t count) {
+  struct stat written, read;
+  if (stat(output, &written) || !S_ISREG(written.st_mode))
+    return NULL;
+  for (size_t i = 0; i < count; i++)
+    if (inputs[i] && !stat(inputs[i], &read) && read.st_dev == written.st_dev &&
+        read.st_ino == written.st_ino)
+      return sprof_error_create("%s is an input, and would be lost; name another output", output);
+  return NULL;
 }

@@ -40,7 +40,7 @@ static error_t parse_option(int key, char *value, struct argp_state *state) {
     record->output = value;
     return 0;
   case 'p':
-    if (value[strspn(value, "0123456789")])
+    if (value[strspn(value, " 0123456789")]) // ps pads its numbers
       argp_error(state, "-p takes the number of one process, not '%s'", value);
     record->pid = (pid_t)parse_number(state, "-p", value, 1, INT_MAX);
     return 0;
@@ -186,6 +186,9 @@ static int run(int argc, char **argv) {
   struct arguments arguments = {.record.output = "profile.sprof"};
   if (argp_parse(&parser, argc, argv, ARGP_IN_ORDER, NULL, &arguments))
     return STATUS_USAGE;
+  const char *program = arguments.record.command ? arguments.record.command[0] : "";
+  if (strchr(program, '/') && conclude(spare_inputs(arguments.record.output, &program, 1)))
+    return STATUS_FAILED;
   int status = 0;
   int own_status = conclude(arguments.exact ? record_exactly(&arguments.record, &status)
                                             : record_samples(&arguments, &status));

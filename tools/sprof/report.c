@@ -41,6 +41,8 @@ static error_t parse_option(int key, char *value, struct argp_state *state) {
 }
 
 static struct sprof_error *write_page(const struct request *request, struct sprof_store *store) {
+  SPROF_TRY(spare_inputs(request->output, &request->profile, 1));
+  SPROF_TRY(spare_inputs(request->output, request->binaries.items, request->binaries.count));
   SPROF_AUTO_PROFILE struct sprof_profile *profile = NULL;
   SPROF_TRY(sprof_store_load(store, &profile));
   struct sprof_report report = request->report;
