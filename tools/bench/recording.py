@@ -6,6 +6,7 @@ import math
 import os
 import random
 import re
+import select
 import signal
 import statistics
 import subprocess
@@ -19,35 +20,55 @@ from driver.corpus import ROOT, SCRIPT, Program, all_programs, run
 
 SPROF = ROOT / "build/sprof"
 CACHE = Path(os.environ.get("BENCH_CACHE", ROOT / "build/bench")).resolve()
-REPORT = re.compile(r"from (\d+) samples.*; ([\d.]+) s of .* pause ([\d.]+) ms", re.DOTALL)
+REPORT = re.compile(r"from (\d+) samples.* pause ([\d.]+) ms", re.DOTALL)
+TURN = 0.02  # seconds
 
 
 @dataclass(frozen=True)
 class Timing:
-    wall: float
-    cpu: float
-    samples: int = 0
-    recorder_cpu: float = 0
-    pause: float = 0  # the longest, in milliseconds
+    plain: float
+    recorded: float
+    samples: int
+    pause: float  # the longest, in milliseconds
 
 
-def time_once(command: list[str], overhead: float | None) -> Timing:
+def take_turns(programs: list[subprocess.Popen[bytes]]) -> list[float]:
+    """Lets stopped programs run in turn, so that a noisy host slows them alike. Returns their wall times."""
+    seconds = [0.0 for _ in programs]
+    endings = {index: os.pidfd_open(program.pid) for index, program in enumerate(programs)}
+    while endings:
+        for index, ending in list(endings.items()):
+            os.killpg(programs[index].pid, signal.SIGCONT)
+            start = time.monotonic()
+            ended = select.select([ending], [], [], TURN * random.uniform(0.9, 1.1))[0]
+            seconds[index] += time.monotonic() - start
+            os.killpg(programs[index].pid, signal.SIGSTOP)
+            if ended:
+                os.close(endings.pop(index))
+                if programs[index].wait():
+                    sys.exit(f"{programs[index].args!r} failed")
+    return seconds
+
+
+def start_stopped(command: list[str], folder: str) -> subprocess.Popen[bytes]:
+    # One run is too short for a profile at 2%.
+    thrice = ["sh", "-c", 'kill -STOP $$; "$@" && "$@" && "$@"', "sh", *command]
+    program = subprocess.Popen(thrice, cwd=tempfile.mkdtemp(dir=folder), stdout=subprocess.DEVNULL, process_group=0)
+    os.waitpid(program.pid, os.WUNTRACED)
+    return program
+
+
+def time_pair(command: list[str], overhead: float) -> Timing:
     with tempfile.TemporaryDirectory() as scratch:
-        start = time.monotonic()
-        program = subprocess.Popen(command, cwd=scratch, stdin=subprocess.DEVNULL, stdout=subprocess.DEVNULL)
-        record = [str(SPROF), "record", "-v", f"--overhead={overhead}", f"--pid={program.pid}"]
-        recorder = subprocess.Popen(record, cwd=scratch, stderr=subprocess.PIPE, text=True) if overhead else None
-        _, program.returncode, usage = os.wait4(program.pid, 0)
-        wall, cpu = time.monotonic() - start, usage.ru_utime + usage.ru_stime
-        if program.returncode:
-            sys.exit(f"{command[0]} failed with wait status {program.returncode}")
-        if not recorder:
-            return Timing(wall, cpu)
+        plain, recorded = start_stopped(command, scratch), start_stopped(command, scratch)
+        record = [str(SPROF), "record", "-v", f"--overhead={overhead}", f"--pid={recorded.pid}"]
+        recorder = subprocess.Popen(record, cwd=scratch, stderr=subprocess.PIPE, text=True)
+        plain_seconds, recorded_seconds = take_turns([plain, recorded])
         messages = recorder.communicate()[1]
         report = REPORT.search(messages)
         if not report:
             sys.exit(messages)
-        return Timing(wall, cpu, int(report[1]), float(report[2]), float(report[3]))
+        return Timing(plain_seconds, recorded_seconds, int(report[1]), float(report[2]))
 
 
 def build(program: Program) -> Path:
@@ -58,33 +79,23 @@ def build(program: Program) -> Path:
     return exe
 
 
-def waiting_share(timings: list[Timing]) -> float:
-    return sum(timing.wall for timing in timings) / sum(timing.cpu for timing in timings) - 1
-
-
 def cost_row(program: Program, overhead: float, seconds: float) -> str:
     command = program.reference_command(build(program))
-    plain: list[Timing] = []
-    recorded: list[Timing] = []
-    while len(recorded) < 3 or sum(timing.wall for timing in recorded) < seconds:
-        for records in random.sample([False, True], 2):
-            (recorded if records else plain).append(time_once(command, overhead if records else None))
-    ratios = [b.wall / a.wall - 1 for a, b in zip(plain, recorded)]
-    wall = sum(timing.wall for timing in recorded)
+    timings: list[Timing] = []
+    while len(timings) < 3 or sum(timing.recorded for timing in timings) < seconds:
+        timings.append(time_pair(command, overhead))
+    ratios = [timing.recorded / timing.plain - 1 for timing in timings]
     return (
-        f"| {program.name} | {sum(timing.samples for timing in recorded) / wall:.0f} "
-        f"| {waiting_share(recorded) - waiting_share(plain):.2%} "
-        f"| {sum(timing.recorder_cpu for timing in recorded) / wall:.2%} "
+        f"| {program.name} | {statistics.mean(timing.samples / timing.recorded for timing in timings):.0f} "
         f"| {statistics.mean(ratios):.1%} ± {statistics.stdev(ratios) / math.sqrt(len(ratios)):.1%} "
-        f"| {max(timing.pause for timing in recorded):.2f} ms |"
+        f"| {max(timing.pause for timing in timings):.2f} ms |"
     )
 
 
 def cost(arguments: argparse.Namespace) -> None:
     os.environ.setdefault("CORPUS_CACHE", str(CACHE / "corpus"))
     programs = {program.name: program for program in all_programs()}
-    print("| Program | Samples a second | Time held | Recorder's CPU | Slow-down | Longest pause |")
-    print("|---|---|---|---|---|---|")
+    print("| Program | Samples a second | Slow-down | Longest pause |\n|---|---|---|---|")
     for name in arguments.programs or programs:
         print(cost_row(programs[name], arguments.overhead, arguments.seconds), flush=True)
 
@@ -153,9 +164,8 @@ def main() -> None:
     commands = parser.add_subparsers(required=True)
     timing = commands.add_parser(
         "cost",
-        description="Alternates plain and recorded runs; needs an idle machine. Time held is wall time less CPU "
-        "time, beyond that of the plain runs. Slow-down adds the cooled caches, but also the machine's noise, "
-        "and comes with its standard error.",
+        description="A plain and a recorded run take turns of 20 ms; needs an idle machine. The slow-down is "
+        "in wall time, and comes with its standard error.",
     )
     timing.add_argument("programs", nargs="*", help="default: all")
     timing.add_argument("--overhead", type=float, default=2)
