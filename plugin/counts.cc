@@ -37,14 +37,17 @@ static bool is_never(profile_count count) {
 
 // A share of 0 is "never" only if that is certain; GCC would move all behind it to the cold
 // section.
-static profile_probability probability_from(double share, bool certain) {
+static profile_probability probability_from(double share, double count, bool certain) {
   const gcov_type steps = 1 << 27;
   gcov_type part = lround(share * (double)steps);
   if (share == 0 && certain)
     return profile_probability::never();
-  profile_probability probability =
-      profile_probability::probability_in_gcov_type(MAX(part, 1), steps);
-  return part ? probability : probability.adjusted();
+  if (part)
+    return profile_probability::probability_in_gcov_type(part, steps);
+  // A link may lack the plugin, and with it doubt_rounded_zeros. There the edge keeps a count of 1.
+  const double enough_runs = 1000;
+  part = flag_generate_lto ? (gcov_type)ceil((double)steps / fmax(count, enough_runs)) : 1;
+  return profile_probability::probability_in_gcov_type(part, steps).adjusted();
 }
 
 void set_counts(function *fn, const sprof_flow &flow, double confidence, bool exact) {
@@ -78,7 +81,7 @@ void set_counts(function *fn, const sprof_flow &flow, double confidence, bool ex
       bool certain = exact || bitmap_bit_p(never, link->dest->index) ||
                      link->probability == profile_probability::never();
       if (flow.blocks.items[block->index].count && !single_succ_p(block))
-        link->probability = probability_from(fmin(taken / count, 1), certain);
+        link->probability = probability_from(fmin(taken / count, 1), count, certain);
     }
     // A block that was never seen counts as run once: not hot, and not dead. Calls that were never
     // seen so agree with their callees' entries, and inlining them leaves hot loops at their scale.
@@ -98,6 +101,16 @@ void record_trip_counts(function *fn) {
     loop->any_estimate = false;
     record_niter_bound(loop, widest_int(expected_loop_iterations_unbounded(loop)), true, false);
   }
+}
+
+// Scaling rounds small counts to an "adjusted" 0. GCC 12's vectorizer divides by such a count in a
+// loop's epilogue, but not by a guessed one.
+unsigned doubt_rounded_zeros(function *fn) {
+  basic_block block;
+  FOR_EACH_BB_FN (block, fn)
+    if (block->count.initialized_p() && !block->count.nonzero_p() && !is_never(block->count))
+      block->count = block->count.guessed();
+  return 0;
 }
 
 bool is_hot_function(function *fn) {

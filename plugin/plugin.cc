@@ -39,6 +39,7 @@ static const pass_plan profile_passes[] = {
      true},
     {GIMPLE_PASS, "sprof-plt", PASS_POS_INSERT_BEFORE, "adjust_alignment", bypass_plt, true},
     {GIMPLE_PASS, "sprof-align", PASS_POS_INSERT_BEFORE, "adjust_alignment", align_hot_code, true},
+    {GIMPLE_PASS, "*sprof-zeros", PASS_POS_INSERT_BEFORE, "vect", doubt_rounded_zeros, false},
     // Last, so that no warning is about a statement that has lost its condition.
     {GIMPLE_PASS, "sprof-cmov", PASS_POS_INSERT_BEFORE, "optimized", remove_erratic_branches, true},
 };

@@ -160,6 +160,7 @@ gcov_type hot_threshold();
 void set_counts(function *fn, const sprof_flow &flow, double confidence, bool exact);
 bool is_hot_function(function *fn);
 void record_trip_counts(function *fn);
+unsigned doubt_rounded_zeros(function *fn);
 
 // load.cc
 unsigned load_profile(function *);
