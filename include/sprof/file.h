@@ -5,6 +5,7 @@
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
+#include <sys/stat.h>
 
 #include "sprof/error.h"
 
@@ -30,6 +31,9 @@ struct sprof_error *sprof_file_check_writable(const char *path);
 // After a failure or a kill, an existing file is as it was. Links are followed; a device or a pipe
 // is written in place.
 struct sprof_error *sprof_file_replace(const char *path, const void *data, size_t size);
+
+// Whether `path` leads to the file that has this status.
+bool sprof_path_names(const char *path, const struct stat *file);
 
 // How many final components two paths share.
 unsigned sprof_path_common_tail(const char *a, const char *b);

@@ -11,6 +11,7 @@
 #include <sys/syscall.h>
 #include <sys/xattr.h>
 
+#include "sprof/file.h"
 #include "system.h"
 #include "x86.h"
 
@@ -47,8 +48,7 @@ static bool names_program(pid_t pid, uint64_t address, const struct stat *progra
   for (size_t i = 0; i + 1 < sizeof name && sprof_peek(pid, address + i, name + i, 1) && name[i];)
     i++;
   SPROF_AUTO char *path = xasprintf("/proc/%d/%s/%s", pid, *name == '/' ? "root" : "cwd", name);
-  struct stat named;
-  return !stat(path, &named) && named.st_dev == program->st_dev && named.st_ino == program->st_ino;
+  return sprof_path_names(path, program);
 }
 
 void sprof_restore_privileges(pid_t pid, struct user_regs_struct registers) {

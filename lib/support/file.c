@@ -128,6 +128,11 @@ static bool store(const char *path, const void *data, size_t size, bool trial) {
   return ok;
 }
 
+bool sprof_path_names(const char *path, const struct stat *file) {
+  struct stat named;
+  return !stat(path, &named) && named.st_dev == file->st_dev && named.st_ino == file->st_ino;
+}
+
 struct sprof_error *sprof_file_check_writable(const char *path) {
   // One byte, so that a full disk shows.
   return store(path, "", 1, true) ? NULL : sprof_error_system("cannot write %s", path);

@@ -4,6 +4,7 @@
 #include <sys/stat.h>
 
 #include "module.h"
+#include "sprof/file.h"
 
 // Reading the C library's DWARF alone takes longer than all the rest.
 #define MINOR_SHARE 0.05
@@ -100,8 +101,8 @@ static bool has_same_name(const struct sprof_module *module, const struct sprof_
 }
 
 static bool is_same_file(const char *path, const struct sprof_elf *file) {
-  struct stat a, b;
-  return !stat(path, &a) && !fstat(file->fd, &b) && a.st_dev == b.st_dev && a.st_ino == b.st_ino;
+  struct stat status;
+  return !fstat(file->fd, &status) && sprof_path_names(path, &status);
 }
 
 // How well a file that the user named fits an object. The best fit wins.

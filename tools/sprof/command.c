@@ -2,7 +2,8 @@
 
 #include <stdio.h>
 #include <stdlib.h>
-#include <sys/stat.h>
+
+#include "sprof/file.h"
 
 void print_notice(const char *message) {
   fprintf(stderr, "sprof: %s\n", message);
@@ -34,12 +35,11 @@ enum sprof_format parse_format(const struct argp_state *state, const char *text)
 }
 
 struct sprof_error *spare_inputs(const char *output, const char *const *inputs, size_t count) {
-  struct stat written, read;
+  struct stat written;
   if (stat(output, &written) || !S_ISREG(written.st_mode))
     return NULL;
   for (size_t i = 0; i < count; i++)
-    if (inputs[i] && !stat(inputs[i], &read) && read.st_dev == written.st_dev &&
-        read.st_ino == written.st_ino)
+    if (inputs[i] && sprof_path_names(inputs[i], &written))
       return sprof_error_create("%s is an input, and would be lost; name another output", output);
   return NULL;
 }
