@@ -24,11 +24,13 @@ plugin_flags = -fno-rtti -fno-exceptions -isystem '$(gcc_headers)' $(common_flag
 link_flags = -Wl,--gc-sections -Wl,--as-needed
 libraries = -ldw -lelf -lZydis -ljansson -lzstd -lz -liberty -lm
 
+# The files that match the pattern $(2), at any depth in the folders $(1).
+files_in = $(sort $(if $(wildcard $(1)),$(shell find $(1) -type f -name '$(2)')))
 objects_of = $(patsubst %,$(BUILD)/objects/%.o,$(1))
-library_objects = $(call objects_of,$(wildcard lib/*/*.c))
+library_objects = $(call objects_of,$(call files_in,lib,*.c))
 command_objects = $(call objects_of,$(wildcard tools/sprof/*.c))
 plugin_objects = $(patsubst plugin/%,$(BUILD)/objects/$(gcc_id)/%.o,$(wildcard plugin/*.cc))
-plugin_sources = $(sort $(wildcard plugin/* lib/*/* include/sprof/*))
+plugin_sources = $(call files_in,plugin lib include/sprof,[!.]*)
 
 .PHONY: all always bench clean gcc-headers
 .SECONDARY:
@@ -83,4 +85,4 @@ clean:
 	rm -rf $(BUILD)
 
 include $(wildcard make/*.mk)
--include $(wildcard $(BUILD)/objects/*/*.d $(BUILD)/objects/*/*/*.d)
+-include $(call files_in,$(BUILD)/objects,*.d)

@@ -10,7 +10,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "../../lib/burst/engine.h"
+#include "../../lib/collect/emulate/x86_64/engine.h"
 #include "impostor.h"
 
 static struct sprof_engine *engine;

@@ -11,8 +11,8 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "../../lib/record/repair.h"
-#include "../../lib/record/x86.h"
+#include "../../lib/collect/live/repair.h"
+#include "../../lib/collect/live/x86.h"
 
 static void do_nothing(int signal) {
   (void)signal;

@@ -11,8 +11,8 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "../../lib/burst/engine.h"
-#include "../../lib/burst/host.h"
+#include "../../lib/collect/emulate/x86_64/engine.h"
+#include "../../lib/collect/emulate/x86_64/host.h"
 #include "check.h"
 
 struct tracee {
