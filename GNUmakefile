@@ -27,7 +27,11 @@ libraries = -ldw -lelf -lZydis -ljansson -lzstd -lz -liberty -lm
 # The files that match the pattern $(2), at any depth in the folders $(1).
 files_in = $(sort $(if $(wildcard $(1)),$(shell find $(1) -type f -name '$(2)')))
 objects_of = $(patsubst %,$(BUILD)/objects/%.o,$(1))
-library_objects = $(call objects_of,$(call files_in,lib,*.c))
+# Of the emulators, only the one for the target's processor is built.
+emulators = $(wildcard lib/collect/emulate/*/*.c)
+processor := $(firstword $(subst -, ,$(shell $(CC) -dumpmachine)))
+emulator = $(or $(wildcard lib/collect/emulate/$(processor)/*.c),lib/collect/emulate/none/emulator.c)
+library_objects = $(call objects_of,$(filter-out $(emulators),$(call files_in,lib,*.c)) $(emulator))
 command_objects = $(call objects_of,$(wildcard tools/sprof/*.c))
 plugin_objects = $(patsubst plugin/%,$(BUILD)/objects/$(gcc_id)/%.o,$(wildcard plugin/*.cc))
 plugin_sources = $(call files_in,plugin lib include/sprof,[!.]*)

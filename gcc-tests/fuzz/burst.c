@@ -1,7 +1,9 @@
-// Runs ahead of a thread whose code is the input. Its tail serves as the XSAVE area too.
+// Runs ahead of a thread whose code is the input. Its tail serves as the XSAVE area too; a short
+// one leaves the vector registers unknown.
 #include <stdlib.h>
 
 #include "sprof/burst.h"
+#include "sprof/bytes.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 
@@ -10,15 +12,15 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 #include "../unit/impostor.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
-  static struct sprof_engine *engine;
-  if (!engine && sprof_engine_create(&engine))
+  if (!emulator && emulation_start())
     abort();
   struct impostor impostor = impostor_of(data, size);
   impostor.state.xsave = data + size / 4;
   impostor.state.xsave_size = size - size / 4;
+  impostor.code_version = size % 3 ? 0 : sprof_hash(data, size, 0);
   struct own_state before = own_state();
-  const struct sprof_burst *burst = impostor_run(engine, &impostor);
-  if (!is_well_formed(burst, sprof_engine_nanoseconds(engine)) || !is_unharmed(&before))
+  impostor_run(&impostor);
+  if (!is_well_formed() || !is_unharmed(&before))
     abort();
   return 0;
 }

@@ -89,7 +89,7 @@ static uint64_t random_place(void) {
   return below(2) ? place : place & -UINT64_C(64);
 }
 
-static void aim(struct user_regs_struct *r, const struct instruction *instruction,
+static void aim(struct user_regs_struct *r, const struct decoded *instruction,
                 const ZydisDecodedOperandMem *memory) {
   uint64_t rest = random_place() - (uint64_t)memory->disp.value;
   rest -= memory->segment == ZYDIS_REGISTER_FS   ? r->fs_base
@@ -132,11 +132,11 @@ static void randomize_extended(void) {
 }
 
 // Places one instruction, sometimes across two pages, with UD2 behind it.
-static void random_case(struct instruction *instruction) {
+static void random_case(struct decoded *instruction) {
   uint8_t bytes[64] = {0};
   do
     random_bytes(bytes);
-  while (!instruction_decode(bytes, ZYDIS_MAX_INSTRUCTION_LENGTH, instruction));
+  while (!decode(bytes, ZYDIS_MAX_INSTRUCTION_LENGTH, instruction));
   uint8_t *start = arena->code + SPROF_PAGE_SIZE - 1 - below(40);
   memcpy(start, bytes, instruction->info.length);
   memcpy(start + instruction->info.length, "\x0f\x0b", 3);
@@ -162,22 +162,45 @@ static void random_case(struct instruction *instruction) {
   has_indexes = false;
 }
 
-static bool read_arena(void *context, uint64_t address, uint8_t *page) {
-  (void)context;
+static enum page_kind read_arena(void *context, uint64_t address, enum access access,
+                                 uint8_t *page) {
+  (void)context, (void)access;
   return address - (uintptr_t)arena < sizeof *arena &&
-         memcpy(page, (void *)address, SPROF_PAGE_SIZE);
+                 memcpy(page, (void *)address, SPROF_PAGE_SIZE)
+             ? PAGE_VARIABLE
+             : PAGE_UNREADABLE;
+}
+
+// Makes some registers unknown from some byte on, and changes what the emulator finds there.
+static void hide_some(struct cpu *cpu) {
+  for (size_t i = FIRST_MASK; i < RESOURCE_COUNT; i++) {
+    uint8_t *bytes =
+        i < FIRST_VECTOR ? (uint8_t *)&cpu->masks[i - FIRST_MASK] : cpu->vectors[i - FIRST_VECTOR];
+    size_t size = i < FIRST_VECTOR ? sizeof *cpu->masks : VECTOR_SIZE;
+    if (below(2))
+      continue;
+    cpu->known[i] = i < FIRST_VECTOR ? 0 : ONE_OF("\0\0\x04\x08\x10\x20");
+    for (size_t at = cpu->known[i]; at < size; at++)
+      bytes[at] ^= 1 + below(255);
+  }
 }
 
 // With work for a single block, and enough for a string instruction's pages.
-static bool run_in_engine(struct sprof_engine *engine, const struct instruction *instruction) {
+static bool run_in_emulator(const struct decoded *instruction) {
   bool is_string = instruction->info.meta.category == ZYDIS_CATEGORY_STRINGOP;
-  engine->machine.work_limit = is_string ? MAX_WORK : 1;
-  return sprof_engine_run(engine, &tracee.state, (struct sprof_memory){read_arena, NULL})
-      ->runs.count;
+  interpreter->work_limit = is_string ? MAX_WORK : 1;
+  const struct thread_state *state = &tracee.state;
+  struct sprof_registers registers;
+  sprof_registers_set(&registers, &state->registers, state->xsave, state->xsave_size);
+  tracee.hides_registers = below(2);
+  if (tracee.hides_registers)
+    hide_some((struct cpu *)registers.contents);
+  emulate_registers(&registers, (struct page_reader){.read = read_arena});
+  return burst.runs.count;
 }
 
 // False if it faults, which for want of alignment or permission the engine does not foresee.
-static bool run_on_processor(const struct instruction *instruction) {
+static bool run_on_processor(const struct decoded *instruction) {
   struct iovec area = {tracee.xsave, tracee.state.xsave_size};
   CHECK(!ptrace(PTRACE_SETREGS, tracee.pid, NULL, &tracee.state.registers));
   CHECK(!ptrace(PTRACE_SETREGSET, tracee.pid, NT_X86_XSTATE, &area));
@@ -190,30 +213,32 @@ static bool run_on_processor(const struct instruction *instruction) {
 }
 
 // The clock, and where the last x87 instruction was, differ by nature.
-static bool is_comparable(const struct instruction *instruction) {
+static bool is_comparable(const struct decoded *instruction) {
   ZydisMnemonic mnemonic = instruction->info.mnemonic;
   return mnemonic != ZYDIS_MNEMONIC_RDTSC && mnemonic != ZYDIS_MNEMONIC_RDTSCP &&
          mnemonic != ZYDIS_MNEMONIC_FNSAVE && mnemonic != ZYDIS_MNEMONIC_FNSTENV;
 }
 
-static bool same_memory(struct pages *pages, const uint8_t *before) {
+static bool same_memory(const uint8_t *before) {
   for (size_t at = 0; at < sizeof arena->data; at += SPROF_PAGE_SIZE) {
-    const uint8_t *ours = before + at;
-    for (size_t i = 0; i < pages->count; i++)
-      if (pages->numbers[i] * SPROF_PAGE_SIZE == (uintptr_t)arena->data + at)
-        ours = pages->data[i];
-    if (memcmp(ours, arena->data + at, SPROF_PAGE_SIZE) != 0)
+    struct page ours = {.data = (uint8_t *)before + at};
+    for (size_t i = 0; i < pages.count; i++)
+      if (pages.numbers[i] * SPROF_PAGE_SIZE == (uintptr_t)arena->data + at)
+        ours = pages.used[i];
+    for (size_t i = 0; ours.unknown && i < SPROF_PAGE_SIZE; i++)
+      ours.data[i] = ours.unknown[i] ? arena->data[at + i] : ours.data[i];
+    if (memcmp(ours.data, arena->data + at, SPROF_PAGE_SIZE) != 0)
       return false;
   }
   return true;
 }
 
-static unsigned defined_flags(const struct instruction *instruction) {
+static unsigned defined_flags(const struct decoded *instruction) {
   uint32_t undefined = instruction->info.cpu_flags ? instruction->info.cpu_flags->undefined : 0;
   return ~flags_from_byte(undefined, undefined & ZYDIS_CPUFLAG_OF);
 }
 
-static void describe(const struct instruction *instruction) {
+static void describe(const struct decoded *instruction) {
   printf("in %s:", ZydisMnemonicGetString(instruction->info.mnemonic));
   for (size_t i = 0; i < instruction->info.length; i++)
     printf(" %02x", instruction->bytes[i]);
@@ -221,23 +246,21 @@ static void describe(const struct instruction *instruction) {
 }
 
 static void test_random_instructions(void) {
-  struct sprof_engine *engine;
-  if (!CHECK_OK(sprof_engine_create(&engine)))
+  if (!CHECK_OK(emulation_start()))
     return;
   static bool seen[ZYDIS_MNEMONIC_MAX_VALUE + 1];
   static uint8_t before[sizeof arena->data];
   size_t compared = 0, mnemonics = 0, mismatches = 0;
   tracee_get_state(&tracee);
   for (size_t tries = 0; compared < wanted && tries < 10 * wanted && mismatches < 20; tries++) {
-    struct instruction instruction;
+    struct decoded instruction;
     random_case(&instruction);
-    if (!is_comparable(&instruction) || !run_in_engine(engine, &instruction))
+    if (!is_comparable(&instruction) || !run_in_emulator(&instruction))
       continue;
     memcpy(before, arena->data, sizeof before);
     if (!run_on_processor(&instruction))
       continue;
-    if (!tracee_agrees(&tracee, &engine->machine, defined_flags(&instruction)) ||
-        !CHECK(same_memory(&engine->machine.pages, before))) {
+    if (!tracee_agrees(&tracee, defined_flags(&instruction)) || !CHECK(same_memory(before))) {
       describe(&instruction);
       mismatches++;
     }
@@ -248,7 +271,7 @@ static void test_random_instructions(void) {
   printf("%zu instructions compared, with %zu mnemonics\n", compared, mnemonics);
   CHECK_EQUAL(compared, wanted);
   CHECK(mnemonics > 400);
-  sprof_engine_destroy(engine);
+  sprof_emulator_destroy(emulator);
 }
 
 int main(int argc, char **argv) {

@@ -106,11 +106,11 @@ static void thread_local_and_atomic(void) {
 }
 
 static bool fetch(struct tracee *tracee, uint8_t bytes[static ZYDIS_MAX_INSTRUCTION_LENGTH],
-                  struct instruction *ret) {
+                  struct decoded *ret) {
   uint64_t rip = tracee->state.registers.rip;
   struct iovec local = {bytes, ZYDIS_MAX_INSTRUCTION_LENGTH}, remote = {(void *)rip, local.iov_len};
   ssize_t size = process_vm_readv(tracee->pid, &local, 1, &remote, 1, 0);
-  return size > 0 && instruction_decode(bytes, (size_t)size, ret);
+  return size > 0 && decode(bytes, (size_t)size, ret);
 }
 
 // A repeated instruction traps after every element.
@@ -138,7 +138,7 @@ static size_t follow(struct tracee *tracee, const struct sprof_run *run) {
 // Only these may end a burst in ordinary code; XSAVE is how the loader binds a symbol.
 static bool may_stop(struct tracee *tracee) {
   uint8_t bytes[ZYDIS_MAX_INSTRUCTION_LENGTH];
-  struct instruction instruction;
+  struct decoded instruction;
   if (!CHECK(fetch(tracee, bytes, &instruction)))
     return false;
   const char *name = ZydisMnemonicGetString(instruction.info.mnemonic);
@@ -148,26 +148,38 @@ static bool may_stop(struct tracee *tracee) {
   return expected;
 }
 
+// A burst from a perf sample assumes the default modes, and that no exception has been noted.
+static bool clear_exceptions(const struct tracee *tracee) {
+  struct user_fpregs_struct state;
+  if (ptrace(PTRACE_GETFPREGS, tracee->pid, NULL, &state) || state.cwd != 0x37f || state.ftw ||
+      (state.mxcsr & ~0x3fU) != MXCSR_MASKS)
+    return false;
+  state.swd = 0;
+  state.mxcsr = MXCSR_MASKS;
+  return !ptrace(PTRACE_SETFPREGS, tracee->pid, NULL, &state);
+}
+
 static void compare(void (*work)(void)) {
   static struct tracee tracee;
-  struct sprof_engine *engine;
-  if (!CHECK_OK(sprof_engine_create(&engine)))
+  if (!CHECK_OK(emulation_start()))
     return;
-  const struct trace *trace = &engine->machine.trace;
   uint64_t seed = 7;
   size_t agreed = 0;
   CHECK(tracee_start(&tracee, work));
   // Sanitizers make the same work much longer.
   while (tracee.pid && !test_failed && agreed < 25000) {
+    // Every other burst starts as from a perf sample.
+    tracee.hides_registers = !tracee.hides_registers && clear_exceptions(&tracee);
     tracee_get_state(&tracee);
-    engine->machine.work_limit = PAGE_WORK + random_below(&seed, 30 * PAGE_WORK);
-    const struct sprof_burst *burst =
-        sprof_engine_run(engine, &tracee.state, (struct sprof_memory){tracee_read_page, &tracee});
-    sprof_foreach (run, &burst->runs)
+    interpreter->work_limit = PAGE_WORK + random_below(&seed, 30 * PAGE_WORK);
+    tracee.state.xsave_size *= !tracee.hides_registers;
+    emulate(&tracee.state, (struct page_reader){.read = tracee_read_page, .context = &tracee});
+    sprof_foreach (run, &burst.runs)
       agreed += test_failed ? 0 : follow(&tracee, run);
-    if (trace->failed && trace->failed->kind == OP_STRING) {
+    if (interpreter->failed && interpreter->failed->kind == OP_STRING) {
       CHECK(step_instruction(&tracee));
-    } else if (!test_failed && tracee_agrees(&tracee, &engine->machine, 0) && trace->failed) {
+    } else if (!test_failed && tracee_agrees(&tracee, 0) && interpreter->failed &&
+               !tracee.hides_registers) {
       CHECK(may_stop(&tracee));
       tracee_step(&tracee);
     }
@@ -175,7 +187,7 @@ static void compare(void (*work)(void)) {
   printf("%zu instructions agreed\n", agreed);
   CHECK(agreed > 1000);
   tracee_end(&tracee);
-  sprof_engine_destroy(engine);
+  sprof_emulator_destroy(emulator);
 }
 
 #define COMPARE(work)                                                                              \

@@ -10,11 +10,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "../../lib/collect/emulate/x86_64/engine.h"
 #include "impostor.h"
-
-static struct sprof_engine *engine;
-static uint64_t nanoseconds; // of the latest burst
 
 // Assembles `text`, in Intel's syntax, as data.
 #define ASSEMBLE(text)                                                                             \
@@ -28,22 +24,21 @@ static uint64_t nanoseconds; // of the latest burst
 
 static const struct sprof_burst *run(struct impostor impostor) {
   struct own_state before = own_state();
-  const struct sprof_burst *burst = impostor_run(engine, &impostor);
+  impostor_run(&impostor);
   CHECK(is_unharmed(&before));
-  nanoseconds = sprof_engine_nanoseconds(engine);
-  CHECK(is_well_formed(burst, nanoseconds));
-  return burst;
+  CHECK(is_well_formed());
+  return &burst;
 }
 
 // How many bytes of the code were not reached.
 static uint64_t left_of(struct impostor impostor) {
   run(impostor);
-  return IMPOSTOR_CODE + impostor.size - engine->machine.trace.next_address;
+  return IMPOSTOR_CODE + impostor.size - interpreter->next_address;
 }
 
 static uint64_t result_of(struct impostor impostor) {
   CHECK_EQUAL(left_of(impostor), 0);
-  return engine->machine.cpu->registers[RAX];
+  return interpreter->cpu->registers[RAX];
 }
 
 #define REFUSED(text) CHECK_EQUAL(run(ASSEMBLE(text))->runs.count, 0)
@@ -146,9 +141,9 @@ static void test_faults_end_the_burst(void) {
   CHECK_EQUAL(left_of(ASSEMBLE("push 0; fldcw [rsp]; fld1; fldz; fdivp; fld1")), 2);
   YIELDS("push 0x6000; ldmxcsr [rsp]; divss xmm0, xmm0; stmxcsr [rsp]; pop rax", 0x6001);
   CONTAINED("push -1; ldmxcsr [rsp]; movq mm0, rbx; std");
-  const struct sprof_burst *burst = run(ASSEMBLE("nop; xor ecx, ecx; div ecx; nop"));
-  if (CHECK_EQUAL(burst->runs.count, 1))
-    CHECK_EQUAL(burst->runs.items->last, IMPOSTOR_CODE + 1);
+  run(ASSEMBLE("nop; xor ecx, ecx; div ecx; nop"));
+  if (CHECK_EQUAL(burst.runs.count, 1))
+    CHECK_EQUAL(burst.runs.items->last, IMPOSTOR_CODE + 1);
 }
 
 static void test_masked_access_may_touch_a_hole(void) {
@@ -183,26 +178,25 @@ static void test_the_recorders_own_faults_still_kill(void) {
 }
 
 static void test_runs_end_at_taken_branches(void) {
-  const struct sprof_burst *burst =
-      run(ASSEMBLE("xor eax, eax; jnz 1f; call 1f; jmp 2f; 1: nop; ret; 2: jz 3f; nop; 3: nop"));
+  run(ASSEMBLE("xor eax, eax; jnz 1f; call 1f; jmp 2f; 1: nop; ret; 2: jz 3f; nop; 3: nop"));
   static const struct sprof_run expected[] = {{0, 4, SPROF_RUN_CALL, 0},
                                               {11, 12, SPROF_RUN_RETURN, 0},
                                               {9, 9, SPROF_RUN_JUMP, 0},
                                               {13, 13, SPROF_RUN_JUMP, 0},
                                               {16, 16, SPROF_RUN_STOP, 0}};
-  if (!CHECK_EQUAL(burst->runs.count, sizeof expected / sizeof *expected))
+  if (!CHECK_EQUAL(burst.runs.count, sizeof expected / sizeof *expected))
     return;
-  for (size_t i = 0; i < burst->runs.count; i++) {
-    CHECK_EQUAL(burst->runs.items[i].begin, IMPOSTOR_CODE + expected[i].begin);
-    CHECK_EQUAL(burst->runs.items[i].last, IMPOSTOR_CODE + expected[i].last);
-    CHECK_EQUAL(burst->runs.items[i].end, expected[i].end);
+  for (size_t i = 0; i < burst.runs.count; i++) {
+    CHECK_EQUAL(burst.runs.items[i].begin, IMPOSTOR_CODE + expected[i].begin);
+    CHECK_EQUAL(burst.runs.items[i].last, IMPOSTOR_CODE + expected[i].last);
+    CHECK_EQUAL(burst.runs.items[i].end, expected[i].end);
   }
 }
 
 static void test_a_call_shows_its_third_argument(void) {
-  const struct sprof_burst *burst = run(ASSEMBLE("mov edx, 7; call 1f; nop; 1: mov edx, 9"));
-  if (CHECK(burst->runs.count > 0))
-    CHECK_EQUAL(burst->runs.items[0].third_argument, 7);
+  run(ASSEMBLE("mov edx, 7; call 1f; nop; 1: mov edx, 9"));
+  if (CHECK(burst.runs.count > 0))
+    CHECK_EQUAL(burst.runs.items[0].third_argument, 7);
 }
 
 static void test_changed_code_is_noticed(void) {
@@ -211,9 +205,62 @@ static void test_changed_code_is_noticed(void) {
   YIELDS("call 1f; mov byte ptr [rip + 1f + 1], 7; call 1f; jmp 2f; 1: mov eax, 3; ret; 2:", 7);
 }
 
+static void test_constant_code_is_read_once_for_each_version(void) {
+  struct impostor first = ASSEMBLE("mov eax, 1"), second = ASSEMBLE("mov eax, 2");
+  first.code_version = second.code_version = 1;
+  CHECK_EQUAL(result_of(first), 1);
+  CHECK_EQUAL(result_of(second), 1);
+  CHECK_EQUAL(pages.read_count, 0);
+  second.code_version = 2;
+  CHECK_EQUAL(result_of(second), 2);
+  CHECK_EQUAL(result_of(first), 1);
+
+  struct impostor patching = ASSEMBLE("mov byte ptr [rip], 0x90; nop");
+  patching.code_version = 3;
+  CHECK(!run(patching)->runs.count && pages.wrote_constant);
+}
+
+// As from a perf sample.
+static struct impostor without_vectors(struct impostor impostor) {
+  impostor.state.xsave_size = 0;
+  impostor.state.registers.fs_base = UNKNOWN_BASE;
+  return impostor;
+}
+
+// The last instruction has `size` bytes, and is the first that needs an unknown value.
+#define STOPS(text, size) CHECK_EQUAL(left_of(without_vectors(ASSEMBLE(text))), (size))
+#define GOES_ON(text) STOPS(text, 0)
+
+static void test_unknown_values_decide_nothing(void) {
+  STOPS("movsd xmm0, [rbx]; ucomisd xmm0, xmm1", 4);
+  CHECK_EQUAL(emulation.end, END_AT_UNKNOWN);
+  STOPS("movsd xmm0, [rbx]; addsd xmm0, xmm1; movaps xmm2, xmm0; movd eax, xmm2", 4);
+  STOPS("movups [rbx], xmm3; mov eax, [rbx + 16]; mov eax, [rbx - 4]; mov eax, [rbx + 12]", 3);
+  STOPS("movups [rbx], xmm3; movups xmm0, [rbx + 8]; pmovmskb eax, xmm0", 4);
+  STOPS("movups [rbx], xmm3; mov [rbx], rax; mov rax, [rbx]; mov eax, [rbx + 5]", 3);
+  STOPS("cvtsi2sd xmm0, rax; ucomisd xmm0, xmm0; pmovmskb eax, xmm0", 4);
+  STOPS("fld1; faddp", 2);
+  STOPS("fnstsw ax", 2);
+  STOPS("nop; mov rax, fs:[0x28]", 9);
+  GOES_ON("addsd xmm0, xmm1; movups [rbx], xmm0; pxor xmm0, xmm0; pmovmskb eax, xmm0");
+  GOES_ON("movsd xmm0, [rbx]; sqrtsd xmm1, xmm0; movapd xmm2, xmm1; ucomisd xmm2, xmm0");
+  GOES_ON("fld1; fld1; faddp; fxam; fnstsw ax; fistp dword ptr [rbx]; mov eax, [rbx]");
+}
+
+static void test_a_system_call_says_where_it_returns(void) {
+  run(ASSEMBLE("push rax; syscall; nop"));
+  CHECK_EQUAL(emulation.end, END_AT_CALL);
+  CHECK_EQUAL(emulation.return_address, IMPOSTOR_CODE + 3);
+  CHECK_EQUAL(emulation.stack_pointer, bait_address() - 8);
+  CHECK(sprof_emulator_follows_call(&pages, IMPOSTOR_CODE + 3));
+  CHECK(!sprof_emulator_follows_call(&pages, IMPOSTOR_CODE + 4));
+}
+
 static double branches_per_nanosecond(struct impostor impostor) {
-  const struct sprof_burst *burst = run(impostor);
-  return (double)burst->runs.count / (double)nanoseconds;
+  run(impostor);
+  return (double)burst.runs.count *
+         sprof_weight_of((struct plan){1.0 / BURST_NANOSECONDS, BURST_NANOSECONDS, 1, 0},
+                         emulation);
 }
 
 #define RATE(text) branches_per_nanosecond(ASSEMBLE(text))
@@ -246,9 +293,9 @@ static void test_slow_code_stands_for_more_time(void) {
 
 static void test_every_burst_is_short(void) {
   run(ASSEMBLE("or rcx, -1; rep stosq"));
-  CHECK(engine->machine.pages.count < 100);
+  CHECK(pages.count < MAX_PAGES);
   run(ASSEMBLE("1: add rbx, 4096; mov al, [rbx]; jmp 1b"));
-  CHECK(engine->machine.pages.count < MAX_PAGES);
+  CHECK(pages.count <= MAX_PAGES);
   CHECK(run(ASSEMBLE("1: inc rax; jmp 1b"))->runs.count <= MAX_WORK);
 }
 
@@ -264,8 +311,10 @@ static void test_much_new_code_takes_several_bursts(void) {
 
 static void test_32_bit_threads_are_left_alone(void) {
   struct impostor impostor = ASSEMBLE("nop");
+  struct sprof_registers registers;
+  CHECK(sprof_registers_set(&registers, &impostor.state.registers, NULL, 0));
   impostor.state.registers.cs = 0x23;
-  CHECK_EQUAL(run(impostor)->runs.count, 0);
+  CHECK(!sprof_registers_set(&registers, &impostor.state.registers, NULL, 0));
 }
 
 // More distinct instructions than the caches hold.
@@ -294,22 +343,22 @@ static void test_random_code_does_no_harm(void) {
   CHECK(started > 10000);
 }
 
-static bool read_nops(void *context, uint64_t address, uint8_t *page) {
-  (void)context, (void)address;
+static enum page_kind read_nops(void *context, uint64_t address, enum access access,
+                                uint8_t *page) {
+  (void)context, (void)address, (void)access;
   memset(page, 0x90, SPROF_PAGE_SIZE);
-  return true;
+  return PAGE_VARIABLE;
 }
 
 static void test_code_does_not_wrap_around(void) {
   struct impostor impostor = impostor_of("", 0);
   impostor.state.registers.rip = UINT64_MAX;
-  CHECK_EQUAL(
-      sprof_engine_run(engine, &impostor.state, (struct sprof_memory){read_nops, NULL})->runs.count,
-      0);
+  emulate(&impostor.state, (struct page_reader){.read = read_nops});
+  CHECK_EQUAL(burst.runs.count, 0);
 }
 
 int main(void) {
-  if (!CHECK_OK(sprof_engine_create(&engine)))
+  if (!CHECK_OK(emulation_start()))
     return 1;
   RUN(test_ways_into_the_kernel_are_refused);
   RUN(test_changes_to_the_thread_are_refused);
@@ -325,6 +374,9 @@ int main(void) {
   RUN(test_runs_end_at_taken_branches);
   RUN(test_a_call_shows_its_third_argument);
   RUN(test_changed_code_is_noticed);
+  RUN(test_constant_code_is_read_once_for_each_version);
+  RUN(test_unknown_values_decide_nothing);
+  RUN(test_a_system_call_says_where_it_returns);
   RUN(test_spinning_counts_for_little);
   RUN(test_slow_code_stands_for_more_time);
   RUN(test_every_burst_is_short);
@@ -332,7 +384,7 @@ int main(void) {
   RUN(test_32_bit_threads_are_left_alone);
   RUN(test_caches_are_emptied_in_time);
   RUN(test_random_code_does_no_harm);
-  sprof_engine_destroy(engine);
+  sprof_emulator_destroy(emulator);
 }
 
 #else

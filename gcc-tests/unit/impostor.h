@@ -6,7 +6,7 @@
 #include <string.h>
 #include <sys/syscall.h>
 
-#include "sprof/burst.h"
+#include "emulation.h"
 
 #define IMPOSTOR_CODE UINT64_C(0x10000)
 #define IMPOSTOR_HOLE UINT64_C(0x20000) // the one page that cannot be read
@@ -15,7 +15,8 @@
 struct impostor {
   const uint8_t *code; // followed by INT3 to the end of its page
   size_t size;
-  struct sprof_thread_state state;
+  uint64_t code_version; // if not 0, the code is constant
+  struct thread_state state;
 };
 
 static _Alignas(64) volatile uint64_t bait[BAIT_WORDS];
@@ -24,23 +25,27 @@ static inline uint64_t bait_address(void) {
   return (uintptr_t)&bait[BAIT_WORDS / 2];
 }
 
-static inline bool impostor_read_page(void *context, uint64_t address, uint8_t *page) {
+static inline enum page_kind impostor_read_page(void *context, uint64_t address, enum access access,
+                                                uint8_t *page) {
+  (void)access;
   const struct impostor *impostor = context;
   if (address == IMPOSTOR_CODE) {
     memset(page, 0xcc, SPROF_PAGE_SIZE);
     memcpy(page, impostor->code,
            impostor->size < SPROF_PAGE_SIZE ? impostor->size : SPROF_PAGE_SIZE);
-    return true;
+    return impostor->code_version ? PAGE_CONSTANT : PAGE_VARIABLE;
   }
   uint64_t word = bait_address();
   for (size_t i = 0; i < SPROF_PAGE_SIZE; i += sizeof word)
     memcpy(page + i, &word, sizeof word);
-  return address != IMPOSTOR_HOLE;
+  return address == IMPOSTOR_HOLE || address == UNKNOWN_BASE ? PAGE_UNREADABLE : PAGE_VARIABLE;
 }
 
 // A system call would end the process, and not with status 0.
 static inline struct impostor impostor_of(const void *code, size_t size) {
-  struct impostor impostor = {.code = code, .size = size};
+  static const struct user_fpregs_struct zeros = {.cwd = 0x37f, .mxcsr = 0x1f80};
+  struct impostor impostor = {
+      .code = code, .size = size, .state = {.xsave = &zeros, .xsave_size = sizeof zeros}};
   struct user_regs_struct *r = &impostor.state.registers;
   r->rbx = r->rcx = r->rdx = r->rsi = r->rdi = r->rbp = r->rsp = r->r8 = r->r9 = r->r10 = r->r11 =
       r->r12 = r->r13 = r->r14 = r->r15 = bait_address();
@@ -51,10 +56,9 @@ static inline struct impostor impostor_of(const void *code, size_t size) {
   return impostor;
 }
 
-static inline const struct sprof_burst *impostor_run(struct sprof_engine *engine,
-                                                     struct impostor *impostor) {
-  return sprof_engine_run(engine, &impostor->state,
-                          (struct sprof_memory){impostor_read_page, impostor});
+static inline void impostor_run(struct impostor *impostor) {
+  emulate(&impostor->state,
+          (struct page_reader){impostor_read_page, impostor, impostor->code_version});
 }
 
 // What an instruction could leave changed in the thread that ran it.
@@ -86,11 +90,11 @@ static inline bool is_unharmed(const struct own_state *before) {
 }
 
 // The promises that burst.h makes about a result.
-static inline bool is_well_formed(const struct sprof_burst *burst, uint64_t nanoseconds) {
-  bool good = nanoseconds > 0;
-  sprof_foreach (run, &burst->runs)
+static inline bool is_well_formed(void) {
+  bool good = emulation.nanoseconds > 0;
+  sprof_foreach (run, &burst.runs)
     good &= run->begin <= run->last &&
-            (run->end == SPROF_RUN_STOP) == (run + 1 == burst->runs.items + burst->runs.count);
+            (run->end == SPROF_RUN_STOP) == (run + 1 == burst.runs.items + burst.runs.count);
   return good;
 }
 

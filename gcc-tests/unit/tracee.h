@@ -5,19 +5,20 @@
 #include <elf.h>
 #include <signal.h>
 #include <stdlib.h>
+#include <sys/param.h>
 #include <sys/prctl.h>
 #include <sys/ptrace.h>
 #include <sys/uio.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "../../lib/collect/emulate/x86_64/engine.h"
-#include "../../lib/collect/emulate/x86_64/host.h"
 #include "check.h"
+#include "emulation.h"
 
 struct tracee {
   pid_t pid;
-  struct sprof_thread_state state;
+  bool hides_registers; // the emulator was not given them all
+  struct thread_state state;
   _Alignas(64) uint8_t xsave[16384];
 };
 
@@ -60,17 +61,21 @@ static inline void tracee_get_state(struct tracee *tracee) {
   tracee->state.xsave_size = area.iov_len;
 }
 
-static inline bool tracee_read_page(void *context, uint64_t address, uint8_t *page) {
+static inline enum page_kind tracee_read_page(void *context, uint64_t address, enum access access,
+                                              uint8_t *page) {
+  (void)access;
   const struct tracee *tracee = context;
   struct iovec local = {page, SPROF_PAGE_SIZE}, remote = {(void *)address, SPROF_PAGE_SIZE};
-  return process_vm_readv(tracee->pid, &local, 1, &remote, 1, 0) == SPROF_PAGE_SIZE;
+  return process_vm_readv(tracee->pid, &local, 1, &remote, 1, 0) == SPROF_PAGE_SIZE
+             ? PAGE_VARIABLE
+             : PAGE_UNREADABLE;
 }
 
-static inline struct cpu cpu_of(const struct sprof_thread_state *state) {
+static inline struct cpu cpu_of(const struct thread_state *state) {
   struct cpu cpu;
-  struct stubs holder = {.cpu = &cpu};
-  sprof_host_enter(&holder, state);
-  sprof_host_leave(&holder);
+  struct sprof_registers registers;
+  sprof_registers_set(&registers, &state->registers, state->xsave, state->xsave_size);
+  sprof_registers_get(&registers, &cpu);
   return cpu;
 }
 
@@ -85,20 +90,25 @@ static inline bool same_x87(const struct x87 *a, const struct x87 *b) {
   return same;
 }
 
-// Whether the engine's registers and memory are now the child's. Looks only at the flags named.
-static inline bool tracee_agrees(struct tracee *tracee, const struct machine *machine,
-                                 unsigned flags) {
+// Whether the emulator's registers, as far as it knows them, are now the child's. Looks only at the
+// flags named.
+static inline bool tracee_agrees(struct tracee *tracee, unsigned flags) {
   tracee_get_state(tracee);
-  const struct cpu real = cpu_of(&tracee->state), *ours = machine->cpu;
-  bool same = CHECK_EQUAL(machine->trace.next_address, tracee->state.registers.rip);
+  const struct cpu real = cpu_of(&tracee->state), *ours = interpreter->cpu;
+  bool same = CHECK_EQUAL(interpreter->next_address, tracee->state.registers.rip);
   for (size_t i = 0; i < ZERO; i++)
     same &= CHECK_EQUAL(ours->registers[i], real.registers[i]);
   same &= CHECK_EQUAL(ours->flags & flags, real.flags & flags);
   same &= CHECK_EQUAL(ours->backwards, real.backwards);
-  same &= CHECK_EQUAL(ours->mxcsr, real.mxcsr);
-  same &= CHECK(!memcmp(ours->vectors, real.vectors, sizeof real.vectors));
-  same &= CHECK(!memcmp(ours->masks, real.masks, sizeof real.masks));
-  same &= CHECK(same_x87(&ours->x87, &real.x87));
+  for (size_t i = 0; i < 32; i++)
+    same &= CHECK(!memcmp(ours->vectors[i], real.vectors[i],
+                          MIN(ours->known[FIRST_VECTOR + i], VECTOR_SIZE)));
+  for (size_t i = 0; i < 8; i++)
+    same &= CHECK(!memcmp(&ours->masks[i], &real.masks[i], MIN(ours->known[FIRST_MASK + i], 8)));
+  if (ours->known[X87] == ALL_KNOWN)
+    same &= CHECK(same_x87(&ours->x87, &real.x87));
+  if (!tracee->hides_registers)
+    same &= CHECK_EQUAL(ours->mxcsr, real.mxcsr);
   return same;
 }
 

@@ -1,27 +1,21 @@
-// Running ahead: what a stopped thread is about to do, found on a private copy of its state.
+// Running ahead: what a thread is about to do, found on a private copy of its state.
 // The thread's instructions are not trusted: whatever they are, running ahead makes no system call
 // on their behalf, and writes neither to the thread nor to the recorder's own memory.
 #ifndef SPROF_BURST_H
 #define SPROF_BURST_H
 
-#include <stdbool.h>
-#include <sys/user.h>
+#include "sprof/error.h"
+#include "sprof/memory.h"
+#include "sprof/registers.h"
 
-#include "sprof/bytes.h"
-
-#define SPROF_PAGE_SIZE 4096
-
-// How the engine sees the thread's address space.
-struct sprof_memory {
-  // Copies the page at `address`, a multiple of SPROF_PAGE_SIZE. False ends the burst.
-  bool (*read_page)(void *context, uint64_t address, uint8_t *page);
-  void *context;
-};
-
-struct sprof_thread_state {
-  struct user_regs_struct registers;
-  const void *xsave; // as PTRACE_GETREGSET gives NT_X86_XSTATE
-  size_t xsave_size;
+// A thread that stands still, because it is stopped or because the caller has its processor.
+struct sprof_sample {
+  pid_t pid, tid;
+  // Any number that changes when the process execs, when it maps or replaces code of a file, and
+  // when its ID goes to another process. Until then, its code is not read again.
+  uint64_t code_version;
+  const struct sprof_registers *registers;
+  uint64_t nanoseconds; // of CPU time that the sample stands for
 };
 
 // Instructions from `begin` up to and including the one at `last` ran in a row.
@@ -33,31 +27,31 @@ struct sprof_run {
 
 struct sprof_burst {
   SPROF_VECTOR(struct sprof_run) runs; // each but the last ends in a branch to the next one's begin
-  uint64_t next_address;               // of the first instruction that did not run
-  // The conditional branches that a processor is likely to mispredict, once for each time. Set by
-  // sprof_engine_nanoseconds.
+  // The conditional branches that a processor is likely to mispredict, once for each time.
   SPROF_VECTOR(uint64_t) surprises;
+  double weight; // how many executions each run stands for
+  // If a system call cut the burst short, where the call returns to; else 0. A sample from exactly
+  // there continues the burst, whatever time it stands for, so the caller should try to get one.
+  uint64_t resume_address;
+  bool is_continuation;
 };
 
 // Holds caches; one serves any number of threads and processes, one burst at a time.
 struct sprof_engine;
 
-// Fails on other processors than x86-64. The first call installs handlers for SIGILL, SIGFPE,
+// Fails on a processor that has no emulator. The first call installs handlers for SIGILL, SIGFPE,
 // SIGSEGV and SIGBUS, which pass on all faults but the engine's own; do not block or replace them.
 struct sprof_error *sprof_engine_create(struct sprof_engine **ret);
 
 // Accepts NULL.
 void sprof_engine_destroy(struct sprof_engine *engine);
 
-// Cached code is compared with the thread's in every burst, so exec, unmapping and generated code
-// need no notice. The result, which may have no runs, lasts until the next call.
-const struct sprof_burst *sprof_engine_run(struct sprof_engine *engine,
-                                           const struct sprof_thread_state *state,
-                                           struct sprof_memory memory);
+// Whether the engine may read the process's memory. If not, errno says why.
+bool sprof_engine_can_read(pid_t pid);
 
-// An estimate of the CPU time that the thread will take over the latest burst. Timers pick moments
-// by time, so a burst's counts weigh the sampling period divided by this. Never 0. Call it once for
-// each burst, after the thread has been let go.
-uint64_t sprof_engine_nanoseconds(struct sprof_engine *engine);
+// The result, which may have no runs, lasts until the next call. Reading the thread's memory causes
+// no page fault in it, and so never waits for it.
+const struct sprof_burst *sprof_engine_run(struct sprof_engine *engine,
+                                           const struct sprof_sample *sample);
 
 #endif

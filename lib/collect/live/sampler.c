@@ -10,11 +10,9 @@
 
 #include "sprof/burst.h"
 #include "system.h"
-#include "weight.h"
 #include "x86.h"
 
 enum {
-  XSAVE_SIZE = 16384,
   SLOT_BITS = 11,
 };
 
@@ -27,12 +25,10 @@ struct sprof_sampler {
   struct sprof_engine *engine;
   const struct sprof_burst *burst;
   struct sprof_record_progress *progress;
-  struct sprof_sample sample; // of that burst
-  struct sprof_scales scales;
+  uint64_t code_version;
   double weights; // of all bursts
   // Bursts are mostly loops, so this cache spares the recording most of its look-ups.
   struct repeat slots[1 << SLOT_BITS];
-  uint8_t xsave[XSAVE_SIZE];
 };
 
 struct sprof_error *sprof_sampler_create(struct sprof_record_progress *progress,
@@ -51,10 +47,6 @@ void sprof_sampler_destroy(struct sprof_sampler *sampler) {
   free(sampler);
 }
 
-static bool read_page(void *tid, uint64_t address, uint8_t *page) {
-  return sprof_peek(*(pid_t *)tid, address, page, SPROF_PAGE_SIZE);
-}
-
 static void check_mappings(const struct sprof_burst *burst, pid_t tid, struct sprof_maps *maps) {
   const struct sprof_mapping *mapping = NULL;
   sprof_foreach (run, &burst->runs)
@@ -62,20 +54,14 @@ static void check_mappings(const struct sprof_burst *burst, pid_t tid, struct sp
       mapping = sprof_maps_check(maps, tid, run->begin);
 }
 
-bool sprof_sampler_take(struct sprof_sampler *sampler, pid_t tid,
-                        const struct user_regs_struct *registers, struct sprof_maps *maps) {
-  struct iovec xsave = {sampler->xsave, sizeof sampler->xsave};
-  if (ptrace(PTRACE_GETREGSET, tid, NT_X86_XSTATE, &xsave))
+bool sprof_sampler_take(struct sprof_sampler *sampler, pid_t tid, uint64_t nanoseconds,
+                        struct sprof_maps *maps) {
+  struct sprof_registers registers;
+  if (!sprof_registers_from_stop(tid, &registers))
     return false;
-  const struct sprof_thread_state state = {*registers, xsave.iov_base, xsave.iov_len};
-  sampler->burst =
-      sprof_engine_run(sampler->engine, &state, (struct sprof_memory){read_page, &tid});
+  const struct sprof_sample sample = {tid, tid, ++sampler->code_version, &registers, nanoseconds};
+  sampler->burst = sprof_engine_run(sampler->engine, &sample);
   check_mappings(sampler->burst, tid, maps);
-  uint16_t next;
-  sampler->sample = (struct sprof_sample){
-      .after_call = in_system_call(registers),
-      .before_call = sprof_peek(tid, sampler->burst->next_address, &next, sizeof next) &&
-                     next == SYSCALL_INSTRUCTION};
   return true;
 }
 
@@ -118,20 +104,15 @@ static void add_size(const struct sprof_maps *maps, const struct sprof_run *run,
                         run->third_argument, count);
 }
 
-void sprof_sampler_add(struct sprof_sampler *sampler, const struct sprof_maps *maps,
-                       uint64_t nanoseconds) {
+void sprof_sampler_add(struct sprof_sampler *sampler, const struct sprof_maps *maps) {
   const struct sprof_burst *burst = sampler->burst;
-  sampler->sample.time = nanoseconds;
-  sampler->sample.length = sprof_engine_nanoseconds(sampler->engine);
-  struct sprof_weight weight = sprof_weigh(&sampler->scales, sampler->sample);
   if (!burst->runs.count)
     return;
-  double step = (weight.last - weight.first) / (double)burst->runs.count;
   for (size_t i = 0; i < burst->runs.count; i++) {
     const struct sprof_run *run = &burst->runs.items[i];
     bool branches = run->end != SPROF_RUN_RETURN && i + 1 < burst->runs.count;
     // Never 0: what was seen has run.
-    uint64_t count = (uint64_t)(weight.first + step * ((double)i + 0.5) + 0.5);
+    uint64_t count = (uint64_t)(burst->weight + 0.5);
     add_run(sampler, maps,
             (struct repeat){run->begin, run->last, branches ? run[1].begin : 0, count ? count : 1});
     if (branches)
@@ -141,11 +122,11 @@ void sprof_sampler_add(struct sprof_sampler *sampler, const struct sprof_maps *m
     flush(&sampler->slots[i], maps);
   sprof_foreach (branch, &burst->surprises)
     sprof_recording_add(maps->files->recording, SPROF_SURPRISE, sprof_maps_translate(maps, *branch),
-                        0, (uint64_t)ceil((weight.first + weight.last) / 2));
+                        0, (uint64_t)ceil(burst->weight));
 
   sampler->progress->samples++;
   sampler->progress->branches += burst->runs.count - 1;
-  sampler->weights += (weight.first + weight.last) / 2;
+  sampler->weights += burst->weight;
   maps->files->recording->grain =
       (uint64_t)ceil(sampler->weights / (double)sampler->progress->samples);
 }

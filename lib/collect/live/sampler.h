@@ -17,11 +17,10 @@ struct sprof_error *sprof_sampler_create(struct sprof_record_progress *progress,
 void sprof_sampler_destroy(struct sprof_sampler *sampler);
 
 // Does all that needs the thread to stand still. False if it has died.
-bool sprof_sampler_take(struct sprof_sampler *sampler, pid_t tid,
-                        const struct user_regs_struct *registers, struct sprof_maps *maps);
+bool sprof_sampler_take(struct sprof_sampler *sampler, pid_t tid, uint64_t nanoseconds,
+                        struct sprof_maps *maps);
 
-// Adds the burst just taken, which stands for `nanoseconds` of the thread's CPU time.
-void sprof_sampler_add(struct sprof_sampler *sampler, const struct sprof_maps *maps,
-                       uint64_t nanoseconds);
+// Adds the burst just taken.
+void sprof_sampler_add(struct sprof_sampler *sampler, const struct sprof_maps *maps);
 
 #endif

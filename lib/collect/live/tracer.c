@@ -168,7 +168,7 @@ static void sample(struct sprof_tracer *tracer, struct sprof_thread *thread,
   if (registers->cs != CODE_SEGMENT_64)
     tracer->refusals++;
   else if (!signal_of(code) && !thread->transfer && is_settled(registers))
-    taken = sprof_sampler_take(tracer->sampler, thread->tid, registers, maps);
+    taken = sprof_sampler_take(tracer->sampler, thread->tid, time, maps);
   // Once resumed, the thread may take the recorder's processor.
   tracer->delay += new_waiting(tracer);
   uint64_t pause = sprof_now() - start;
@@ -179,7 +179,7 @@ static void sample(struct sprof_tracer *tracer, struct sprof_thread *thread,
   else
     release(tracer, thread->tid, signal_of(code));
   if (taken)
-    sprof_sampler_add(tracer->sampler, maps, time);
+    sprof_sampler_add(tracer->sampler, maps);
 }
 
 void sprof_tracer_stopped(struct sprof_tracer *tracer, pid_t tid, int code) {

@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "sprof/bytes.h"
 #include "sprof/table.h"
 #include "translate.h"
 
@@ -61,9 +62,10 @@ static struct block *find_by_content(struct blocks *blocks, const uint8_t *code,
 
 struct block *sprof_blocks_find(struct blocks *blocks, struct pages *pages, uint64_t address,
                                 struct block *guess) {
-  const uint8_t *code = sprof_pages_find(pages, address, ACCESS_EXECUTE);
-  if (!code)
+  const struct page *page = sprof_pages_find(pages, address, ACCESS_EXECUTE);
+  if (!page)
     return NULL;
+  const uint8_t *code = page->data + address % SPROF_PAGE_SIZE;
   size_t size = rest_of_page(address) < MAX_BLOCK_SIZE ? rest_of_page(address) : MAX_BLOCK_SIZE;
   struct block *block =
       guess && starts(guess, code, size) ? guess : find_by_content(blocks, code, size, address);
@@ -75,7 +77,8 @@ struct block *sprof_blocks_find(struct blocks *blocks, struct pages *pages, uint
     block = find_by_content(blocks, joined, sizeof joined, address);
   if (block) {
     block->address = address;
-    block->code_version = pages->code_version;
+    bool is_constant = page->kind == PAGE_CONSTANT && block->size <= size;
+    block->version = is_constant ? pages->constant_version : pages->variable_version;
   }
   return block;
 }

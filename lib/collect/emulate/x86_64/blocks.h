@@ -1,9 +1,10 @@
 // The cache of translated code. It is keyed by content, so it survives exec and serves the same
-// library at any address, and no block is used before it is compared with the thread's code.
-#ifndef SPROF_BURST_BLOCKS_H
-#define SPROF_BURST_BLOCKS_H
+// library at any address. A block is compared with the thread's code whenever that may have
+// changed.
+#ifndef SPROF_EMULATE_X86_64_BLOCKS_H
+#define SPROF_EMULATE_X86_64_BLOCKS_H
 
-#include "pages.h"
+#include "../pages.h"
 #include "stubs.h"
 
 #define BLOCK_GUESSES 4096
@@ -34,7 +35,11 @@ static inline struct block **guess_for(struct blocks *blocks, uint64_t address) 
 // Corrects *guess, and returns it.
 static inline struct block *block_at(struct blocks *blocks, struct pages *pages, uint64_t address,
                                      struct block **guess) {
-  if (!*guess || (*guess)->address != address || (*guess)->code_version != pages->code_version)
+  const struct block *block = *guess;
+  if (__builtin_expect(!block || block->address != address ||
+                           (block->version != pages->constant_version &&
+                            block->version != pages->variable_version),
+                       0))
     *guess = sprof_blocks_find(blocks, pages, address, *guess);
   return *guess;
 }

@@ -1,6 +1,6 @@
 // The private copy of a thread's registers, and the micro-operations that work on it.
-#ifndef SPROF_BURST_CPU_H
-#define SPROF_BURST_CPU_H
+#ifndef SPROF_EMULATE_X86_64_CPU_H
+#define SPROF_EMULATE_X86_64_CPU_H
 
 #include <stdbool.h>
 #include <stdint.h>
@@ -24,7 +24,7 @@ enum reg {
   SECOND_OPERAND,
   ADDRESS,
   REGISTER_COUNT,
-  // The rest only name dependencies, for the estimate of time.
+  // The rest only name dependencies.
   FLAGS = REGISTER_COUNT,
   SCRATCH,
   X87,
@@ -47,6 +47,10 @@ static inline unsigned flags_to_byte(unsigned flags) {
 }
 
 #define VECTOR_SIZE 64
+#define MXCSR_MASKS 0x1f80u
+#define X87_STACK_FAULT 0x40
+#define ALL_KNOWN UINT8_MAX
+#define UNKNOWN_BASE (UINT64_C(1) << 63) // of a segment: far from all that can be read
 
 // As FNSAVE lays it out.
 struct x87 {
@@ -62,6 +66,9 @@ struct cpu {
   uint32_t flags;
   uint32_t backwards; // the direction flag
   uint64_t registers[REGISTER_COUNT];
+  // How many of each one's first bytes have the thread's own value. A burst ends before anything
+  // unknown gets into a general register or the flags.
+  uint8_t known[RESOURCE_COUNT];
 };
 
 // Below, A is register `a`, B is register `b` plus `value`, and "the address" is A + `value` +
@@ -111,6 +118,7 @@ enum op_kind {
   OP_JUMP,        // to B; `detail` is an enum sprof_run_end
   OP_CONTINUE,
   OP_PAUSE,
+  OP_SYSTEM_CALL,
   OP_STOP, // stands for an instruction that cannot be run ahead
 };
 
@@ -140,10 +148,10 @@ static inline bool is_indirect(const struct op *op) {
 
 // Instructions up to the first branch. The operations hold no address, so processes share them.
 struct block {
-  uint64_t address, code_version; // where and when it last equalled a thread's code
-  struct block *successors[2];    // guesses, for a branch not taken and taken
-  struct block *next;             // in its hash chain
-  uint8_t size;                   // of the code, a copy of which follows the operations
+  uint64_t address, version;   // where and when it last equalled a thread's code
+  struct block *successors[2]; // guesses, for a branch not taken and taken
+  struct block *next;          // in its hash chain
+  uint8_t size;                // of the code, a copy of which follows the operations
   uint8_t op_count;
   struct op ops[];
 };

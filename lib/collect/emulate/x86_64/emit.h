@@ -1,6 +1,6 @@
 // Micro-operations that fetch and store an instruction's operands.
-#ifndef SPROF_BURST_EMIT_H
-#define SPROF_BURST_EMIT_H
+#ifndef SPROF_EMULATE_X86_64_EMIT_H
+#define SPROF_EMULATE_X86_64_EMIT_H
 
 #include "translate.h"
 
@@ -9,7 +9,7 @@
 
 struct emitter {
   struct translation *out;
-  struct instruction instruction;
+  struct decoded instruction;
   uint8_t start, previous; // as in struct op
 };
 
@@ -87,7 +87,7 @@ static inline bool is_plain_register(const ZydisDecodedOperand *operand) {
 }
 
 // The register that stands for an operand: itself, or a temporary.
-static inline uint8_t home_of(const ZydisDecodedOperand *operand) {
+static inline uint8_t register_of(const ZydisDecodedOperand *operand) {
   if (is_plain_register(operand))
     return general_number(operand->reg.value);
   return operand->id ? SECOND_OPERAND : FIRST_OPERAND;
@@ -98,13 +98,13 @@ static inline struct value read_operand(struct emitter *e, const ZydisDecodedOpe
     return operand->imm.is_relative ? after_instruction(e, operand->imm.value.u)
                                     : constant(operand->imm.value.u);
   if (operand->type == ZYDIS_OPERAND_TYPE_MEMORY)
-    emit_at(e, OP_LOAD, operand->size, home_of(operand), locate(e, operand));
+    emit_at(e, OP_LOAD, operand->size, register_of(operand), locate(e, operand));
   else if (is_high_byte(operand))
-    emit(e, OP_GET_HIGH, 64, home_of(operand), ZERO, in(general_number(operand->reg.value)));
-  return in(home_of(operand));
+    emit(e, OP_GET_HIGH, 64, register_of(operand), ZERO, in(general_number(operand->reg.value)));
+  return in(register_of(operand));
 }
 
-// Moves a result from register `from` to where the operand really is, if that is not its home.
+// Moves a result from register `from` to where the operand really is, if that is elsewhere.
 static inline void write_back(struct emitter *e, const ZydisDecodedOperand *operand, uint8_t from) {
   if (operand->type == ZYDIS_OPERAND_TYPE_MEMORY) {
     emit_at(e, OP_STORE, operand->size, from, locate(e, operand));

@@ -3,6 +3,7 @@
 #include <string.h>
 #include <sys/mman.h>
 
+#include "../pages.h"
 #include "host.h"
 #include "sprof/table.h"
 
@@ -92,7 +93,7 @@ static void emit_vector_move(struct assembly *assembly, const struct cpu *cpu, i
 
 // Results are loaded too, because many instructions write only a part of theirs.
 static void emit_moves(struct assembly *assembly, const struct cpu *cpu,
-                       const struct instruction *instruction, bool rbp_is_rsp, bool store) {
+                       const struct decoded *instruction, bool rbp_is_rsp, bool store) {
   foreach_operand (operand, instruction) {
     if (operand->type != ZYDIS_OPERAND_TYPE_REGISTER ||
         (store && !(operand->actions & ZYDIS_OPERAND_ACTION_MASK_WRITE)))
@@ -111,20 +112,6 @@ static void emit_moves(struct assembly *assembly, const struct cpu *cpu,
   }
 }
 
-static bool uses_class(const struct instruction *instruction, ZydisRegisterClass class) {
-  foreach_operand (operand, instruction)
-    if (operand->type == ZYDIS_OPERAND_TYPE_REGISTER &&
-        ZydisRegisterGetClass(operand->reg.value) == class)
-      return true;
-  return false;
-}
-
-static bool uses_x87(const struct instruction *instruction) {
-  return instruction->info.meta.isa_ext == ZYDIS_ISA_EXT_X87 ||
-         instruction->info.meta.isa_ext == ZYDIS_ISA_EXT_MMX ||
-         uses_class(instruction, ZYDIS_REGCLASS_X87) || uses_class(instruction, ZYDIS_REGCLASS_MMX);
-}
-
 // FNSAVE also resets the unit, which is how C expects to find it.
 static void emit_x87_move(struct assembly *assembly, const struct cpu *cpu, bool store) {
   ZydisEncoderRequest request = {.mnemonic = store ? ZYDIS_MNEMONIC_FNSAVE : ZYDIS_MNEMONIC_FRSTOR,
@@ -133,7 +120,7 @@ static void emit_x87_move(struct assembly *assembly, const struct cpu *cpu, bool
   emit_request(assembly, &request);
 }
 
-static void emit_instruction(struct assembly *assembly, const struct instruction *instruction,
+static void emit_instruction(struct assembly *assembly, const struct decoded *instruction,
                              const uint8_t *scratch) {
   size_t start = assembly->size;
   emit_bytes(assembly, instruction->bytes, instruction->info.length);
@@ -147,7 +134,7 @@ static void emit_instruction(struct assembly *assembly, const struct instruction
 }
 
 static void emit_stub(struct assembly *assembly, const struct stubs *stubs,
-                      const struct instruction *instruction, bool rbp_is_rsp, bool has_flags) {
+                      const struct decoded *instruction, bool rbp_is_rsp, bool has_flags) {
   EMIT(assembly, SAVE_REGISTERS);
   if (has_flags)
     EMIT(assembly, FLAGS_FROM_EDI);
@@ -182,14 +169,14 @@ static bool install(struct stubs *stubs, const void *bytes, size_t size) {
 
 // Decodes again, so that the allow-list judges the very bytes that will run.
 static void build(struct stubs *stubs, const struct rewritten *rewritten, struct stub *stub) {
-  struct instruction instruction;
-  if (!instruction_decode(rewritten->bytes, rewritten->size, &instruction) ||
-      instruction.info.length != rewritten->size || !sprof_instruction_only_computes(&instruction))
+  struct decoded instruction;
+  if (!decode(rewritten->bytes, rewritten->size, &instruction) ||
+      instruction.info.length != rewritten->size || !sprof_decoded_only_computes(&instruction))
     return;
   uint8_t *start = stubs->code + stubs->code_used;
   struct assembly assembly = {.destination = start};
   stub->has_flags = uses_class(&instruction, ZYDIS_REGCLASS_FLAGS);
-  sprof_stub_describe(stub, &instruction);
+  stub->dataflow = sprof_dataflow_of(&instruction);
   emit_stub(&assembly, stubs, &instruction, rewritten->rbp_is_rsp, stub->has_flags);
   if (!assembly.failed && install(stubs, assembly.bytes, assembly.size))
     stub->run = (int (*)(unsigned))start;
@@ -209,7 +196,7 @@ static void append(struct rewritten *rewritten, const uint8_t *bytes, size_t siz
 }
 
 // RSP becomes RBP, the next register, unless that is taken.
-static uint8_t without_stack_pointer(const struct instruction *instruction, uint8_t modrm) {
+static uint8_t without_stack_pointer(const struct decoded *instruction, uint8_t modrm) {
   uint8_t changed = modrm;
   foreach_operand (operand, instruction) {
     if (operand->type != ZYDIS_OPERAND_TYPE_REGISTER || !is_general(operand->reg.value))
@@ -226,7 +213,7 @@ static uint8_t without_stack_pointer(const struct instruction *instruction, uint
 }
 
 // Makes the memory operand [rip + 0], which is the same in every encoding.
-static void rewrite(const struct instruction *instruction, struct rewritten *ret) {
+static void rewrite(const struct decoded *instruction, struct rewritten *ret) {
   const ZydisDecodedInstruction *info = &instruction->info;
   const uint8_t *bytes = instruction->bytes;
   size_t next = 0;
@@ -249,8 +236,8 @@ static void rewrite(const struct instruction *instruction, struct rewritten *ret
   append(ret, bytes + next, info->length - next);
 }
 
-const struct stub *sprof_stubs_get(struct stubs *stubs, const struct instruction *instruction) {
-  if (!sprof_instruction_only_computes(instruction))
+const struct stub *sprof_stubs_get(struct stubs *stubs, const struct decoded *instruction) {
+  if (!sprof_decoded_only_computes(instruction))
     return NULL;
   struct rewritten rewritten = {0};
   rewrite(instruction, &rewritten);

@@ -1,11 +1,10 @@
 // Stubs run single instructions natively. A stub loads the registers that its instruction lists
 // from a struct cpu, and stores them back. Its memory operand is always the scratch memory, and it
 // never leaves the recorder's stack, so nothing that it computes can become an address.
-#ifndef SPROF_BURST_STUBS_H
-#define SPROF_BURST_STUBS_H
+#ifndef SPROF_EMULATE_X86_64_STUBS_H
+#define SPROF_EMULATE_X86_64_STUBS_H
 
-#include "cpu.h"
-#include "instruction.h"
+#include "dataflow.h"
 #include "sprof/error.h"
 
 #define STUB_CODE_SIZE (4 << 20)
@@ -14,9 +13,7 @@ struct stub {
   // Takes and returns the flags, as LAHF and SETO leave them in AX. Negative after a fault.
   int (*run)(unsigned flags);
   bool has_flags;
-  // For the estimate of time: cycles from its inputs to its outputs, each an enum reg.
-  uint8_t latency, input_count, output_count;
-  uint8_t inputs[ZYDIS_MAX_OPERAND_COUNT], outputs[ZYDIS_MAX_OPERAND_COUNT];
+  struct dataflow dataflow;
 };
 
 struct stubs {
@@ -35,13 +32,7 @@ void sprof_stubs_deinit(struct stubs *stubs);
 void sprof_stubs_clear(struct stubs *stubs);
 
 // NULL if the instruction is not allowed, or there is no room.
-const struct stub *sprof_stubs_get(struct stubs *stubs, const struct instruction *instruction);
-
-// The enum reg for a register; ZERO if nothing waits for it.
-uint8_t sprof_resource_of(ZydisRegister reg);
-
-// Fills in the latency, inputs and outputs.
-void sprof_stub_describe(struct stub *stub, const struct instruction *instruction);
+const struct stub *sprof_stubs_get(struct stubs *stubs, const struct decoded *instruction);
 
 // False if the instruction faulted.
 static inline bool stub_run(const struct stub *stub, struct cpu *cpu) {

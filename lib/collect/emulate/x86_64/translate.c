@@ -5,7 +5,7 @@
 #include "emit.h"
 #include "sprof/burst.h"
 
-static bool has_only_integers(const struct instruction *instruction) {
+static bool has_only_integers(const struct decoded *instruction) {
   for (size_t i = 0; i < instruction->info.operand_count_visible; i++) {
     const ZydisDecodedOperand *operand = &instruction->operands[i];
     if (operand->type == ZYDIS_OPERAND_TYPE_REGISTER && !is_general(operand->reg.value))
@@ -17,14 +17,14 @@ static bool has_only_integers(const struct instruction *instruction) {
 // The first operand becomes the result of `kind` on itself and `source`.
 static struct op *update(struct emitter *e, enum op_kind kind, struct value source) {
   const ZydisDecodedOperand *target = e->instruction.operands;
-  uint8_t home = read_operand(e, target).reg;
+  uint8_t reg = read_operand(e, target).reg;
   bool writes = target->actions & ZYDIS_OPERAND_ACTION_MASK_WRITE;
-  struct op *op = emit(e, kind, target->size, writes ? home : FIRST_OPERAND, home, source);
+  struct op *op = emit(e, kind, target->size, writes ? reg : FIRST_OPERAND, reg, source);
   // These clear a register without waiting for it.
-  if ((kind == OP_XOR || kind == OP_SUBTRACT) && source.reg == home)
+  if ((kind == OP_XOR || kind == OP_SUBTRACT) && source.reg == reg)
     op->a = op->b = ZERO;
   if (writes)
-    write_back(e, target, home);
+    write_back(e, target, reg);
   return op;
 }
 
@@ -34,18 +34,18 @@ static struct op *combine(struct emitter *e, enum op_kind kind) {
 
 static bool translate_move(struct emitter *e, enum op_kind kind) {
   const ZydisDecodedOperand *target = e->instruction.operands, *source = target + 1;
-  uint8_t home = home_of(target);
+  uint8_t reg = register_of(target);
   if (source->type == ZYDIS_OPERAND_TYPE_MEMORY && kind != OP_SIGNED && target->size >= 32) {
-    emit_at(e, OP_LOAD, source->size, home, locate(e, source));
+    emit_at(e, OP_LOAD, source->size, reg, locate(e, source));
     return true;
   }
   struct value value = read_operand(e, source);
   if (is_plain_register(target) || source->type == ZYDIS_OPERAND_TYPE_IMMEDIATE)
-    emit(e, kind, is_plain_register(target) ? target->size : 64, home, ZERO, value)->detail =
+    emit(e, kind, is_plain_register(target) ? target->size : 64, reg, ZERO, value)->detail =
         64 - source->size;
   else
-    home = value.reg;
-  write_back(e, target, home);
+    reg = value.reg;
+  write_back(e, target, reg);
   return true;
 }
 
@@ -63,7 +63,8 @@ static bool translate_multiply(struct emitter *e) {
   if (count < 2)
     return false;
   uint8_t a = read_operand(e, &operands[count - 2]).reg;
-  emit(e, OP_MULTIPLY, operands->size, home_of(operands), a, read_operand(e, &operands[count - 1]));
+  emit(e, OP_MULTIPLY, operands->size, register_of(operands), a,
+       read_operand(e, &operands[count - 1]));
   return true;
 }
 
@@ -78,9 +79,10 @@ static bool translate_bit(struct emitter *e, enum bit_change change) {
     return false;
   struct location word = {ADDRESS, constant(0), 0};
   emit_at(e, OP_ADDRESS, 64, ADDRESS, locate(e, target));
-  emit(e, OP_BIT_WORD, target->size, ADDRESS, ADDRESS, in(home_of(number)));
+  emit(e, OP_BIT_WORD, target->size, ADDRESS, ADDRESS, in(register_of(number)));
   emit_at(e, OP_LOAD, target->size, FIRST_OPERAND, word);
-  emit(e, OP_BIT, target->size, FIRST_OPERAND, FIRST_OPERAND, in(home_of(number)))->detail = change;
+  emit(e, OP_BIT, target->size, FIRST_OPERAND, FIRST_OPERAND, in(register_of(number)))->detail =
+      change;
   if (change != BIT_KEEP)
     emit_at(e, OP_STORE, target->size, FIRST_OPERAND, word);
   return true;
@@ -89,7 +91,7 @@ static bool translate_bit(struct emitter *e, enum bit_change change) {
 static bool translate_address(struct emitter *e) {
   const ZydisDecodedOperand *target = e->instruction.operands;
   unsigned width = e->instruction.info.address_width;
-  emit_at(e, OP_ADDRESS, target->size < width ? target->size : width, home_of(target),
+  emit_at(e, OP_ADDRESS, target->size < width ? target->size : width, register_of(target),
           offset_of(e, &target[1].mem));
   return true;
 }
@@ -163,7 +165,8 @@ static bool translate_control(struct emitter *e) {
   case ZYDIS_MNEMONIC_PUSH:
     return emit(e, OP_PUSH, 64, ZERO, ZERO, read_operand(e, operand));
   case ZYDIS_MNEMONIC_POP:
-    return is_plain_register(operand) && emit(e, OP_POP, 64, home_of(operand), ZERO, constant(0));
+    return is_plain_register(operand) &&
+           emit(e, OP_POP, 64, register_of(operand), ZERO, constant(0));
   case ZYDIS_MNEMONIC_LEAVE:
     emit(e, OP_LOAD, 64, FIRST_OPERAND, RBP, constant(0));
     emit(e, OP_MOVE, 64, RSP, ZERO, (struct value){RBP, 8});
@@ -198,8 +201,8 @@ static bool translate_conditional(struct emitter *e) {
     combine(e, OP_SELECT)->detail = condition;
     return true;
   case ZYDIS_CATEGORY_SETCC:
-    emit(e, OP_CONDITION, 8, home_of(operand), ZERO, constant(0))->detail = condition;
-    write_back(e, operand, home_of(operand));
+    emit(e, OP_CONDITION, 8, register_of(operand), ZERO, constant(0))->detail = condition;
+    write_back(e, operand, register_of(operand));
     return true;
   case ZYDIS_CATEGORY_COND_BR:
     if ((row != 7 && row != 8) || info->attributes & ZYDIS_ATTRIB_HAS_OPERANDSIZE)
@@ -251,6 +254,8 @@ static bool translate_special(struct emitter *e) {
     return emit_plain(e, OP_FENCE, 0);
   case ZYDIS_MNEMONIC_PAUSE: // with REX.B, some processors exchange RAX and R8
     return !e->instruction.info.raw.rex.B && emit_plain(e, OP_PAUSE, 0);
+  case ZYDIS_MNEMONIC_SYSCALL:
+    return emit_plain(e, OP_SYSTEM_CALL, 0);
   case ZYDIS_MNEMONIC_CLD:
     return emit_plain(e, OP_DIRECTION, 0);
   case ZYDIS_MNEMONIC_STD:
@@ -343,7 +348,7 @@ bool sprof_translate(struct stubs *stubs, const uint8_t *code, size_t size,
   struct emitter e = {.out = ret};
   ret->op_count = ret->size = 0;
   while (ret->op_count + MAX_INSTRUCTION_OPS <= MAX_BLOCK_OPS &&
-         instruction_decode(code + ret->size, size - ret->size, &e.instruction)) {
+         decode(code + ret->size, size - ret->size, &e.instruction)) {
     e.previous = e.start;
     e.start = ret->size;
     ret->size += e.instruction.info.length;

@@ -1,7 +1,7 @@
 // The allow-list for native execution. Whatever is not named here ends a burst.
-#include "instruction.h"
+#include "decoded.h"
 
-static bool is_plain_integer(const struct instruction *instruction) {
+static bool is_plain_integer(const struct decoded *instruction) {
   switch (instruction->info.mnemonic) {
   case ZYDIS_MNEMONIC_ADC:
   case ZYDIS_MNEMONIC_BSF:
@@ -42,7 +42,7 @@ static bool is_plain_integer(const struct instruction *instruction) {
   }
 }
 
-static bool is_allowed_operation(const struct instruction *instruction) {
+static bool is_allowed_operation(const struct decoded *instruction) {
   switch (instruction->info.mnemonic) {
   // These reach registers that they do not list, or the recorder's floating-point modes.
   case ZYDIS_MNEMONIC_LDMXCSR:
@@ -124,7 +124,7 @@ static bool is_allowed_operand(const ZydisDecodedOperand *operand) {
   }
 }
 
-bool sprof_instruction_only_computes(const struct instruction *instruction) {
+bool sprof_decoded_only_computes(const struct decoded *instruction) {
   foreach_operand (operand, instruction)
     if (!is_allowed_operand(operand))
       return false;

@@ -1,8 +1,8 @@
 // A branch predictor with three tables: by branch, by branch and recent path, and by branch and its
 // own recent outcomes, which stands in for a real one's much longer path. A real one has also seen
 // a thousand times more of the program, so a branch that is new here counts as predicted.
-#ifndef SPROF_BURST_PREDICTOR_H
-#define SPROF_BURST_PREDICTOR_H
+#ifndef SPROF_EMULATE_PREDICTOR_H
+#define SPROF_EMULATE_PREDICTOR_H
 
 #include <stdbool.h>
 #include <stdint.h>
@@ -14,8 +14,9 @@ struct predictor {
   struct prediction {
     uint16_t tag;
     uint8_t outcome, confidence;
-  } by_branch[1 << PREDICTION_BITS], by_path[1 << PREDICTION_BITS], by_habit[1 << PREDICTION_BITS];
-  uint8_t habits[1 << PREDICTION_BITS]; // for each of the last eight times, whether it changed
+  } by_branch[1 << PREDICTION_BITS], by_path[1 << PREDICTION_BITS],
+      by_history[1 << PREDICTION_BITS];
+  uint8_t histories[1 << PREDICTION_BITS]; // for each of the last eight times, whether it changed
   uint8_t latest[1 << PREDICTION_BITS];
   uint16_t path; // the last eight taken branches, at two bits each
 };
@@ -64,16 +65,17 @@ static inline bool is_mispredicted(struct predictor *predictor, uint64_t branch,
   if (plain->tag != (uint16_t)key)
     *plain = (struct prediction){key, outcome, 0};
   struct lookup path = look_up(predictor->by_path, key, predictor->path);
-  struct lookup habit =
-      look_up(predictor->by_habit, key, predictor->latest[slot] << 8 | predictor->habits[slot]);
+  struct lookup history = look_up(predictor->by_history, key,
+                                  predictor->latest[slot] << 8 | predictor->histories[slot]);
 
-  struct lookup best = habit.confidence >= path.confidence ? habit : path;
+  struct lookup best = history.confidence >= path.confidence ? history : path;
   bool wrong = (best.confidence ? best.entry : plain)->outcome != outcome;
   if (!best.confidence)
     reinforce(plain, outcome);
   learn(path, outcome, wrong);
-  learn(habit, outcome, wrong);
-  predictor->habits[slot] = predictor->habits[slot] << 1 | (outcome != predictor->latest[slot]);
+  learn(history, outcome, wrong);
+  predictor->histories[slot] =
+      predictor->histories[slot] << 1 | (outcome != predictor->latest[slot]);
   predictor->latest[slot] = outcome;
   return wrong;
 }

@@ -1,0 +1,34 @@
+// What the engine needs of a processor. A folder beside this file, named as `gcc -dumpmachine`
+// begins, implements this and sprof/registers.h; the folder `none` serves all other processors.
+#ifndef SPROF_EMULATE_EMULATOR_H
+#define SPROF_EMULATE_EMULATOR_H
+
+#include "pages.h"
+#include "sprof/burst.h"
+
+struct emulator;
+
+struct sprof_error *sprof_emulator_create(struct emulator **ret);
+void sprof_emulator_destroy(struct emulator *emulator);
+
+// Whether the instruction before `address` makes a system call.
+bool sprof_emulator_follows_call(struct pages *pages, uint64_t address);
+
+// How far a burst got.
+struct emulation {
+  enum emulation_end {
+    END_OF_TIME,    // it is whole, or the thread spins for the rest of the time
+    END_AT_CALL,    // at a system call
+    END_AT_UNKNOWN, // the way on depends on a register that the sample lacks
+    END_AT_OBSTACLE // at anything else that cannot be run, or at a limit on the recorder's work
+  } end;
+  uint32_t nanoseconds;                   // that a processor is estimated to take; at least 1
+  uint64_t return_address, stack_pointer; // of that system call
+};
+
+// Runs ahead for `nanoseconds` of the thread's estimated time, and sets the runs and surprises.
+struct emulation sprof_emulator_run(struct emulator *emulator, const struct sprof_sample *sample,
+                                    struct pages *pages, uint32_t nanoseconds,
+                                    struct sprof_burst *burst);
+
+#endif

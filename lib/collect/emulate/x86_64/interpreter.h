@@ -1,0 +1,41 @@
+// Runs micro-operations on the private copy of a thread, and times them in the pipeline.
+#ifndef SPROF_EMULATE_X86_64_INTERPRETER_H
+#define SPROF_EMULATE_X86_64_INTERPRETER_H
+
+#include "../emulator.h"
+#include "blocks.h"
+#include "pipeline.h"
+#include "translate.h"
+
+// The recorder's work is counted in micro-operations; reading a page takes as long as this many.
+#define PAGE_WORK 400
+#define MAX_WORK 100000
+
+struct interpreter {
+  struct pages *pages;
+  struct cpu *cpu;
+  size_t work, work_limit;
+  size_t string_bytes; // that string operations have gone through
+  // How the latest burst ended.
+  const struct op *failed; // the operation that could not be done, or NULL
+  bool met_unknown;        // for want of a value
+  uint64_t next_address;   // of the first instruction that did not run
+  struct pipeline pipeline;
+  struct blocks blocks; // last, since its end is touched only as the cache of code grows
+};
+
+static inline bool has_work_left(const struct interpreter *interpreter) {
+  return interpreter->work + interpreter->pages->read_count * PAGE_WORK < interpreter->work_limit;
+}
+
+// Runs from `address` until the time or the work is used up, or an instruction cannot be run.
+struct emulation sprof_interpreter_run(struct interpreter *interpreter, uint64_t address,
+                                       uint32_t nanoseconds, struct sprof_burst *burst);
+
+// Does an OP_STRING. False if it did not get to its end.
+bool sprof_interpreter_string(struct interpreter *interpreter, const struct op *op);
+
+// Does an OP_GATHER or OP_SCATTER.
+bool sprof_interpreter_lanes(struct interpreter *interpreter, const struct op *op);
+
+#endif

@@ -1,0 +1,117 @@
+// A small model of an out-of-order core, which estimates how long the thread will take over a
+// burst. An operation starts once it has been issued and its inputs are ready. Issue waits for a
+// wrongly predicted branch, and for the oldest operation in a full window.
+#ifndef SPROF_EMULATE_X86_64_PIPELINE_H
+#define SPROF_EMULATE_X86_64_PIPELINE_H
+
+#include <string.h>
+
+#include "../caches.h"
+#include "../predictor.h"
+#include "dataflow.h"
+
+// Time is counted in issue slots. Only the ratios between estimates matter to a profile.
+enum {
+  CYCLE = 5,
+  NANOSECOND = 4 * CYCLE,
+  TAKEN_BRANCH = CYCLE,
+  MISPREDICTION = 22 * CYCLE,
+  CACHE_HIT = 4 * CYCLE,
+  FORWARDING = 4 * CYCLE, // from a store to a load
+  MULTIPLICATION = 3 * CYCLE,
+  FENCE = 15 * CYCLE,
+  STRING_START = 20 * CYCLE,
+  STRING_BYTES_PER_CYCLE = 32,
+  PAGE_FAULT = 250 * NANOSECOND,
+};
+
+enum { GROUP = 16, WINDOW_GROUPS = 16, STORE_SLOTS = 1024 };
+
+// Starts as all zeros. The predictor and the caches learn from one burst to the next.
+struct pipeline {
+  struct {
+    uint32_t window[WINDOW_GROUPS]; // when each group was finished
+    uint32_t ready[RESOURCE_COUNT];
+    uint32_t stored[STORE_SLOTS];
+  } times;
+  struct predictor predictor;
+  struct caches caches;
+};
+
+// Kept apart from the rest, so that it can stay in the recorder's registers.
+struct clock {
+  uint32_t now;      // of issue
+  uint32_t finished; // of everything issued so far
+};
+
+static inline void pipeline_begin_burst(struct pipeline *pipeline) {
+  memset(&pipeline->times, 0, sizeof pipeline->times);
+  caches_begin_burst(&pipeline->caches);
+}
+
+static inline uint32_t later(uint32_t a, uint32_t b) {
+  return a > b ? a : b;
+}
+
+// Returns when the operation can start.
+static inline uint32_t pipeline_issue(const struct pipeline *pipeline, struct clock *clock,
+                                      const struct op *op) {
+  const uint32_t *ready = pipeline->times.ready;
+  return later(later(++clock->now, ready[op->a]), ready[op->b]);
+}
+
+static inline uint32_t clock_finish(struct clock *clock, uint32_t end) {
+  clock->finished = later(clock->finished, end);
+  return end;
+}
+
+// Returns when the data is there.
+static inline uint32_t pipeline_load(struct pipeline *pipeline, uint64_t address, uint32_t start) {
+  start += CACHE_HIT + CYCLE * miss_cycles(&pipeline->caches, address);
+  return later(start, pipeline->times.stored[address / 4 % STORE_SLOTS]);
+}
+
+static inline uint32_t pipeline_store(struct pipeline *pipeline, uint64_t address, uint32_t start) {
+  miss_cycles(&pipeline->caches, address);
+  pipeline->times.stored[address / 4 % STORE_SLOTS] = start + FORWARDING;
+  return start;
+}
+
+static inline uint32_t pipeline_native(struct pipeline *pipeline, const struct dataflow *flow,
+                                       uint32_t start) {
+  uint32_t *ready = pipeline->times.ready;
+  for (size_t i = 0; i < flow->input_count; i++)
+    start = later(start, ready[flow->inputs[i].resource]);
+  uint32_t end = start + flow->latency * CYCLE;
+  for (size_t i = 0; i < flow->output_count; i++)
+    ready[flow->outputs[i]] = end;
+  return end;
+}
+
+// For when the number of operations issued has risen from `before` to `after`.
+static inline void pipeline_wait_for_window(struct pipeline *pipeline, struct clock *clock,
+                                            uint32_t before, uint32_t after) {
+  for (uint32_t group = before / GROUP; group < after / GROUP; group++) {
+    uint32_t *oldest = &pipeline->times.window[group % WINDOW_GROUPS];
+    clock->now = later(clock->now, *oldest);
+    *oldest = clock->finished;
+  }
+}
+
+// For the branch that ends `block`, went `distance` from its start, and was known to at `resolved`.
+// Returns whether it was mispredicted. Direct jumps, calls and returns never are.
+static inline bool pipeline_branch(struct pipeline *pipeline, struct clock *clock,
+                                   const struct block *block, bool is_predicted, uint64_t distance,
+                                   uint32_t resolved) {
+  uint64_t branch = (uintptr_t)block;
+  bool is_wrong = is_predicted && is_mispredicted(&pipeline->predictor, branch, distance);
+  if (is_wrong)
+    clock->now = later(clock->now, resolved) + MISPREDICTION;
+  if (distance != block->size) {
+    clock->now += TAKEN_BRANCH;
+    note_taken(&pipeline->predictor, branch, distance);
+  }
+  return is_wrong;
+}
+
+#endif
