@@ -127,8 +127,10 @@ static uint64_t pagemap_entry(struct address_space *space, uint64_t address) {
   uint64_t number = address / space->system_page_size, first = number - number % PAGEMAP_GROUP;
   struct pagemap_group *group = &space->groups[first / PAGEMAP_GROUP % PAGEMAP_SLOTS];
   if (group->first != first || group->burst != space->burst) {
+    // The last group of all is short.
+    memset(group->entries, 0, sizeof group->entries);
     if (pread(space->pagemap, group->entries, sizeof group->entries,
-              (off_t)(first * sizeof *group->entries)) != sizeof group->entries) {
+              (off_t)(first * sizeof *group->entries)) <= 0) {
       group->burst = 0;
       return PAGEMAP_FAILED;
     }
