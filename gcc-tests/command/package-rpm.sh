@@ -1,7 +1,7 @@
 # An RPM spec with the macro.
 # shellcheck shell=bash source=/dev/null
 source "$SPROF_SOURCE/gcc-tests/lib/project.sh"
-needs rpmbuild rpm2archive find-debuginfo dwz
+needs rpmbuild rpm2archive find-debuginfo dwz eu-strip cpio
 install_sprof "$PWD/prefix"
 enter_project project
 
