@@ -1,7 +1,7 @@
 // Makes up a profile for a block map, so that no program need run. Every optimization step is
 // reached, with counts that need not be consistent and call targets of any type.
 //
-//   invent random|mismatched SEED SECTION_FILE TEXT_PROFILE
+//   invent hot|random|mismatched SEED SECTION_FILE TEXT_PROFILE
 #include <stdlib.h>
 
 #include "../unit/check.h"
@@ -19,7 +19,8 @@ static struct sprof_profile *profile;
 static uint64_t seed;
 
 // The profile's character. With little spread and few zeros, nearly everything is hot.
-static uint64_t magnitude, spread, zero_percent, gap_percent, inline_percent;
+static uint64_t magnitude, spread, zero_percent, gap_percent, inline_percent, absent_percent;
+static uint64_t note_percent, sources;
 
 static uint64_t below(uint64_t limit) {
   return random_below(&seed, limit);
@@ -89,6 +90,14 @@ static void add_targets(struct sprof_record *record, const struct body *callee) 
   }
 }
 
+static void add_size(struct sprof_instance *instance, struct sprof_key call,
+                     struct sprof_key block) {
+  const struct sprof_record *calls = sprof_instance_find(instance, block);
+  uint64_t count = calls && chance(note_percent) ? calls->count : any_count();
+  sprof_record_add_note(sprof_instance_record(instance, call),
+                        (struct sprof_note){SPROF_NOTE_SIZE, below(70), count});
+}
+
 static void fill(struct sprof_instance *instance, const struct body *body, int depth) {
   const struct sprof_shape *shape = (body->recorded->shape ? body->recorded : body->real)->shape;
   instance->head = any_count();
@@ -99,14 +108,14 @@ static void fill(struct sprof_instance *instance, const struct body *body, int d
     struct sprof_record *record = sprof_instance_record(instance, block->key);
     record->count = is_entry ? instance->head : any_count();
     record->doubt = chance(gap_percent) ? below(record->count + 1) : 0;
-    if (chance(70))
-      sprof_record_add_note(record, (struct sprof_note){SPROF_NOTE_SURPRISE, 0, any_count()});
+    uint64_t surprises = chance(note_percent) ? record->count / 2 : any_count();
+    if (chance(note_percent))
+      sprof_record_add_note(record, (struct sprof_note){SPROF_NOTE_SURPRISE, 0, surprises});
   }
   sprof_foreach (call, &shape->calls) {
     const struct body *callee = body_named(call->callee);
-    if (!strncmp(call->callee, "mem", 3))
-      sprof_record_add_note(sprof_instance_record(instance, call->key),
-                            (struct sprof_note){SPROF_NOTE_SIZE, below(70), any_count()});
+    if (strstr(call->callee, "mem"))
+      add_size(instance, call->key, shape->blocks.items[call->block].key);
     if (*call->callee && !callee)
       continue;
     if (depth == MAX_DEPTH || !chance(inline_percent >> depth)) {
@@ -120,15 +129,28 @@ static void fill(struct sprof_instance *instance, const struct body *body, int d
   }
 }
 
-static void add_functions(void) {
+// Every block is hot, every branch erratic, and every copy has one size.
+static void choose_hot_character(void) {
+  magnitude = 30;
+  spread = 1;
+  inline_percent = ONE_OF(0, 40);
+  note_percent = 100;
+  sources = SPROF_SOURCE_BURSTS;
+}
+
+static void choose_any_character(void) {
   magnitude = ONE_OF(3, 12, 20, 20, 30, 30, 45, 62);
   spread = ONE_OF(1, 4, 10, 62);
   zero_percent = ONE_OF(0, 0, 10, 40);
   gap_percent = ONE_OF(0, 0, 10, 60);
   inline_percent = ONE_OF(0, 40, 90);
-  uint64_t sources = ONE_OF(SPROF_SOURCE_EXACT, SPROF_SOURCE_EXACT, SPROF_SOURCE_BURSTS,
-                            SPROF_SOURCE_BURSTS, SPROF_SOURCE_TIME);
-  uint64_t absent_percent = ONE_OF(0, 0, 30);
+  absent_percent = ONE_OF(0, 0, 30);
+  note_percent = 70;
+  sources = ONE_OF(SPROF_SOURCE_EXACT, SPROF_SOURCE_EXACT, SPROF_SOURCE_BURSTS, SPROF_SOURCE_BURSTS,
+                   SPROF_SOURCE_TIME);
+}
+
+static void add_functions(void) {
   sprof_foreach (body, &bodies) {
     if (chance(absent_percent))
       continue;
@@ -172,10 +194,14 @@ static struct sprof_error *invent(bool mismatched, const char *section, const ch
 
 int main(int argc, char **argv) {
   if (argc != 5) {
-    fputs("usage: invent random|mismatched SEED SECTION_FILE TEXT_PROFILE\n", stderr);
+    fputs("usage: invent hot|random|mismatched SEED SECTION_FILE TEXT_PROFILE\n", stderr);
     return 2;
   }
   seed = sprof_hash(argv[2], strlen(argv[2]), 0);
   profile = sprof_profile_create();
+  if (!strcmp(argv[1], "hot"))
+    choose_hot_character();
+  else
+    choose_any_character();
   return !CHECK_OK(invent(!strcmp(argv[1], "mismatched"), argv[3], argv[4]));
 }
