@@ -1,4 +1,5 @@
-# `make torture` runs GCC's own tests and csmith's programs under the plugin; see docs/testing.md.
+# `make torture` runs GCC's own tests, csmith's programs and Debian packages under the plugin; see
+# docs/testing.md.
 
 torture_parts = $(addprefix torture-,own variants execute tree-prof csmith expectations packages)
 torture_run = SPROF_BUILD='$(abspath $(BUILD))' GCC='$(GCC)' gcc-tests/torture/run

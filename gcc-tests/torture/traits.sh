@@ -12,11 +12,9 @@ loops_made_calls() {
   sed -nE 's/.* distributed: .* and [1-9][0-9]* library calls.*/turns a loop into a library call/p' messages
 }
 
-# Symbols that must exist when the program is loaded, but for those that the link found in the
-# compiler's own libraries.
+# Symbols that are bound at load time, though no library of the link has them.
 early_bindings() {
-  readelf -rW program | awk '$3 ~ /_GLOB_DAT$/ && $4 ~ /^0+$/ && $5 !~ /@(GLIBC|CXXABI|GCC)/ {
-    print "needs " $5 " at load time" }'
+  { ldd -d ./program 2>&1 || true; } | sed -nE 's/^undefined symbol: (\S*).*/needs \1 at load time/p'
 }
 
 # section_references SOURCE: where each function lies, and from where code refers to the contents of
@@ -24,7 +22,7 @@ early_bindings() {
 section_references() {
   local named
   named=$(grep -aoE 'section(__)? *\("[^"]*"' "$1" | cut -d'"' -f2) || return 0
-  objdump -dt --no-show-raw-insn program | awk -v named="$named" '
+  objdump -dft --no-show-raw-insn program | awk -v named="$named" '
     function original(symbol) { gsub(/^.*<|[-+.@>].*$/, "", symbol); return symbol }
     BEGIN { for (i = split(named, names); i; i--) is_named[names[i]] }
     /^[0-9a-f]+ ....... .*\t0*[1-9a-f]/ {
@@ -32,10 +30,16 @@ section_references() {
       sub(/^0*/, "", $1)
       home[at[$1] = original($NF)] = rest[1]
     }
-    /^Disassembly of section/ { section = substr($4, 1, length($4) - 1) }
-    section ~ /^\.plt/ { next }
+    /^Disassembly of section/ {
+      section = substr($4, 1, length($4) - 1)
+      is_stubs = section ~ /^\.plt/
+      if (!(section in is_named))
+        section = ".text"
+    }
+    is_stubs { next }
+    /EXEC_P|DYNAMIC/ { is_linked = 1 }
     /^[0-9a-f]+ <.*>:$/ { own = original($2); print "has code of " own " in " section; next }
-    /^ .*>$/ {
+    is_linked && /^ .*>$/ {
       target = $(NF - 1) in at ? at[$(NF - 1)] : original($NF)
       if (home[target] in is_named && home[target] != section)
         print "refers from " section " to " target " in " home[target]

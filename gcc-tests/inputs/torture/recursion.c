@@ -1,4 +1,5 @@
-/* Cycles of calls with constant arguments, for cloning and indirect inlining. */
+/* Cycles of calls with constant arguments, for cloning and indirect inlining. Some never end,
+   so this is only compiled. */
 volatile int sink;
 typedef int (*fn)(int, int);
 struct ctx {
