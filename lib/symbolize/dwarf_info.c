@@ -62,6 +62,22 @@ uint64_t sprof_dwarf_spans(Dwarf_Die *die, struct sprof_spans *ret) {
   return ret->count > first ? ret->items[first].address : 0;
 }
 
+// gold leaves a discarded function's offset in its section for an address, and so do the range
+// lists of any linker, if they count from a discarded base.
+bool sprof_dwarf_is_live(const struct sprof_dwarf *dwarf, const struct dwarf_unit *unit,
+                         const struct sprof_spans *spans) {
+  if (!spans->count)
+    return false;
+  const struct sprof_span *first = spans->items;
+  struct dwarf_rows rows = sprof_dwarf_rows(unit, first->address, 0);
+  if (!rows.end || first->address >= unit->discarded_end)
+    return rows.end;
+  const struct sprof_elf_function *symbol =
+      sprof_elf_function_at(dwarf->input.functions, first->address);
+  return rows.count && rows.items->address == first->address &&
+         (symbol ? symbol->address + symbol->size == first->end : first->end <= rows.end);
+}
+
 static bool is_mapped(const struct sprof_dwarf *dwarf, uint64_t address) {
   bool is_entry;
   return dwarf->input.map && sprof_blockmap_function_at(dwarf->input.map, address, &is_entry);
@@ -84,8 +100,7 @@ static void explain(struct sprof_dwarf *dwarf, const struct sprof_spans *spans) 
 static void note_function(struct sprof_dwarf *dwarf, struct dwarf_unit *unit, Dwarf_Die *die) {
   SPROF_AUTO struct sprof_spans spans = {0};
   uint64_t entry = sprof_dwarf_spans(die, &spans);
-  struct sprof_cursor code = sprof_binary_code(dwarf->input.binary, entry);
-  if (!entry || !sprof_cursor_left(&code))
+  if (!sprof_dwarf_is_live(dwarf, unit, &spans))
     return;
   struct dwarf_source *source = sprof_dwarf_source_slot(dwarf, unit, die);
   source->entry = source->entry ? source->entry : entry;
@@ -156,7 +171,7 @@ static void read_unit(struct sprof_dwarf *dwarf, Dwarf_Die *skeleton, Dwarf_Die 
                                 .producer =
                                     sprof_producer_parse(die_text(die, DW_AT_producer), of_llvm)};
     sprof_push(&dwarf->units, unit);
-    if (sprof_dwarf_read_rows(unit))
+    if (sprof_dwarf_read_rows(dwarf, unit))
       find_functions(dwarf, unit, die, false, 0);
   }
 }
@@ -191,6 +206,11 @@ static void keep_described(struct sprof_dwarf *dwarf) {
 static struct sprof_error *load(struct sprof_dwarf *dwarf, struct sprof_elf *file) {
   SPROF_TRY(begin(file, &dwarf->main));
   SPROF_TRY(attach_shared(dwarf, file));
+  Elf_Scn *lines = sprof_elf_section(file, ".debug_line");
+  lines = lines ? lines : sprof_elf_section(file, ".zdebug_line"); // libdw has unpacked that
+  dwarf->line_section = sprof_cursor_over("", 0);
+  if (lines)
+    SPROF_TRY(sprof_elf_unpack(file, lines, &dwarf->line_section));
   enum sprof_discriminators of_llvm = llvm_discriminators(dwarf->input.binary);
   Dwarf_CU *cursor = NULL;
   Dwarf_Die die, split;
@@ -227,8 +247,10 @@ void sprof_dwarf_destroy(struct sprof_dwarf *dwarf) {
   dwarf_end(dwarf->shared);
   sprof_elf_destroy(dwarf->shared_file);
   sprof_error_destroy(dwarf->problem);
-  sprof_foreach (unit, &dwarf->units)
+  sprof_foreach (unit, &dwarf->units) {
+    sprof_line_table_deinit(&(*unit)->lines);
     free(*unit);
+  }
   free(dwarf->units.items);
   free(dwarf->linked.items);
   free(dwarf->functions.items);
@@ -236,6 +258,7 @@ void sprof_dwarf_destroy(struct sprof_dwarf *dwarf) {
   sprof_table_destroy(dwarf->sources);
   sprof_table_destroy(dwarf->owners);
   sprof_table_destroy(dwarf->public_names);
+  sprof_table_destroy(dwarf->definers);
   free(dwarf);
 }
 

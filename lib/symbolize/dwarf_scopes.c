@@ -115,21 +115,23 @@ static uint32_t covering_scope(const struct builder *builder, uint64_t address) 
   return innermost.scope;
 }
 
-static bool may_hold(const struct dwarf_scope *scope, const struct dwarf_row *row) {
-  if (scope->source->symbol->line > row->line || !row->path)
+static bool may_hold(const struct builder *builder, const struct dwarf_scope *scope,
+                     const struct sprof_line_row *row) {
+  const char *path = sprof_dwarf_row_path(builder->unit, row);
+  if (scope->source->symbol->line > row->line || !path)
     return false;
-  const char *slash = strrchr(row->path, '/');
-  return !strcmp(scope->source->file, slash ? slash + 1 : row->path);
+  const char *slash = strrchr(path, '/');
+  return !strcmp(scope->source->file, slash ? slash + 1 : path);
 }
 
 // Ranges only say whose the instructions are. A marker, which has none, lies in or at the edge of
 // a range of its instance: of those, it is in the one whose function begins closest above its line.
 // Of two instances of one function, it is in the one that began last.
-static uint32_t nearest_scope(const struct builder *builder, const struct dwarf_row *row,
+static uint32_t nearest_scope(const struct builder *builder, const struct sprof_line_row *row,
                               uint32_t view, uint32_t otherwise) {
   const struct dwarf_scope *scopes = builder->layout->scopes.items;
-  uint32_t best = may_hold(scopes, row) ? 0 : otherwise;
-  uint32_t best_line = may_hold(scopes, row) ? scopes->source->symbol->line : 0;
+  uint32_t best = may_hold(builder, scopes, row) ? 0 : otherwise;
+  uint32_t best_line = may_hold(builder, scopes, row) ? scopes->source->symbol->line : 0;
   uint64_t best_start = 0;
   sprof_foreach (extent, &builder->open) {
     if (extent->scope == NAMELESS)
@@ -137,7 +139,8 @@ static uint32_t nearest_scope(const struct builder *builder, const struct dwarf_
     const struct dwarf_scope *scope = &scopes[extent->scope];
     uint32_t line = scope->source->symbol->line;
     bool begins_here = scope->entry == row->address;
-    if (line < best_line || (begins_here && view < scope->entry_view) || !may_hold(scope, row))
+    if (line < best_line || (begins_here && view < scope->entry_view) ||
+        !may_hold(builder, scope, row))
       continue;
     uint64_t start =
         begins_here ? 3 + (uint64_t)scope->entry_view : 1 + (row->address < extent->end);
@@ -165,7 +168,7 @@ static void note_empty_row(struct dwarf_layout *layout, uint64_t address) {
     layout->marks.items[i].may_precede_label = true;
 }
 
-static void add_mark(struct builder *builder, const struct dwarf_row *row, uint32_t view,
+static void add_mark(struct builder *builder, const struct sprof_line_row *row, uint32_t view,
                      bool has_code) {
   struct dwarf_mark mark = {.address = row->address,
                             .column = row->column,
@@ -182,7 +185,7 @@ static void add_mark(struct builder *builder, const struct dwarf_row *row, uint3
   advance(builder, row->address);
   uint32_t scope = covering_scope(builder, row->address);
   if (builder->unit->producer.keys == SPROF_KEYS_GCC &&
-      (mark.is_marker || (scope != NAMELESS && !may_hold(&scopes[scope], row))))
+      (mark.is_marker || (scope != NAMELESS && !may_hold(builder, &scopes[scope], row))))
     scope = nearest_scope(builder, row, view, scope);
   mark.is_void = scope == NAMELESS || !row->line;
   if (!mark.is_void) {
@@ -194,17 +197,17 @@ static void add_mark(struct builder *builder, const struct dwarf_row *row, uint3
 }
 
 static void add_marks(struct builder *builder, struct sprof_span span) {
-  const struct dwarf_unit *unit = builder->unit;
-  size_t index = sprof_dwarf_first_row(unit, span.address);
-  if (index == unit->row_count)
-    return;
-  struct dwarf_row row = sprof_dwarf_row(unit, index);
-  for (uint32_t view = 0; row.address < span.end && ++index < unit->row_count;) {
-    struct dwarf_row next = sprof_dwarf_row(unit, index);
-    if (!row.ends_sequence)
-      add_mark(builder, &row, view++, next.address != row.address);
-    view = next.address == row.address ? view : 0;
-    row = next;
+  uint32_t line = builder->layout->scopes.items[0].source->symbol->line;
+  while (span.address < span.end) {
+    struct dwarf_rows rows = sprof_dwarf_rows(builder->unit, span.address, line);
+    uint32_t view = 0;
+    for (size_t i = 0; i < rows.count && rows.items[i].address < span.end; i++) {
+      uint64_t next = i + 1 < rows.count ? rows.items[i + 1].address : rows.end;
+      bool has_code = next != rows.items[i].address;
+      add_mark(builder, &rows.items[i], view, has_code);
+      view = has_code ? 0 : view + 1;
+    }
+    span.address = rows.end ? rows.end : span.end;
   }
 }
 

@@ -2,13 +2,12 @@
 #include <libiberty/libiberty.h>
 #include <stdlib.h>
 
-#include "addresses.h"
 #include "dwarf_parts.h"
 #include "sprof/file.h"
 
 enum { MAX_HOPS = 8 };
 
-static Dwarf_Die original_of(Dwarf_Die die) {
+Dwarf_Die sprof_dwarf_original(Dwarf_Die die) {
   Dwarf_Attribute attribute;
   Dwarf_Die origin;
   for (int hops = 0;
@@ -29,7 +28,7 @@ static Dwarf_Die home_of(const struct dwarf_unit *unit, Dwarf_Die *original) {
 
 struct dwarf_source *sprof_dwarf_source_slot(struct sprof_dwarf *dwarf,
                                              const struct dwarf_unit *unit, Dwarf_Die *die) {
-  Dwarf_Die original = original_of(*die);
+  Dwarf_Die original = sprof_dwarf_original(*die);
   const void *key[] = {original.addr, home_of(unit, &original).addr};
   return sprof_table_get(dwarf->sources, key, sizeof key, NULL);
 }
@@ -46,7 +45,8 @@ const char *sprof_dwarf_path(struct sprof_dwarf *dwarf, const char *path, Dwarf_
 }
 
 // File numbers belong to the unit that holds the attribute, which LTO and dwz make another one.
-static const char *path_of(struct sprof_dwarf *dwarf, struct dwarf_unit *unit, Dwarf_Die *die) {
+const char *sprof_dwarf_declared_path(struct sprof_dwarf *dwarf, struct dwarf_unit *unit,
+                                      Dwarf_Die *die) {
   Dwarf_Attribute attribute;
   Dwarf_Word number;
   Dwarf_Die holder;
@@ -68,69 +68,6 @@ static uint32_t inherited_number(Dwarf_Die *die, unsigned name) {
   return dwarf_formudata(dwarf_attr_integrate(die, name, &attribute), &value) ? 0 : (uint32_t)value;
 }
 
-static const char *linkage_name(Dwarf_Die *die) {
-  const char *name = die_text(die, DW_AT_linkage_name);
-  return name ? name : die_text(die, DW_AT_MIPS_linkage_name);
-}
-
-static bool is_external(Dwarf_Die *die) {
-  return dwarf_hasattr_integrate(die, DW_AT_external);
-}
-
-struct election {
-  struct sprof_dwarf *dwarf;
-  bool has_code; // false for a unit as it was before link-time optimization
-  const char *owner;
-};
-
-static void nominate(struct election *election, const char *name) {
-  if (name && (!*election->owner || strcmp(name, election->owner) < 0) &&
-      sprof_table_find(election->dwarf->public_names, name, strlen(name)))
-    election->owner = name;
-}
-
-// Aliases, such as a constructor's, have no entries of their own.
-static void nominate_code(struct election *election, Dwarf_Die *die) {
-  const struct sprof_elf_functions *functions = election->dwarf->input.functions;
-  SPROF_AUTO struct sprof_spans spans = {0};
-  uint64_t entry = sprof_dwarf_spans(die, &spans);
-  for (size_t i = count_below(functions, entry);
-       entry && i < functions->count && functions->items[i].address == entry; i++)
-    nominate(election, functions->items[i].name);
-}
-
-static void find_owner(struct election *election, Dwarf_Die *parent, unsigned depth) {
-  Dwarf_Die die;
-  for_each_child (&die, parent) {
-    int tag = dwarf_tag(&die);
-    if ((tag == DW_TAG_namespace || tag == DW_TAG_module) && depth < MAX_HOPS)
-      find_owner(election, &die, depth + 1);
-    if ((tag != DW_TAG_subprogram && tag != DW_TAG_variable) ||
-        dwarf_hasattr(&die, DW_AT_declaration) || !is_external(&die))
-      continue;
-    if (tag == DW_TAG_subprogram && election->has_code)
-      nominate_code(election, &die);
-    else
-      nominate(election, linkage_name(&die) ? linkage_name(&die) : dwarf_diename(&die));
-  }
-}
-
-// As the plugin chooses it: the least name among the strong symbols that the unit defines.
-static const char *owner_of(struct sprof_dwarf *dwarf, struct dwarf_unit *unit, Dwarf_Die *die) {
-  Dwarf_Die original = original_of(*die), holder = home_of(unit, &original);
-  bool added;
-  const char **owner = sprof_table_get(dwarf->owners, &holder.addr, sizeof holder.addr, &added);
-  if (added) {
-    const struct sprof_binary *binary = dwarf->input.binary;
-    if (!dwarf->public_names)
-      dwarf->public_names = sprof_elf_strong_names(binary->file, binary->debug);
-    struct election election = {dwarf, holder.addr == unit->die.addr, ""};
-    find_owner(&election, &holder, 0);
-    *owner = election.owner;
-  }
-  return *owner;
-}
-
 static const char *symbol_at(const struct sprof_dwarf *dwarf, uint64_t entry) {
   const struct sprof_elf_function *function = sprof_elf_function_at(dwarf->input.functions, entry);
   return function && function->address == entry ? function->name : NULL;
@@ -143,7 +80,7 @@ bool sprof_dwarf_is_part(const struct sprof_dwarf *dwarf, uint64_t entry) {
 
 // GCC gives no linkage name to a C++ function with internal linkage, but a copy's symbol has it.
 static char *name_of(const struct sprof_dwarf *dwarf, Dwarf_Die *die, uint64_t entry) {
-  const char *name = linkage_name(die), *symbol = entry ? symbol_at(dwarf, entry) : NULL;
+  const char *name = die_linkage_name(die), *symbol = entry ? symbol_at(dwarf, entry) : NULL;
   if (!name && symbol && !strncmp(symbol, "_Z", 2))
     name = symbol;
   name = name ? name : dwarf_diename(die);
@@ -153,18 +90,15 @@ static char *name_of(const struct sprof_dwarf *dwarf, Dwarf_Die *die, uint64_t e
 // Lambdas, implicit members and outlined bodies state no position, but their first row has it.
 static void take_first_row(struct sprof_dwarf *dwarf, struct dwarf_unit *unit, Dwarf_Die *die,
                            uint64_t entry, struct sprof_symbol *symbol, uint32_t *column) {
-  size_t index = sprof_dwarf_first_row(unit, entry);
-  while (index < unit->row_count && sprof_dwarf_row(unit, index).ends_sequence)
-    index++;
-  index += die_number(die, DW_AT_GNU_entry_view);
-  if (index >= unit->row_count)
+  struct dwarf_rows rows = sprof_dwarf_rows(unit, entry, 0);
+  uint64_t view = die_number(die, DW_AT_GNU_entry_view);
+  const struct sprof_line_row *row = view < rows.count ? &rows.items[view] : NULL;
+  const char *path = row && row->address == entry ? sprof_dwarf_row_path(unit, row) : NULL;
+  if (!path)
     return;
-  struct dwarf_row row = sprof_dwarf_row(unit, index);
-  if (row.address != entry || !row.path)
-    return;
-  symbol->path = sprof_dwarf_path(dwarf, row.path, &unit->skeleton);
-  symbol->line = row.line;
-  *column = row.column;
+  symbol->path = sprof_dwarf_path(dwarf, path, &unit->skeleton);
+  symbol->line = row->line;
+  *column = row->column;
 }
 
 const struct dwarf_source *sprof_dwarf_source(struct sprof_dwarf *dwarf, struct dwarf_unit *unit,
@@ -173,15 +107,17 @@ const struct dwarf_source *sprof_dwarf_source(struct sprof_dwarf *dwarf, struct 
   if (source->symbol)
     return source;
   SPROF_AUTO char *name = name_of(dwarf, die, source->entry);
-  struct sprof_symbol symbol = {
-      .name = name, .path = path_of(dwarf, unit, die), .keys = unit->producer.keys};
+  struct sprof_symbol symbol = {.name = name,
+                                .path = sprof_dwarf_declared_path(dwarf, unit, die),
+                                .keys = unit->producer.keys};
   symbol.line = inherited_number(die, DW_AT_decl_line);
   source->column = inherited_number(die, DW_AT_decl_column);
   if (!symbol.line && symbol.keys == SPROF_KEYS_GCC)
     take_first_row(dwarf, unit, die, entry, &symbol, &source->column);
   if (!name || !*name || !symbol.line)
     return source;
-  symbol.owner = is_external(die) ? "" : owner_of(dwarf, unit, die);
+  Dwarf_Die original = sprof_dwarf_original(*die), holder = home_of(unit, &original);
+  symbol.owner = die_is_external(die) ? "" : sprof_dwarf_owner(dwarf, unit, &holder);
   source->symbol = sprof_pool_symbol(dwarf->input.profile->pool, &symbol);
   source->file = lbasename(source->symbol->path);
   return source;
