@@ -55,3 +55,9 @@ $(BUILD)/check/runs/%.exp: all
 $(BUILD)/unit/%: $(BUILD)/objects/gcc-tests/unit/%.c.o $(BUILD)/libsprof.a
 	@mkdir -p $(@D)
 	$(CC) $(CFLAGS) $(link_flags) $(LDFLAGS) $^ $(libraries) -o $@
+
+# Proves tools/bootstrap's package lists; see docs/testing.md.
+BOOTSTRAP = demo check
+.PHONY: minimal-root
+minimal-root:
+	@make/minimal-root.sh $(BUILD)/minimal-root $(BOOTSTRAP)

@@ -3,7 +3,7 @@
 source "$SPROF_SOURCE/gcc-tests/lib/project.sh"
 cross=aarch64-linux-gnu-gcc-12
 needs $cross qemu-aarch64
-needs "$($cross -print-file-name=plugin)/include/gcc-plugin.h"
+needs "$($cross -print-file-name=plugin)/include/gcc-plugin.h" "$($cross -print-file-name=libc.a)"
 enter_project project
 record_project app.sprof 7
 

@@ -1,7 +1,7 @@
 # sprof's own Debian package.
 # shellcheck shell=bash source=/dev/null disable=SC2046
 source "$SPROF_SOURCE/gcc-tests/lib/project.sh"
-needs dpkg-buildpackage dh lintian gcc-12
+needs dpkg-buildpackage dh lintian gcc-12 pod2man
 copy_sprof source
 # A package is built from a clean tree, without plugins for other compilers.
 find source/build/sprof-gcc -mindepth 1 ! -name "$(gcc-12 -dumpmachine)-12.*" -delete

@@ -38,6 +38,7 @@ exits() {
 
 # json FILTER COMMAND...: jq's FILTER is true of what the command prints.
 json() {
+  needs jq
   local output
   output=$("${@:2}") || true
   [[ -n $output ]] && jq -e "$1" <<<"$output" >/dev/null && return
