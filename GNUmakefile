@@ -26,18 +26,17 @@ libraries = -ldw -lelf -lZydis -ljansson -lzstd -lz -liberty -lm
 
 # The files that match the pattern $(2), at any depth in the folders $(1).
 files_in = $(sort $(if $(wildcard $(1)),$(shell find $(1) -type f -name '$(2)')))
+write_if_changed = { cat >$@.new && cmp -s $@.new $@ && rm $@.new || mv $@.new $@; }
 objects_of = $(patsubst %,$(BUILD)/objects/%.o,$(1))
 library_objects = $(call objects_of,$(call files_in,lib,*.c))
 command_objects = $(call objects_of,$(wildcard tools/sprof/*.c))
 plugin_objects = $(patsubst plugin/%,$(BUILD)/objects/$(gcc_id)/%.o,$(wildcard plugin/*.cc))
-plugin_sources = $(call files_in,plugin lib include/sprof,[!.]*)
 
 .PHONY: all always bench clean gcc-headers
 .SECONDARY:
 .DELETE_ON_ERROR:
 
-all: $(BUILD)/sprof $(BUILD)/sprof.so $(BUILD)/sprof.specs \
-  $(if $(plugin_objects),$(plugins)/$(gcc_id).so)
+all: $(BUILD)/sprof $(BUILD)/sprof.so $(BUILD)/sprof.specs
 
 $(BUILD)/objects/%.c.o: %.c
 	@mkdir -p $(@D)
@@ -52,7 +51,12 @@ gcc-headers:
 	@test $(firstword $(subst ., ,$(lastword $(subst -, ,$(gcc_id))))) -ge 12 || { echo >&2 \
 	  "$(GCC) is too old; name GCC 12 or later with GCC="; exit 1; }
 
-$(BUILD)/objects/$(gcc_id)/%.cc.o: plugin/%.cc | gcc-headers
+# A package's files keep their old times, so only their contents tell of an update of GCC.
+$(BUILD)/objects/$(gcc_id)/headers.sum: always | gcc-headers
+	@mkdir -p $(@D)
+	@cat '$(gcc_headers)/plugin-version.h' '$(gcc_headers)/options.h' | cksum | $(write_if_changed)
+
+$(BUILD)/objects/$(gcc_id)/%.cc.o: plugin/%.cc $(BUILD)/objects/$(gcc_id)/headers.sum
 	@mkdir -p $(@D)
 	$(CXX) $(plugin_flags) $(CPPFLAGS) $(CXXFLAGS) -MMD -MP -c $< -o $@
 
@@ -68,14 +72,14 @@ $(plugins)/$(gcc_id).so: $(plugin_objects) $(BUILD)/libsprof.a
 	@mkdir -p $(@D)
 	$(CC) -shared $(link_flags) -Wl,--exclude-libs,ALL $(LDFLAGS) $^ $(libraries) -o $@
 
-# A compiler cache hashes only the loader, so its build ID stands for the whole plugin.
-$(BUILD)/sprof.so: $(call objects_of,plugin/loader.c) $(plugin_sources)
+# A compiler cache hashes only the loader, so its build ID stands for every build of the plugin.
+$(BUILD)/sprof.so: $(call objects_of,plugin/loader.c) $(plugins)/$(gcc_id).so $(wildcard $(plugins)/*.so)
 	$(CC) -shared -Wl,-soname,sprof.so $(link_flags) $(LDFLAGS) $< -ldl -o $@ \
-	  -Wl,--build-id=0x$$(cat $(plugin_sources) | sha1sum | cut -c-40)
+	  -Wl,--build-id=0x$$(cat $(plugins)/*.so | sha1sum | cut -c-40)
 
 # It holds an absolute path, which changes if the tree is moved.
 $(BUILD)/sprof.specs: always | $(BUILD)/sprof.so
-	@make/specs.sh "$$(realpath $(BUILD))" >$@.new && { cmp -s $@.new $@ && rm $@.new || mv $@.new $@; }
+	@make/specs.sh "$$(realpath $(BUILD))" | $(write_if_changed)
 
 # tools/bench/speedup.py --help lists the BENCHFLAGS.
 bench: all

@@ -1,15 +1,36 @@
 // What the build around the compiler needs: dependency files and compiler caches learn of the
-// profile, and objects learn nothing of where sprof and the profile lie.
+// profile and of the plugin's build, and objects learn nothing of where sprof and the profile lie.
 #include "plugin.h"
 
 #include <cpplib.h>
+#include <dlfcn.h>
+#include <link.h>
 
 // GCC does not install the headers of these. The weak ones are the C family's, then Fortran's.
 void deps_add_dep(mkdeps *, const char *);
 extern cpp_reader *parse_in __attribute__((weak));
+extern char flag_no_line_commands __attribute__((weak)), flag_no_output __attribute__((weak));
 void pp_file_change(const line_map_ordinary *) __attribute__((weak));
 bool gfc_cpp_makedep() __attribute__((weak));
 void gfc_cpp_add_dep(const char *, bool system) __attribute__((weak));
+
+// sprof.so, whose contents change with every build of the plugin.
+static struct {
+  const char *path;
+  bool searched_for; // the command line has no path for it
+} loader;
+
+static void find_loader() {
+  for (unsigned i = 0; i < save_decoded_options_count; i++) {
+    const cl_decoded_option &option = save_decoded_options[i];
+    if (option.opt_index == OPT_fplugin_ && startswith(lbasename(option.arg), settings.name))
+      loader.searched_for = !strchr(option.arg, '/');
+  }
+  link_map *library;
+  void *handle = dlopen(settings.file, RTLD_LAZY | RTLD_NOLOAD);
+  loader.path =
+      handle && !dlinfo(handle, RTLD_DI_LINKMAP, &library) ? library->l_name : settings.file;
+}
 
 static bool names_our_files(const cl_decoded_option &option) {
   switch (option.opt_index) {
@@ -37,18 +58,52 @@ static void forget_paths() {
   save_decoded_options_count = kept;
 }
 
-// A line marker means nothing to whoever reads the preprocessed text, and -P leaves it out.
+// A line marker means nothing to whoever reads the preprocessed text.
 static void print_line_marker(const char *name) {
   pp_file_change(linemap_check_ordinary(linemap_add(line_table, LC_RENAME_VERBATIM, 0, name, 0)));
 }
 
-// ccache keys an object either by the files that the line markers name, or by the text itself.
-static void declare_input(const char *path, uint64_t checksum) {
-  if (mkdeps *dependencies = cpp_get_deps(parse_in))
-    deps_add_dep(dependencies, path);
-  if (flag_preprocess_only) {
-    print_line_marker(path);
-    print_line_marker(xasprintf("<sprof %016" PRIx64 ">", checksum));
+static uint64_t hash_file(const char *path, uint64_t seed) {
+  SPROF_CLEANUP(sprof_file_deinit) sprof_file file{};
+  return succeeded(sprof_file_init(&file, path)) ? sprof_hash(file.data, file.size, seed) : seed;
+}
+
+// Of all that decides the object, beside the command line and the preprocessed tokens.
+static uint64_t checksum_inputs() {
+  uint64_t checksum = hash_file(loader.path, unit.store ? sprof_store_checksum(unit.store) : 0);
+  return settings.remap ? hash_file(settings.remap, checksum) : checksum;
+}
+
+// sccache starts each compiler with a job server in Cargo's variable, and without make's.
+static bool prints_for_sccache() {
+  return !asm_file_name && getenv("CARGO_MAKEFLAGS") && !getenv("MAKEFLAGS");
+}
+
+static bool prints_for_ccache() {
+  return asm_file_name && startswith(lbasename(asm_file_name), "cpp_stdout");
+}
+
+// A line of blanks, so that no harm is done if the reader is not sccache after all.
+static void print_as_blanks(uint64_t checksum) {
+  for (int bit = 0; bit < 64; bit++)
+    putchar(checksum >> bit & 1 ? '\t' : ' ');
+  putchar('\n');
+}
+
+// A cache keys an object either by the files that the line markers name, or by the text itself.
+// -P leaves out the markers. Its text must stay as it is, unless a cache asked for it.
+static void declare_in_text() {
+  if (prints_for_ccache())
+    flag_no_line_commands = false;
+  if (!flag_no_line_commands) {
+    for (const char *path : {settings.profile, settings.remap, loader.path})
+      if (path)
+        print_line_marker(path);
+    print_line_marker(xasprintf("<sprof %016" PRIx64 ">", checksum_inputs()));
+  } else if (prints_for_sccache()) {
+    // The source's name is missing from such text too, and it tells static functions apart.
+    print_as_blanks(
+        sprof_hash(main_input_filename, strlen(main_input_filename), checksum_inputs()));
   }
 }
 
@@ -56,10 +111,14 @@ static void declare_input(const char *path, uint64_t checksum) {
 static void declare_inputs(void *, void *) {
   if (cpp_get_options(parse_in)->preprocessed)
     return;
-  declare_input(settings.profile, sprof_store_checksum(unit.store));
-  SPROF_CLEANUP(sprof_file_deinit) sprof_file rules{};
-  if (settings.remap && succeeded(sprof_file_init(&rules, settings.remap)))
-    declare_input(settings.remap, sprof_hash(rules.data, rules.size, 0));
+  // ccache's depend mode knows of no other files, but for a plugin that is given by its path.
+  if (mkdeps *dependencies = cpp_get_deps(parse_in))
+    for (const char *path :
+         {settings.profile, settings.remap, loader.searched_for ? loader.path : nullptr})
+      if (path)
+        deps_add_dep(dependencies, path);
+  if (flag_preprocess_only && !flag_no_output && cpp_get_options(parse_in)->lang != CLK_ASM)
+    declare_in_text();
 }
 
 static void declare_fortran_inputs(void *, void *) {
@@ -71,8 +130,9 @@ static void declare_fortran_inputs(void *, void *) {
 }
 
 void fit_into_build() {
+  find_loader();
   forget_paths();
-  if (settings.profile && &parse_in)
+  if (&parse_in)
     register_callback(settings.name, PLUGIN_PRAGMAS, declare_inputs, nullptr);
   if (settings.profile && &gfc_cpp_add_dep)
     register_callback(settings.name, PLUGIN_START_UNIT, declare_fortran_inputs, nullptr);

@@ -2,13 +2,23 @@
 // loaded it, in the folder sprof-gcc beside it, and hands over.
 #include <dlfcn.h>
 #include <errno.h>
+#include <fcntl.h>
 #include <libgen.h>
 #include <limits.h>
+#include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/param.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
+#include "compiler.h"
+
 #define EXPORTED __attribute__((visibility("default")))
+
+enum { VERSION_SIZE = 32 };
 
 // How GCC's struct plugin_gcc_version begins, in every release.
 struct gcc_version {
@@ -33,21 +43,48 @@ static const char *find_own_folder(char buffer[PATH_MAX]) {
              : NULL;
 }
 
+// The version of GCC that a build names, or "" if it names none. False if it cannot be read.
+static bool read_version(const char *path, char version[static VERSION_SIZE]) {
+  struct stat status;
+  int fd = open(path, O_RDONLY | O_CLOEXEC);
+  if (fd < 0)
+    return false;
+  size_t size = fstat(fd, &status) ? 0 : (size_t)status.st_size;
+  char *bytes = mmap(NULL, size, PROT_READ, MAP_PRIVATE, fd, 0);
+  close(fd);
+  *version = '\0';
+  if (bytes == MAP_FAILED)
+    return true;
+  const char *found = memmem(bytes, size, BUILT_FOR, strlen(BUILT_FOR));
+  if (found) {
+    found += strlen(BUILT_FOR);
+    snprintf(version, VERSION_SIZE, "%.*s", (int)MIN(bytes + size - found, VERSION_SIZE), found);
+  }
+  munmap(bytes, size);
+  return true;
+}
+
+// Merely loading a build for another GCC would run its constructors, or fail on a missing symbol.
 static init_function *load(const char *path, const char *version, const char *target) {
-  void *build = dlopen(path, RTLD_NOW);
-  init_function *init = build ? (init_function *)dlsym(build, "plugin_init") : NULL;
-  if (init)
-    return init;
-  const char *driver = getenv("COLLECT_GCC");
-  if (access(path, F_OK))
-    fprintf(stderr, "sprof: %s: the plugin has not been built for GCC %s on %s", path, version,
-            target);
-  else
-    fprintf(stderr, "sprof: %s", dlerror());
-  fprintf(stderr,
-          "; in sprof's source folder, run 'make GCC=%s', and 'make install' if you use an "
-          "installed sprof\n",
-          driver ? driver : "/path/to/gcc");
+  char fitting[VERSION_SIZE];
+  if (!read_version(path, fitting)) {
+    if (errno == ENOENT)
+      fprintf(stderr, "sprof: %s: the plugin has not been built for GCC %s on %s", path, version,
+              target);
+    else
+      fprintf(stderr, "sprof: %s: %s", path, strerror(errno));
+  } else if (!*fitting) {
+    fprintf(stderr, "sprof: %s: this is damaged, or was built from an older sprof", path);
+  } else if (strcmp(fitting, version) != 0) {
+    fprintf(stderr, "sprof: %s: this was built for GCC %s, not for GCC %s", path, fitting, version);
+  } else {
+    void *build = dlopen(path, RTLD_NOW);
+    init_function *init = build ? (init_function *)dlsym(build, "plugin_init") : NULL;
+    if (init)
+      return init;
+    fprintf(stderr, "sprof: the plugin does not fit this build of GCC %s (%s)", version, dlerror());
+  }
+  fprintf(stderr, REMEDY_FORMAT, DRIVER_NAME);
   return NULL;
 }
 

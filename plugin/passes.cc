@@ -1,21 +1,37 @@
 // Makes GCC passes of plain functions.
 #include "plugin.h"
 
+static const char *step_of(const pass_plan &plan) {
+  return strchr(plan.name, '-') + 1;
+}
+
+// GCC reads its own -fdump options before any plugin's passes exist.
+static void request_dump(const opt_pass *pass) {
+  dump_file_info *dump = g->get_dumps()->get_dump_file_info(pass->static_pass_number);
+  if (dump->pstate)
+    return;
+  dump->pstate = -1;
+  dump->pflags |= TDF_UID | MSG_ALL_KINDS | MSG_ALL_PRIORITIES;
+}
+
 namespace {
 
 template <class Base> struct planned_pass final : Base {
   template <class... Hooks>
   planned_pass(const pass_data &data, const pass_plan &plan, Hooks... hooks)
-      : Base(data, g, hooks...), run(plan.run) {}
-  bool gate(function *) override {
-    return !seen_error();
+      : Base(data, g, hooks...), plan(plan) {}
+  bool gate(function *fn) override {
+    adopt_arguments(plan.type == GIMPLE_PASS || plan.type == RTL_PASS ? fn : nullptr);
+    if (settings.dump && plan.name[0] != '*')
+      request_dump(this);
+    return !seen_error() && (!plan.optional || step_is_enabled(step_of(plan)));
   }
   unsigned execute(function *fn) override {
-    return run(fn);
+    return plan.run(fn);
   }
 
 private:
-  unsigned (*run)(function *);
+  const pass_plan &plan;
 };
 
 } // namespace
@@ -42,10 +58,6 @@ static opt_pass *create_pass(const pass_plan &plan) {
     return new planned_pass<ipa_opt_pass_d>(data, plan, nullptr, nullptr, nullptr, nullptr, nullptr,
                                             nullptr, 0, nullptr, nullptr);
   }
-}
-
-static const char *step_of(const pass_plan &plan) {
-  return strchr(plan.name, '-') + 1;
 }
 
 // Calls `visit` on each name that `disable=` lists, until one makes it true.
@@ -75,12 +87,6 @@ bool add_passes(const pass_plan *plans, size_t count) {
       continue;
     register_pass_info placement = {create_pass(*plan), plan->reference, 1, plan->position};
     register_callback(settings.name, PLUGIN_PASS_MANAGER_SETUP, nullptr, &placement);
-    // GCC reads its own -fdump options before any plugin's passes exist.
-    if (settings.dump && plan->name[0] != '*') {
-      dump_file_info *dump = g->get_dumps()->get_dump_file_info(placement.pass->static_pass_number);
-      dump->pstate = -1;
-      dump->pflags |= TDF_UID | MSG_ALL_KINDS | MSG_ALL_PRIORITIES;
-    }
   }
   return !has_steps || !any_disabled([&](const char *name, size_t length) {
     for (const pass_plan *plan = plans; plan < plans + count; plan++)

@@ -47,7 +47,7 @@ static const pass_plan profile_passes[] = {
 static const char help[] = "profile=FILE, remap=FILE, disable=STEP[,STEP...], small-code, "
                            "no-hint-warnings, dump";
 
-static bool read_argument(const plugin_argument &argument) {
+bool read_argument(const plugin_argument &argument) {
   static const struct {
     const char *key;
     const char **text;
@@ -63,8 +63,12 @@ static bool read_argument(const plugin_argument &argument) {
   for (const auto &option : known) {
     if (strcmp(option.key, argument.key) != 0)
       continue;
-    if (option.text && argument.value && *argument.value)
-      return (*option.text = argument.value);
+    if (option.text && argument.value && *argument.value) {
+      bool adds = option.text == &settings.disabled && settings.disabled;
+      *option.text =
+          adds ? concat(settings.disabled, ",", argument.value, nullptr) : argument.value;
+      return true;
+    }
     if (option.flag && !argument.value)
       return (*option.flag = true);
     error(option.text ? "%<-fplugin-arg-%s-%s%> needs a value"
@@ -107,9 +111,12 @@ static void on_finish(void *, void *) {
     write_code_map();
 }
 
-int plugin_init(plugin_name_args *plugin, plugin_gcc_version *) {
+int plugin_init(plugin_name_args *plugin, plugin_gcc_version *version) {
+  if (!fits_compiler(version))
+    return 1;
   static plugin_info information = {SPROF_VERSION, help};
   settings.name = plugin->base_name;
+  settings.file = plugin->full_name;
   register_callback(settings.name, PLUGIN_INFO, nullptr, &information);
   for (int i = 0; i < plugin->argc; i++)
     if (!read_argument(plugin->argv[i]))
@@ -121,6 +128,7 @@ int plugin_init(plugin_name_args *plugin, plugin_gcc_version *) {
     exit(FATAL_EXIT_CODE);
 
   fit_into_build();
+  carry_arguments(plugin);
   register_callback(settings.name, PLUGIN_START_UNIT, on_start, nullptr);
   register_callback(settings.name, PLUGIN_ALL_IPA_PASSES_START, on_parsed, nullptr);
   register_callback(settings.name, PLUGIN_FINISH_UNIT, on_finish, nullptr);

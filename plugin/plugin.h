@@ -8,6 +8,7 @@
 
 struct plugin_settings {
   const char *name; // the plugin's, as GCC knows it
+  const char *file; // what GCC gave to dlopen
   const char *profile, *remap;
   const char *disabled; // names of steps, separated by commas
   bool dump, small_code, quiet_hints;
@@ -18,6 +19,24 @@ extern plugin_settings settings;
 // build.cc
 
 void fit_into_build();
+
+// compiler.cc
+
+// Says why not.
+bool fits_compiler(const plugin_gcc_version *running);
+
+// plugin.cc
+
+// Into `settings`. False after an error.
+bool read_argument(const plugin_argument &argument);
+
+// link.cc
+
+void carry_arguments(const plugin_name_args *plugin);
+
+// At link time, makes `settings` the link's own with the arguments that `fn` was compiled with, or
+// for NULL with those of all functions.
+void adopt_arguments(function *fn);
 
 // passes.cc
 

@@ -19,6 +19,9 @@ for lto in -fno-lto -flto; do
   check "$lto: can be recorded again" can_be_recorded ./app 7
   if [[ $lto == -flto ]]; then
     check "the library's link has the profile" grep -q 'lto1 .*-fplugin-arg-sprof-profile=.*app.sprof' link.log
+    make -s clean && make -s libtally.la CFLAGS="$flags -fplugin-arg-sprof-dump"
+    check "and the plugin's other arguments" compgen -G '.libs/libtally*ltrans*.sprof-plt'
+    make -s
   fi
   cp ../second.sprof ../app.sprof && newer ../app.sprof app
   make -s

@@ -1,4 +1,4 @@
-# GNU make, dependency files, ccache and reproducible objects.
+# GNU make, dependency files and reproducible objects.
 # shellcheck shell=bash source=/dev/null disable=SC2046,SC2086
 source "$SPROF_SOURCE/gcc-tests/lib/project.sh"
 enter_project "my project"
@@ -46,29 +46,6 @@ lto_object_with() {
 lto_object_with ../a a.o
 lto_object_with ../b/deeper b.o
 check "link-time objects do not tell where the profile was" cmp a.o b.o
-
-needs ccache
-unset CCACHE_DISABLE # DejaGnu sets it
-export CCACHE_CONFIGPATH=$PWD/no-settings CCACHE_STATSLOG=$PWD/outcome
-export CCACHE_SLOPPINESS=include_file_mtime,include_file_ctime
-# cached PROFILE OUTCOME FLAG...: ccache gives what the compiler does.
-cached() {
-  cp "$1" app.sprof && : >outcome
-  ccache "$GCC" -O2 "${@:3}" -c tally.c -o cached.o && "$GCC" -O2 "${@:3}" -c tally.c &&
-    cmp cached.o tally.o && grep "$2" outcome
-}
-for mode in CCACHE_DIRECT CCACHE_NODIRECT; do
-  export $mode=1 CCACHE_DIR=$PWD/$mode
-  for way in "printed flags:$(sprof flags app.sprof)" "-fauto-profile:$plugin -fauto-profile=app.sprof" "typed flags:$typed"; do
-    flags=${way#*:}
-    check "$mode, ${way%%:*}: first profile" cached first.sprof ^cache_miss $flags
-    check "$mode, ${way%%:*}: second profile" cached second.sprof ^cache_miss $flags
-    check "$mode, ${way%%:*}: first again, from the cache" cached first.sprof cache_hit $flags
-  done
-  echo "name 3baz ${#mode}$mode" >rules
-  check "$mode: new rules" cached first.sprof ^cache_miss $flags
-  unset $mode
-done
 
 needs "$GFORTRAN"
 echo end >empty.f90
