@@ -11,19 +11,32 @@ function(_sprof_enable)
     return()
   endif()
 
-  set(arguments ${SPROF_PROFILE})
-  if(SPROF_REMAP)
-    list(APPEND arguments --remap "${SPROF_REMAP}")
-  endif()
   foreach(language C CXX Fortran)
     if(CMAKE_${language}_COMPILER_LOADED AND NOT CMAKE_${language}_COMPILER_ID STREQUAL "GNU")
       message(FATAL_ERROR "sprof is a plugin for GCC, but the ${language} compiler is "
                           "${CMAKE_${language}_COMPILER}; set CMAKE_${language}_COMPILER")
     endif()
   endforeach()
-  execute_process(COMMAND "${SPROF_EXECUTABLE}" flags ${arguments}
-    WORKING_DIRECTORY "${CMAKE_SOURCE_DIR}" RESULT_VARIABLE status
-    OUTPUT_VARIABLE flags ERROR_VARIABLE problem OUTPUT_STRIP_TRAILING_WHITESPACE)
+
+  # A path must never pass through a list, which would split it at a semicolon. As an absolute one,
+  # it is also taken for neither an option nor a keyword.
+  foreach(file PROFILE REMAP)
+    set(${file} "${SPROF_${file}}")
+    if(NOT "${${file}}" MATCHES "^(/|$)")
+      set(${file} "${CMAKE_SOURCE_DIR}/${${file}}")
+    endif()
+  endforeach()
+  set(results RESULT_VARIABLE status OUTPUT_VARIABLE flags ERROR_VARIABLE problem
+    OUTPUT_STRIP_TRAILING_WHITESPACE)
+  if(PROFILE AND REMAP)
+    execute_process(COMMAND "${SPROF_EXECUTABLE}" flags "${PROFILE}" --remap "${REMAP}" ${results})
+  elseif(PROFILE)
+    execute_process(COMMAND "${SPROF_EXECUTABLE}" flags "${PROFILE}" ${results})
+  elseif(REMAP)
+    message(FATAL_ERROR "SPROF_REMAP needs a profile; set SPROF_PROFILE")
+  else()
+    execute_process(COMMAND "${SPROF_EXECUTABLE}" flags ${results})
+  endif()
   if(NOT status EQUAL 0)
     message(FATAL_ERROR "${SPROF_EXECUTABLE} flags failed: ${problem}")
   endif()

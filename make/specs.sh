@@ -4,7 +4,8 @@ escaped=$(printf '%s\n' "$1" | LC_ALL=C sed 's|[^[:alnum:]/._-]|\\&|g')
 cat <<END
 # libtool drops -fplugin and its arguments when it links a library, where link-time optimization
 # needs them. It keeps -specs and -fprofile-dir, which means nothing without instrumentation.
+# The warning option is meant for Clang's tools, and GCC would remark on it after any warning.
 *self_spec:
-+ %{!fplugin=*:-fplugin=$escaped/sprof.so %{fprofile-dir=sprof=*:-fplugin-arg-sprof-profile=%*}}
++ %<Wno-unused-command-line-argument %{!fplugin=*:-fplugin=$escaped/sprof.so %{fprofile-dir=sprof=*:-fplugin-arg-sprof-profile=%*}}
 
 END

@@ -33,3 +33,21 @@ for lto in false true; do
   CFLAGS=$flags meson setup --buildtype=release -Db_lto=$lto "meson-$lto"
   follows_profile "Meson, LTO $lto" "meson-$lto"
 done
+
+# names_both PROFILE RULES: CMake's commands lead to these files.
+names_both() {
+  cp first.sprof "./$1" && echo "name 3foo 3bar" >"./$2"
+  configure cmake -DSPROF_PROFILE="$1" -DSPROF_REMAP="$2" &&
+    [[ $(ninja -C cmake -t commands app) =~ sprof-profile=([^ ]*).*sprof-remap=([^ ]*) ]] &&
+    [[ ${BASH_REMATCH[1]} -ef ./$1 && ${BASH_REMATCH[2]} -ef ./$2 ]]
+}
+# shellcheck disable=SC2016
+for name in 'a;b' '[a;' '${a} $<b> "c" \d #e' -a $'\xff' $'\xc2\xa0'; do
+  check "CMake, with files named ${name@Q}" names_both "$name.sprof" "$name.rules"
+done
+check "CMake, with files named like its own words" names_both COMMAND OFF
+
+cp first.sprof $'\xff.sprof'
+CFLAGS=$(sprof flags $'\xff.sprof') meson setup --buildtype=release meson-odd
+ninja -C meson-odd
+check "Meson, with a name that is not UTF-8" optimized_by first.sprof meson-odd/{app,libtally.so}

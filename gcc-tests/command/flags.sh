@@ -42,6 +42,25 @@ check "odd paths, through make" make -s -B -f plain.mk CFLAGS="-O2 $flags"
 check "with the profile replaced meanwhile" optimized_by other.sprof app
 check "odd paths, in dependency files" make -q -f plain.mk
 
+cp app.sprof été.sprof
+check "letters beyond ASCII need no link" grep -F /été.sprof <(sprof flags été.sprof)
+
+# with_build SCRIPT: compiles with builds of the plugin that this sed script has edited.
+with_build() {
+  local build
+  for build in "$SPROF_BUILD"/sprof-gcc/*.so; do sed "$1" "$build" >"$odd/tool/sprof-gcc/${build##*/}"; done
+  compile $("$odd/tool/sprof" flags)
+}
+version=$("$GCC" -dumpfullversion)
+date=$(sed -n 's/.* datestamp\[\] = "\(.*\)";/\1/p' "$("$GCC" -print-file-name=plugin)/include/plugin-version.h")
+remedy="'make GCC=$GCC'"
+check "a build for another GCC is refused before its symbols are looked up" \
+  exits 1 "built for GCC 99\..*, not for GCC $version;.*$remedy" \
+  with_build 's/built for GCC ../built for GCC 99/; s/global_options/absent_options/g'
+check "so is one for another snapshot" exits 1 "of 19990101, does not fit .* of $date;.*$remedy" \
+  with_build "s/$date/19990101/g"
+check "and an empty file" exits 1 "damaged.*$remedy" with_build d
+
 rm "$odd"/tool/sprof-gcc/*.so
 check "a missing build names the command that makes it" \
   exits 1 "has not been built for GCC .*'make GCC=$GCC'" compile $("$odd/tool/sprof" flags)

@@ -15,8 +15,9 @@ unpack() { for package in ../*.deb; do dpkg-deb --extract "$package" ../root; do
 has_map() { readelf -SW "$1" | grep -F .debug.sprof; }
 
 enter_package first
-build
+SHIP_FLAGS=yes build
 unpack
+check "the flags that it ships work without sprof" ships_clean_flags ../root
 check "the shipped program has no block map" fails has_map ../root/usr/bin/app
 export LD_LIBRARY_PATH=$home/first/root/usr/lib SPROF_DEBUG_PATH=$home/first/root/usr/lib/debug
 check "the dbgsym package has it, after dwz" can_be_recorded ../root/usr/bin/app 7
@@ -33,6 +34,14 @@ check "packages are equal in different folders" diff <(cat ../*.deb | cksum) <(c
 unpack
 SPROF_DEBUG_PATH=$PWD/../root/usr/lib/debug
 check "the package's files are optimized" optimized_by "$home/app.sprof" ../root/usr/{bin,lib/libtally.so.1}
+
+enter_package "flags, it's (odd)"
+cp "$home/app.sprof" debian/profile.sprof
+# dpkg's own option would bring in the folder's name unquoted.
+DEB_BUILD_MAINT_OPTIONS=reproducible=-fixfilepath,-fixdebugpath SHIP_FLAGS=yes build >log
+unpack
+check "a build in an odd folder is optimized" grep '100.00% matched' log
+check "its flags work without the profile" ships_clean_flags ../root
 
 enter_package rewritten
 cp "$home/app.sprof" debian/profile.sprof

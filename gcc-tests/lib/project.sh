@@ -27,6 +27,17 @@ can_be_recorded() {
     sprof show again.sprof >shown && grep ' main (.*app.c' shown && grep ' tally (.*tally.c' shown
 }
 
+# ships_clean_flags ROOT: what package.mk installs under SHIP_FLAGS has the distribution's flags, and
+# needs neither sprof nor a profile.
+ships_clean_flags() {
+  local shipped flags
+  for shipped in "$("$1/usr/bin/tally-config")" "$(<"$1/usr/lib/tally.flags")"; do
+    read -ra flags <<<"$shipped"
+    [[ $shipped == *-O2* && $shipped != *sprof* ]] &&
+      exits 0 '^$' "$GCC" "${flags[@]}" -Werror "$INPUTS"/project/{app,tally}.c -o "$1/user" || return
+  done
+}
+
 # newer FILE THAN: makes FILE newer, whatever the clock's grain.
 newer() { until [[ $1 -nt $2 ]]; do sleep 0.01 && touch "$1"; done; }
 
@@ -43,6 +54,7 @@ copy_sprof() {
 
 # install_sprof PREFIX: puts that installation first on the PATH.
 install_sprof() {
+  needs pod2man
   copy_sprof source
   make -s -C source install GCC="$GCC" prefix="$1"
   PATH=$1/bin:$PATH

@@ -12,7 +12,7 @@ unless (get_buildoption('nosprof') || get_buildoption('noopt')) {
 		my $value = $ENV{$name} // '';
 		$ENV{$name} = "$value $flags" if index($value, $flags) < 0;
 	}
-	insert_after('dh_fixperms', 'dh_sprof') if @profile;
+	insert_before('dh_compress', 'dh_sprof');
 }
 
 1;

@@ -29,11 +29,7 @@ static void paths_deinit(struct paths *paths) {
 }
 
 static struct sprof_error *find_paths(const struct request *request, struct paths *ret) {
-  SPROF_AUTO char *self = realpath("/proc/self/exe", NULL);
-  if (!self)
-    return sprof_error_system("cannot find the plugin without /proc/self/exe");
-  *strrchr(self, '/') = '\0';
-  SPROF_TRY(plain_path(self, &ret->home));
+  SPROF_TRY(plain_plugin_folder(&ret->home));
   if (request->profile)
     SPROF_TRY(plain_path(request->profile, &ret->profile));
   return request->remap ? plain_path(request->remap, &ret->remap) : NULL;
@@ -49,7 +45,9 @@ static void print_flags(const struct paths *paths) {
   printf(" -specs=%s/sprof.specs", paths->home);
   if (paths->profile)
     printf(" -fprofile-dir=sprof=%s", paths->profile);
-  putchar('\n');
+  // Clang's tools read GCC's commands, and under -Werror refuse the last two. The specs hide this
+  // option from GCC. 'sprof scrub' relies on its coming last.
+  puts(" -Wno-unused-command-line-argument");
 }
 
 static struct sprof_error *check_rereadable(const char *path) {

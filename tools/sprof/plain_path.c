@@ -4,19 +4,42 @@
 #include <errno.h>
 #include <inttypes.h>
 #include <libiberty/libiberty.h>
-#include <stdbool.h>
+#include <limits.h>
+#include <locale.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
+#include <wchar.h>
+#include <wctype.h>
 
 #include "sprof/bytes.h"
 
+bool is_plain_byte(unsigned char byte) {
+  return byte >= 0x80 || isalnum(byte) || (byte && strchr("/._+-~@", byte));
+}
+
+// Tools written in Python reject bytes that are not UTF-8, and split words at Unicode's spaces.
+static bool has_only_letters_beyond_ascii(const char *path) {
+  locale_t unicode = newlocale(LC_CTYPE_MASK, "C.UTF-8", NULL), before = uselocale(unicode);
+  mbstate_t state = {0};
+  for (size_t length = 0; *path; path += length) {
+    wchar_t character;
+    length = mbrtowc(&character, path, MB_LEN_MAX, &state);
+    if (length > MB_LEN_MAX || (length > 1 && !iswalnum(character)))
+      break;
+  }
+  uselocale(before);
+  if (unicode)
+    freelocale(unicode);
+  return !*path;
+}
+
 static bool is_plain(const char *path) {
-  for (const unsigned char *at = (const unsigned char *)path; *at; at++)
-    if (*at < 0x80 && !isalnum(*at) && !strchr("/._+-~@", *at))
+  for (const char *at = path; *at; at++)
+    if (!is_plain_byte(*at))
       return false;
-  return path[0] == '/';
+  return path[0] == '/' && has_only_letters_beyond_ascii(path);
 }
 
 // The last component stays as it is: it may be a link that is later pointed at a newer profile.
@@ -65,4 +88,12 @@ struct sprof_error *plain_path(const char *path, char **ret) {
     return sprof_error_system("cannot make the link %s to %s", link, target);
   *ret = xstrdup(link);
   return NULL;
+}
+
+struct sprof_error *plain_plugin_folder(char **ret) {
+  SPROF_AUTO char *self = realpath("/proc/self/exe", NULL);
+  if (!self)
+    return sprof_error_system("cannot find the plugin without /proc/self/exe");
+  *strrchr(self, '/') = '\0';
+  return plain_path(self, ret);
 }

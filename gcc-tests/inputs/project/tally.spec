@@ -20,8 +20,9 @@ cp %{_sourcedir}/*.[ch] %{_sourcedir}/package.mk .
 make -f package.mk
 
 %install
+%set_build_flags
 make -f package.mk install DESTDIR=%{buildroot}
 
 %files
-/usr/bin/app
-/usr/lib/libtally.so.1
+/usr/bin/*
+/usr/lib/*tally*
