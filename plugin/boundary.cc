@@ -76,6 +76,12 @@ static void keep_recursion_whole() {
 unsigned save_counts(function *) {
   if (BUILDING_GCC_MAJOR == 12)
     keep_recursion_whole();
+  // A clone holds the addresses that its callers passed.
+  hash_set<cgraph_node *> helpers;
+  find_helpers_of_sections(&helpers);
+  for (cgraph_node *helper : helpers)
+    if (profile_info && !has_named_section(helper))
+      forbid_cloning(helper->decl);
   saved = new saved_counts;
   saved->on_copy = symtab->add_edge_duplication_hook(copy_saved, nullptr);
   saved->on_removal = symtab->add_edge_removal_hook(forget_saved, nullptr);
@@ -129,11 +135,22 @@ static void restore_counts() {
   delete saved;
 }
 
+static bool is_inlined_without_profile(cgraph_edge *call, cgraph_node *callee) {
+  return estimate_edge_growth(call) <= size_inlined_without_profile(callee->decl) ||
+         (callee->local && callee->callers && !callee->callers->next_caller);
+}
+
 static const char *reason_to_keep(cgraph_edge *call) {
   cgraph_node *callee = call->callee->ultimate_alias_target();
   if (!callee->definition || DECL_DISREGARD_INLINE_LIMITS(callee->decl) ||
       DECL_EXTERNAL(callee->decl) || !ipa_size_summaries->get(callee) ||
       lookup_attribute("flatten", DECL_ATTRIBUTES(call->caller->decl)))
+    return nullptr;
+  if (leaves_its_section(callee, call->caller) || looks_at_its_frame(callee))
+    return has_counts(call->caller) && !is_inlined_without_profile(call, callee)
+               ? "it has a section of its own, or looks at its frame"
+               : nullptr;
+  if (has_named_section(call->caller))
     return nullptr;
   if (!call->caller->count.ipa_p() && is_hot_within(callee))
     return "it has hot loops, and its caller has no samples";

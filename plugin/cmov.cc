@@ -56,7 +56,8 @@ static bool fits_register(tree type) {
 // Whether nobody can tell that it ran. Most floating-point arithmetic may raise a flag.
 static bool is_harmless(gimple *statement) {
   return is_gimple_assign(statement) && !gimple_vuse(statement) &&
-         !gimple_has_side_effects(statement) && !gimple_could_trap_p(statement);
+         !gimple_has_side_effects(statement) && !gimple_could_trap_p(statement) &&
+         !(flag_trapping_math && converts_from_float(statement));
 }
 
 // A constant that is tested or returned is a flag. The surprise would only move to its own test.
@@ -114,8 +115,13 @@ struct hammock {
       return INFINITY;
     if (!SCALAR_FLOAT_TYPE_P(type))
       return 1;
-    // SSE picks by a mask, which only a comparison of the same type gives.
-    return TYPE_MODE(type) == TYPE_MODE(compared) ? 3 : INFINITY;
+    // SSE picks by a mask, which only a comparison of the same type gives. Where the source orders
+    // its operands quietly, as isless does, that comparison would raise "invalid" for a NaN.
+    tree_code code = gimple_cond_code(test);
+    bool is_quiet =
+        code == UNLT_EXPR || code == UNLE_EXPR || code == UNGT_EXPR || code == UNGE_EXPR;
+    return TYPE_MODE(type) == TYPE_MODE(compared) && !(is_quiet && flag_trapping_math) ? 3
+                                                                                       : INFINITY;
   }
 
   // The instructions that flattening adds to each execution; infinite if it is impossible.

@@ -5,6 +5,7 @@
 
 // clang-format off
 #include <cmath>
+#include <utility>
 #include <gcc-plugin.h>
 #include <bversion.h>
 #include <backend.h>
@@ -23,6 +24,7 @@
 #include <alloc-pool.h>
 #include <attribs.h>
 #include <builtins.h>
+#include <calls.h>
 #include <cfganal.h>
 #include <cfgloop.h>
 #include <cfgrtl.h>
@@ -34,10 +36,13 @@
 #include <gimple-fold.h>
 #include <gimple-predict.h>
 #include <gimple-walk.h>
+#include <graphds.h>
 #include <langhooks.h>
 #include <opts.h>
 #include <output.h>
 #include <profile.h>
+#include <regs.h>
+#include <function-abi.h>
 #include <sreal.h>
 #include <symbol-summary.h>
 #include <toplev.h>
@@ -47,6 +52,7 @@
 #include <tree-into-ssa.h>
 #include <tree-pretty-print.h>
 #include <tree-ssa-loop-niter.h>
+#include <tree-ssa-propagate.h>
 #include <tree-vrp.h>
 #include <value-prof.h>
 #if BUILDING_GCC_MAJOR >= 14
@@ -102,6 +108,52 @@ inline void warn_but_never_fail(location_t location, const char *message) {
   global_dc->warning_as_error_requested = false;
   warning_at(location, 0, "sprof: %s", message);
   global_dc->warning_as_error_requested = promoted;
+#endif
+}
+
+// GCC calls this hook on each diagnostic just before it asks whether its option is on.
+#if BUILDING_GCC_MAJOR >= 16
+using diagnostic_context = diagnostics::context;
+using diagnostic_info = diagnostics::diagnostic_info;
+using hook_context = const diagnostic_context &;
+#else
+using hook_context = diagnostic_context *;
+#endif
+using locations_hook = void (*)(hook_context, diagnostic_info *);
+
+#if BUILDING_GCC_MAJOR >= 14
+// The hook has a setter but no getter. An explicit instantiation may name a private member.
+locations_hook &locations_hook_of(diagnostic_context *context);
+template <locations_hook diagnostic_context::*hook> struct hook_access {
+  friend locations_hook &locations_hook_of(diagnostic_context *context) {
+    return context->*hook;
+  }
+};
+template struct hook_access<&diagnostic_context::m_set_locations_cb>;
+#else
+inline locations_hook &locations_hook_of(diagnostic_context *context) {
+  return context->set_locations_cb;
+}
+#endif
+
+inline int &option_of(diagnostic_info *diagnostic) {
+#if BUILDING_GCC_MAJOR >= 16
+  return diagnostic->m_option_id.m_idx;
+#elif BUILDING_GCC_MAJOR == 15
+  return diagnostic->option_id.m_idx;
+#else
+  return diagnostic->option_index;
+#endif
+}
+
+// One without is only a pass asking whether a warning would be given.
+inline bool has_message(const diagnostic_info *diagnostic) {
+#if BUILDING_GCC_MAJOR >= 16
+  return diagnostic->m_message.m_format_spec;
+#elif BUILDING_GCC_MAJOR >= 14
+  return diagnostic->message.m_format_spec;
+#else
+  return diagnostic->message.format_spec;
 #endif
 }
 

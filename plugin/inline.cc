@@ -23,7 +23,10 @@ struct inliner {
   queue_type queue{sreal::min()};
   hash_map<cgraph_edge *, fibonacci_node<sreal, cgraph_edge> *> queued;
   double program_time;
+  hash_set<cgraph_node *> recursive;
 
+  bool stack_fits(cgraph_edge *call, cgraph_node *callee);
+  double yield_of(cgraph_edge *call);
   void consider(cgraph_edge *call);
   void consider_calls_of(cgraph_node *node);
   void run();
@@ -62,24 +65,27 @@ static bool is_allowed(cgraph_edge *call) {
   return callee->definition && available > AVAIL_INTERPOSABLE && summary && summary->inlinable &&
          !callee->calls_comdat_local && !caller->thunk && !callee->thunk &&
          ipa_fn_summaries->get(caller) && !is_recursive(call, callee) &&
+         !leaves_its_section(callee, caller) && !looks_at_its_frame(callee) &&
          frames_agree(caller->decl, callee->decl) && scrubbing_agrees(caller, callee) &&
          may_inline_boldly(caller->decl, callee->decl) &&
          targetm.target_option.can_inline_p(caller->decl, callee->decl);
 }
 
-static bool stack_fits(cgraph_edge *call, cgraph_node *callee) {
+bool inliner::stack_fits(cgraph_edge *call, cgraph_node *callee) {
   cgraph_node *caller = outermost(call);
   HOST_WIDE_INT more = ipa_fn_summaries->get(callee)->estimated_stack_size;
   HOST_WIDE_INT own = ipa_size_summaries->get(caller)->estimated_self_stack_size;
   HOST_WIDE_INT needed = ipa_get_stack_frame_offset(call->caller) +
                          ipa_size_summaries->get(call->caller)->estimated_self_stack_size + more;
-  return !more || needed <= ipa_fn_summaries->get(caller)->estimated_stack_size ||
-         needed <= opt_for_fn(caller->decl, param_large_stack_frame) ||
+  bool grows = more && needed > ipa_fn_summaries->get(caller)->estimated_stack_size;
+  if (recursive.contains(caller))
+    return !grows && !spills(callee);
+  return !grows || needed <= opt_for_fn(caller->decl, param_large_stack_frame) ||
          needed <= own + own * opt_for_fn(caller->decl, param_stack_frame_growth) / 100;
 }
 
 // The share of the program's time saved for each unit of size; 0 if the call must stay.
-static double yield_of(cgraph_edge *call, double program_time) {
+double inliner::yield_of(cgraph_edge *call) {
   if (!call->count.ipa().nonzero_p() || !call->maybe_hot_p() || !is_allowed(call))
     return 0;
   cgraph_node *callee = call->callee->ultimate_alias_target();
@@ -100,7 +106,7 @@ static sreal key_for(double yield) {
 }
 
 void inliner::consider(cgraph_edge *call) {
-  double yield = queued.get(call) ? 0 : yield_of(call, program_time);
+  double yield = queued.get(call) ? 0 : yield_of(call);
   if (yield >= price_of_size)
     queued.put(call, queue.insert(key_for(yield), call));
 }
@@ -128,7 +134,7 @@ void inliner::run() {
     sreal promised = queue.min_key();
     cgraph_edge *call = queue.extract_min();
     queued.remove(call);
-    double yield = yield_of(call, program_time);
+    double yield = yield_of(call);
     if (yield < price_of_size)
       continue;
     if (key_for(yield) > promised) {
@@ -154,6 +160,7 @@ unsigned inline_hot_calls(function *) {
   inliner inliner;
   inliner.program_time =
       (double)sprof_store_summary(unit.store)->total * count_scale() * time_per_block;
+  find_recursive_functions(&inliner.recursive);
   cgraph_edge_hook_list *hook = symtab->add_edge_removal_hook(forget, &inliner);
   cgraph_node *node;
   FOR_EACH_DEFINED_FUNCTION (node)

@@ -7,45 +7,49 @@ namespace {
 struct feedback_flag {
   signed char cl_optimization::*saved;
   int gcc_options::*global;
-  int level; // at which -O turns it on anyway
-  bool wanted;
 };
 
 } // namespace
 
-static const int never = INT_MAX;
+#define FLAG(name)                                                                                 \
+  { &cl_optimization::x_flag_##name, &gcc_options::x_flag_##name }
 
-#define FLAG(name, level, wanted)                                                                  \
-  { &cl_optimization::x_flag_##name, &gcc_options::x_flag_##name, level, wanted }
-
+// Only what -O2 lacks: where one of -O2's own options is off, GCC had a reason, such as
+// -ffreestanding. Unrolling, peeling and the tracer add code and gain nothing in the mean.
 static const feedback_flag feedback_flags[] = {
-    // These three add code and gain nothing. The tracer also defeats if-conversion.
-    FLAG(unroll_loops, never, false),
-    FLAG(peel_loops, 3, false),
-    FLAG(tracer, never, false),
-    FLAG(cunroll_grow_size, 3, true),
-    FLAG(inline_functions, 2, true),
-    FLAG(ipa_cp, 2, true),
-    FLAG(ipa_cp_clone, 3, true),
-    FLAG(ipa_bit_cp, 2, true),
-    FLAG(predictive_commoning, 3, true),
-    FLAG(split_loops, 3, true),
-    FLAG(unswitch_loops, 3, true),
-    FLAG(gcse_after_reload, 3, true),
-    FLAG(tree_loop_vectorize, 2, true),
-    FLAG(tree_slp_vectorize, 2, true),
-    FLAG(version_loops_for_strides, 3, true),
-    FLAG(tree_loop_distribute_patterns, 2, true),
-    FLAG(loop_interchange, 3, true),
-    FLAG(unroll_jam, 3, true),
-    FLAG(tree_loop_distribution, 3, true),
-    FLAG(profile_reorder_functions, never, true),
+    FLAG(cunroll_grow_size),
+    FLAG(ipa_cp_clone),
+    FLAG(predictive_commoning),
+    FLAG(split_loops),
+    FLAG(unswitch_loops),
+    FLAG(gcse_after_reload),
+    FLAG(loop_interchange),
+    FLAG(version_loops_for_strides),
+    FLAG(unroll_jam),
+    FLAG(tree_loop_distribution),
+    FLAG(profile_reorder_functions),
 };
 
-static bool is_users(const feedback_flag &flag) {
-  bool vectorizes = flag.global == &gcc_options::x_flag_tree_loop_vectorize ||
-                    flag.global == &gcc_options::x_flag_tree_slp_vectorize;
-  return global_options_set.*flag.global || (vectorizes && OPTION_SET_P(flag_tree_vectorize));
+// The options that the command line gives, or would give without -fauto-profile.
+static gcc_options *derive_options(bool auto_profile) {
+  auto_vec<cl_decoded_option> common;
+  for (unsigned i = 0; i < save_decoded_options_count; i++) {
+    size_t index = save_decoded_options[i].opt_index;
+    // Handlers of other options act on more than the structure that they are given.
+    bool wanted = index == OPT_fauto_profile || index == OPT_fauto_profile_
+                      ? auto_profile
+                      : index < N_OPTS && (cl_options[index].flags & CL_COMMON) &&
+                            (cl_options[index].flags & CL_OPTIMIZATION) &&
+                            !(cl_options[index].flags & CL_LANG_ALL);
+    if (!i || wanted)
+      common.safe_push(save_decoded_options[i]);
+  }
+  SPROF_AUTO gcc_options *set = SPROF_NEW(gcc_options, 1);
+  gcc_options *options = SPROF_NEW(gcc_options, 1);
+  init_options_struct(options, set);
+  decode_options(options, set, common.address(), common.length(), UNKNOWN_LOCATION, global_dc,
+                 nullptr);
+  return options;
 }
 
 void take_over_auto_profile() {
@@ -53,20 +57,17 @@ void take_over_auto_profile() {
     return;
   if (!settings.profile)
     settings.profile = auto_profile_file ? auto_profile_file : "fbdata.afdo";
-  flag_auto_profile = false;
-  // Undo what the option implied.
-  for (const feedback_flag &flag : feedback_flags)
-    if (!is_users(flag))
-      global_options.*flag.global = optimize >= flag.level;
-  SET_OPTION_IF_UNSET(&global_options, &global_options_set, flag_vect_cost_model,
-                      optimize >= 3   ? VECT_COST_MODEL_DYNAMIC
-                      : optimize == 2 ? VECT_COST_MODEL_VERY_CHEAP
-                                      : VECT_COST_MODEL_DEFAULT);
-  SET_OPTION_IF_UNSET(&global_options, &global_options_set, flag_branch_probabilities, false);
-  SET_OPTION_IF_UNSET(&global_options, &global_options_set, flag_profile_values, false);
-  SET_OPTION_IF_UNSET(&global_options, &global_options_set, flag_profile_correction, false);
-  SET_OPTION_IF_UNSET(&global_options, &global_options_set, flag_value_profile_transformations,
-                      false);
+  SPROF_AUTO gcc_options *with = derive_options(true);
+  SPROF_AUTO gcc_options *without = derive_options(false);
+  // Undo what the option implied, unless another has overruled that.
+  for (int i = 0; i < N_OPTS; i++) {
+    cl_option_state now, implied, plain;
+    if (cl_options[i].var_type != CLVC_STRING && get_option_state(&global_options, i, &now) &&
+        get_option_state(with, i, &implied) && get_option_state(without, i, &plain) &&
+        now.data == option_flag_var(i, &global_options) &&
+        !memcmp(now.data, implied.data, now.size))
+      memcpy(option_flag_var(i, &global_options), plain.data, now.size);
+  }
 }
 
 static tree options_of(tree decl) {
@@ -82,22 +83,48 @@ void enable_function_flag(signed char cl_optimization::*flag, int *global) {
     TREE_OPTIMIZATION(options_of(node->decl))->*flag = true;
 }
 
+// More loop passes could find a call of memset in the very code that defines it.
+static bool defines_memory_functions() {
+  for (const char *name : {"memset", "memcpy", "memmove", "strlen"})
+    if (const symtab_node *node = symtab_node::get_for_asmname(get_identifier(name));
+        node && node->definition && !DECL_EXTERNAL(node->decl))
+      return true;
+  return false;
+}
+
+static void add_feedback_options(cl_optimization *options) {
+  for (const feedback_flag &flag : feedback_flags)
+    if (!(global_options_set.*flag.global))
+      options->*flag.saved = true;
+  // GCC derives these from others.
+  if (!flag_ipa_cp)
+    options->x_flag_ipa_cp_clone = (signed char)flag_ipa_cp_clone;
+  if ((OPTION_SET_P(flag_unroll_loops) && !flag_unroll_loops) ||
+      (OPTION_SET_P(flag_peel_loops) && !flag_peel_loops))
+    options->x_flag_cunroll_grow_size = (signed char)flag_cunroll_grow_size;
+  if (!flag_reorder_functions)
+    options->x_flag_profile_reorder_functions = (signed char)flag_profile_reorder_functions;
+  if (defines_memory_functions())
+    options->x_flag_tree_loop_distribute_patterns = false;
+  if (!OPTION_SET_P(flag_vect_cost_model))
+    options->x_flag_vect_cost_model = VECT_COST_MODEL_DYNAMIC;
+  align_hot_loops(options);
+}
+
 void use_feedback_options(cgraph_node *node, bool exact) {
   if (lookup_attribute("optimize", DECL_ATTRIBUTES(node->decl)) || !optimize || optimize_debug)
     return;
   // The functions that use them keep these alive: nothing is collected while the profile is loaded.
-  static tree variants[2];
+  static tree variants[2][2];
   if (options_of(node->decl) != optimization_default_node)
     return;
-  if (!variants[exact]) {
-    variants[exact] = copy_node(optimization_default_node);
-    cl_optimization *options = TREE_OPTIMIZATION(variants[exact]);
-    for (const feedback_flag &flag : feedback_flags)
-      if (flag.wanted && !is_users(flag))
-        options->*flag.saved = true;
-    align_hot_loops(options);
-    if (!OPTION_SET_P(flag_vect_cost_model))
-      options->x_flag_vect_cost_model = VECT_COST_MODEL_DYNAMIC;
+  bool grows = optimize >= 2 && !optimize_size && !must_not_be_copied(node->decl);
+  tree &variant = variants[grows][exact];
+  if (!variant) {
+    variant = copy_node(optimization_default_node);
+    cl_optimization *options = TREE_OPTIMIZATION(variant);
+    if (grows)
+      add_feedback_options(options);
     // Recorded targets do better than guessed ones.
     if (!OPTION_SET_P(flag_devirtualize_speculatively))
       options->x_flag_devirtualize_speculatively = false;
@@ -105,7 +132,7 @@ void use_feedback_options(cgraph_node *node, bool exact) {
     if (!exact)
       options->x_flag_profile_partial_training = true;
   }
-  DECL_FUNCTION_SPECIFIC_OPTIMIZATION(node->decl) = variants[exact];
+  DECL_FUNCTION_SPECIFIC_OPTIMIZATION(node->decl) = variant;
 }
 
 bool may_grow(tree decl) {

@@ -1,12 +1,27 @@
-// Hot calls into system libraries go straight through the global offset table, and so save the jump
-// in the procedure linkage table. Such a function is then bound at start-up and not at its first
-// call, which the profile shows to come anyway.
+// Hot calls into the C and C++ libraries go straight through the global offset table, and so save
+// the jump in the procedure linkage table. Such a function is then bound at start-up and not at its
+// first call. So it must be one that is always there, which no other library's is.
 #include "plugin.h"
 
-static bool is_in_system_library(tree callee) {
+// A shared library need not have been linked with the mathematical library, which may come later.
+static bool is_mathematical(tree callee) {
+  tree type = TREE_TYPE(callee), parameters = TYPE_ARG_TYPES(type);
+  return FLOAT_TYPE_P(TREE_TYPE(type)) || (parameters && FLOAT_TYPE_P(TREE_VALUE(parameters))) ||
+         startswith(linkage_name(callee), "fe");
+}
+
+static bool is_always_there(tree callee) {
+  if (DECL_IS_REPLACEABLE_OPERATOR(callee))
+    return true;
+  // GCC lists the functions of its other run-time libraries after those of the C library.
+  return fndecl_built_in_p(callee, BUILT_IN_NORMAL) &&
+         DECL_FUNCTION_CODE(callee) < BUILT_IN_SYNC_FETCH_AND_ADD_N &&
+         !(flag_shlib && is_mathematical(callee));
+}
+
+static bool may_bind_early(tree callee) {
   return DECL_EXTERNAL(callee) && TREE_PUBLIC(callee) && !DECL_WEAK(callee) &&
-         !targetm.binds_local_p(callee) &&
-         (fndecl_built_in_p(callee) || DECL_IN_SYSTEM_HEADER(callee));
+         !targetm.binds_local_p(callee) && is_always_there(callee);
 }
 
 unsigned bypass_plt(function *fn) {
@@ -18,7 +33,7 @@ unsigned bypass_plt(function *fn) {
       continue;
     for (auto at = gsi_start_bb(block); !gsi_end_p(at); gsi_next(&at)) {
       tree callee = is_gimple_call(gsi_stmt(at)) ? gimple_call_fndecl(gsi_stmt(at)) : NULL_TREE;
-      if (!callee || !is_in_system_library(callee) || is_inexpensive_builtin(callee) ||
+      if (!callee || !may_bind_early(callee) || is_inexpensive_builtin(callee) ||
           lookup_attribute("noplt", DECL_ATTRIBUTES(callee)))
         continue;
       DECL_ATTRIBUTES(callee) =

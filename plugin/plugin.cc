@@ -21,9 +21,15 @@ static const pass_plan map_passes[] = {
 };
 
 static const pass_plan profile_passes[] = {
+    // Early inlining has left the sizes by which GCC will decide.
+    {SIMPLE_IPA_PASS, "*sprof-plain", PASS_POS_INSERT_BEFORE, "profile", keep_plain_inlining,
+     false},
     // Replacing keeps the sub-pass that splits functions by their counts.
     {SIMPLE_IPA_PASS, "sprof", PASS_POS_REPLACE, "profile", load_profile, false},
     {SIMPLE_IPA_PASS, "sprof-sizes", PASS_POS_REPLACE, "profile", nullptr, true},
+    // Functions have been split, and their bodies are still at hand.
+    {SIMPLE_IPA_PASS, "*sprof-spills", PASS_POS_INSERT_BEFORE, "increase_alignment",
+     note_spilling_functions, false},
     // GCC has just derived a threshold of its own.
     {IPA_PASS, "*sprof-threshold", PASS_POS_INSERT_AFTER, "profile_estimate", set_link_threshold,
      false},
@@ -39,6 +45,11 @@ static const pass_plan profile_passes[] = {
      true},
     {GIMPLE_PASS, "sprof-plt", PASS_POS_INSERT_BEFORE, "adjust_alignment", bypass_plt, true},
     {GIMPLE_PASS, "sprof-align", PASS_POS_INSERT_BEFORE, "adjust_alignment", align_hot_code, true},
+    // Constants have been propagated, and nothing has been speculated yet.
+    {GIMPLE_PASS, "*sprof-pin", PASS_POS_INSERT_BEFORE, "ifcombine", pin_conversions, false},
+    // Loops have their final form, and invariants are about to move.
+    {GIMPLE_PASS, "*sprof-loop-pin", PASS_POS_INSERT_BEFORE, "laddress", pin_in_loops, false},
+    {GIMPLE_PASS, "*sprof-unpin", PASS_POS_INSERT_BEFORE, "slsr", remove_pins, false},
     {GIMPLE_PASS, "*sprof-zeros", PASS_POS_INSERT_BEFORE, "vect", doubt_rounded_zeros, false},
     // Last, so that no warning is about a statement that has lost its condition.
     {GIMPLE_PASS, "sprof-cmov", PASS_POS_INSERT_BEFORE, "optimized", remove_erratic_branches, true},
@@ -59,6 +70,7 @@ bool read_argument(const plugin_argument &argument) {
       {"small-code", nullptr, &settings.small_code},
       {"no-hint-warnings", nullptr, &settings.quiet_hints},
       {"dump", nullptr, &settings.dump},
+      {"list-warnings", nullptr, &settings.list_warnings},
   };
   for (const auto &option : known) {
     if (strcmp(option.key, argument.key) != 0)
@@ -122,11 +134,19 @@ int plugin_init(plugin_name_args *plugin, plugin_gcc_version *version) {
     if (!read_argument(plugin->argv[i]))
       exit(FATAL_EXIT_CODE);
   take_over_auto_profile();
+  if (settings.list_warnings) {
+    list_warnings();
+    return 0;
+  }
   // Exiting keeps it to one message: GCC would add that the plugin failed to initialize.
   if (!profile_options_agree() || !open_unit() || !add_passes(map_passes, ARRAY_SIZE(map_passes)) ||
       (settings.profile && !add_passes(profile_passes, ARRAY_SIZE(profile_passes))))
     exit(FATAL_EXIT_CODE);
 
+  if (settings.profile) {
+    keep_only_plain_warnings();
+    avoid_half_vectors();
+  }
   fit_into_build();
   carry_arguments(plugin);
   register_callback(settings.name, PLUGIN_START_UNIT, on_start, nullptr);

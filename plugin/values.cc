@@ -11,7 +11,8 @@ static int profile_id(const sprof_symbol *symbol) {
 
 void set_profile_id(cgraph_node *node, const sprof_symbol *symbol) {
   // Only its trampoline can call such a function through a pointer; GCC would crash inlining it.
-  if (!DECL_STATIC_CHAIN(node->decl))
+  // And a caller that names one in a section of its own would refer to that section.
+  if (!DECL_STATIC_CHAIN(node->decl) && !has_named_section(node))
     node->profile_id = profile_id(symbol);
 }
 

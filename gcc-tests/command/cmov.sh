@@ -8,7 +8,7 @@ build() { "$GCC" -O2 -fchecking -fplugin="$SPROF_BUILD/sprof.so" "$@" "$source" 
 
 # flattened FLAG...: builds with the profile, and prints the names of the branches that went.
 flattened() {
-  build -fplugin-arg-sprof-profile=profile -fopt-info-optimized "$@" 2>info
+  build -fplugin-arg-sprof-profile=profile -fopt-info-optimized "$@" 2>info || return
   sed -nE 's/.*erratic\.c:([0-9]+):.*conditional moves.*/\1/p' info | sort -un |
     while read -r line; do sed -nE "${line}s|.*/\* (.*) \*/|\1|p" "$source"; done | xargs
 }
@@ -19,9 +19,18 @@ for flags in -g0 -g -flto; do
   check "$flags: only what is erratic and harmless is flattened" test "$(flattened $flags)" = "two floats"
   check "$flags: the results are the same" cmp expected <(./program)
 done
+
+has_no_branch() {
+  objdump --disassemble="$1" program >code && grep -qP '\tret' code && ! grep -P '\tj' code
+}
 for function in two_results floats; do
-  check "$function has no branch left" test -z "$(objdump --disassemble=$function program | grep -P '\tj')"
+  check "$function has no branch left" has_no_branch $function
 done
+
+flattens_nothing() {
+  local names
+  names=$(flattened "$@") && [[ -z $names ]]
+}
 for flags in -fplugin-arg-sprof-disable=cmov -fno-if-conversion -Os; do
-  check "$flags stops it" test -z "$(flattened $flags)"
+  check "$flags stops it" flattens_nothing $flags
 done

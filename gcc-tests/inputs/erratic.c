@@ -74,6 +74,23 @@ APART static double overflow(double a) {
   return a + 1;
 }
 
+APART static uint64_t convert(double a, uint64_t low, uint64_t high) {
+  if (a < 2) { /* convert */
+    low += (int)a;
+    high ^= low;
+  }
+  return low * high;
+}
+
+APART static double quiet(double a, double b, double c) {
+  if (__builtin_isless(a, b)) { /* quiet */
+    double swap = b;
+    b = c;
+    c = swap;
+  }
+  return b - 2 * c;
+}
+
 int main(void) {
   uint64_t sum = 0;
   for (unsigned i = 0; i < ROUNDS; i++) {
@@ -84,7 +101,9 @@ int main(void) {
     sum += store(bits, bits & 1 ? &sink : NULL);
     sum += flag(next(), i, &sink);
     sum += overflow((double)(next() & 1) * 1e100 + 1) > 1e200;
+    sum += convert((double)(next() & 1) * 1e100, sum, i);
+    sum += (int64_t)quiet((double[]){__builtin_nan(""), 0}[next() & 1], 1, i);
   }
-  printf("%llu %llu %d\n", (unsigned long long)sum, (unsigned long long)sink, fetestexcept(FE_OVERFLOW));
+  printf("%llu %llu %d\n", (unsigned long long)sum, (unsigned long long)sink, fetestexcept(FE_OVERFLOW | FE_INVALID));
   return 0;
 }
