@@ -75,15 +75,22 @@ static uint64_t checksum_inputs() {
 }
 
 // sccache starts each compiler with a job server in Cargo's variable, and without make's.
-static bool prints_for_sccache() {
-  return !asm_file_name && getenv("CARGO_MAKEFLAGS") && !getenv("MAKEFLAGS");
+static bool is_run_by_sccache() {
+  return getenv("CARGO_MAKEFLAGS") && !getenv("MAKEFLAGS");
 }
 
-static bool prints_for_ccache() {
+// ccache sets this variable, as some users do. It holds back -P, but not behind -Xpreprocessor.
+static bool may_be_run_by_ccache() {
+  const char *driver_options = getenv("COLLECT_GCC_OPTIONS");
+  return getenv("CCACHE_DISABLE") && driver_options && !strstr(driver_options, "'-P'");
+}
+
+// Some releases of ccache read standard output instead.
+static bool writes_file_of_ccache() {
   return asm_file_name && startswith(lbasename(asm_file_name), "cpp_stdout");
 }
 
-// A line of blanks, so that no harm is done if the reader is not sccache after all.
+// A line of blanks, so that no harm is done if the reader is no cache after all.
 static void print_as_blanks(uint64_t checksum) {
   for (int bit = 0; bit < 64; bit++)
     putchar(checksum >> bit & 1 ? '\t' : ' ');
@@ -93,14 +100,14 @@ static void print_as_blanks(uint64_t checksum) {
 // A cache keys an object either by the files that the line markers name, or by the text itself.
 // -P leaves out the markers. Its text must stay as it is, unless a cache asked for it.
 static void declare_in_text() {
-  if (prints_for_ccache())
+  if (writes_file_of_ccache())
     flag_no_line_commands = false;
   if (!flag_no_line_commands) {
     for (const char *path : {settings.profile, settings.remap, loader.path})
       if (path)
         print_line_marker(path);
     print_line_marker(xasprintf("<sprof %016" PRIx64 ">", checksum_inputs()));
-  } else if (prints_for_sccache()) {
+  } else if (!asm_file_name && (is_run_by_sccache() || may_be_run_by_ccache())) {
     // The source's name is missing from such text too, and it tells static functions apart.
     print_as_blanks(
         sprof_hash(main_input_filename, strlen(main_input_filename), checksum_inputs()));
