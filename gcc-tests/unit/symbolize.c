@@ -5,10 +5,12 @@
 
 #include "../../lib/symbolize/elf_file.h"
 #include "../../lib/symbolize/instruction.h"
+#include "../../lib/symbolize/operands.h"
 #include "../../lib/symbolize/producer.h"
 #include "../../lib/symbolize/timing.h"
 #include "check.h"
 #include "sprof/coverage.h"
+#include "sprof/loops.h"
 
 enum { SPACE = 60, MAX_RANGES = 12 };
 
@@ -134,6 +136,63 @@ static void ticks_become_runs(void) {
   CHECK(is_near(runs[1], 900, 0.1) && is_near(runs[2], 100, 0.3));
 }
 
+// Entry, a loop of one block, and exit: 100 entries and 1000 rounds.
+static void set_loop_entries(double entries, double runs[3], double *back) {
+  static const struct sprof_timed_edge edges[] = {
+      {SPROF_OUTSIDE, 0, 100}, {0, 1, 100}, {1, 1, 900}, {1, 2, 100}, {2, SPROF_OUTSIDE, 100}};
+  struct sprof_timed_graph graph = {0};
+  for (size_t i = 0; i < 3; i++)
+    sprof_push(&graph.blocks, {1, i == 1 ? 1000 : 100});
+  for (size_t i = 0; i < sizeof edges / sizeof *edges; i++)
+    sprof_push(&graph.edges, edges[i]);
+  sprof_set_entries(&graph, entries);
+  for (size_t i = 0; i < 3; i++)
+    runs[i] = graph.blocks.items[i].runs;
+  *back = graph.edges.items[2].runs;
+  free(graph.blocks.items);
+  free(graph.edges.items);
+}
+
+static void loops_outlast_new_entries(void) {
+  double runs[3], back;
+  set_loop_entries(10, runs, &back);
+  CHECK(is_near(runs[0], 10, 0.001) && is_near(runs[1], 1000, 0.001) &&
+        is_near(runs[2], 10, 0.001) && is_near(back, 990, 0.001));
+  set_loop_entries(5000, runs, &back);
+  CHECK(is_near(runs[1], 5000, 0.001) && back < 1);
+}
+
+// Loop 1 holds loop 2, which has two latches; 6 loops by itself; 7 and 8 are both entered from 6.
+static void loops_nest(void) {
+  struct sprof_arc arcs[] = {{0, 1}, {1, 2}, {2, 3}, {3, 2}, {3, 4}, {4, 2}, {2, 5}, {5, 1},
+                             {1, 6}, {6, 6}, {6, 7}, {6, 8}, {7, 8}, {8, 7}, {8, 9}};
+  static const uint32_t depths[] = {0, 1, 2, 2, 2, 1, 1, 1, 1, 0};
+  SPROF_AUTO struct sprof_nesting *nesting =
+      sprof_find_loops(10, &(struct sprof_arcs){arcs, sizeof arcs / sizeof *arcs, 0});
+  for (size_t i = 0; i < 10; i++)
+    CHECK(nesting[i].depth == depths[i]);
+  CHECK(nesting[4].innermost == 2 && nesting[4].outermost == 1 && nesting[2].outer == 1);
+  CHECK(nesting[2].latches == 2 && nesting[1].latches == 1 && nesting[1].latch == 5);
+}
+
+// Linkers put this where a call for a thread-local variable was.
+static void thread_pointers_are_decoded(void) {
+  static const uint8_t x86[] = {0x64, 0x48, 0x8b, 0x04, 0x25, 0, 0, 0, 0};
+  const uint32_t aarch64 = 0xd53bd041;
+  CHECK(sprof_instruction_decode(EM_X86_64, sprof_cursor_over(x86, sizeof x86), 0).is_thread_local);
+  CHECK(!sprof_instruction_decode(EM_X86_64, sprof_cursor_over(x86 + 1, sizeof x86 - 1), 0)
+             .is_thread_local);
+  CHECK(sprof_instruction_decode(EM_AARCH64, sprof_cursor_over(&aarch64, 4), 0).is_thread_local);
+}
+
+static void stubs_name_their_slots(void) {
+  static const uint8_t x86[] = {0xf3, 0x0f, 0x1e, 0xfa, 0xf2, 0xff, 0x25, 0xf0, 0xff, 0xff, 0xff};
+  static const uint32_t aarch64[] = {0x90000110, 0xf9400611}; // adrp 0x20 pages on; ldr [, #8]
+  CHECK(sprof_operand_slot(EM_X86_64, sprof_cursor_over(x86, sizeof x86), 0x1000) == 0xffb);
+  CHECK(sprof_operand_slot(EM_AARCH64, sprof_cursor_over(aarch64, sizeof aarch64), 0x1640) ==
+        0x21008);
+}
+
 int main(void) {
   RUN(coverage_agrees_with_its_ranges);
   RUN(coverage_saturates);
@@ -141,4 +200,8 @@ int main(void) {
   RUN(discriminators_follow_the_producer);
   RUN(branches_are_decoded);
   RUN(ticks_become_runs);
+  RUN(loops_outlast_new_entries);
+  RUN(loops_nest);
+  RUN(thread_pointers_are_decoded);
+  RUN(stubs_name_their_slots);
 }

@@ -78,6 +78,32 @@ size_t sprof_blockmap_units(const struct sprof_blockmap *map, const struct sprof
 const struct sprof_blockmap_unit *sprof_blockmap_unit_at(const struct sprof_blockmap *map,
                                                          size_t index);
 
+// Keeps only the records of functions' code that `keep` accepts. Until it returns, the next three
+// functions tell it about each record.
+void sprof_blockmap_sift(struct sprof_blockmap *map, bool (*keep)(void *context, size_t record),
+                         void *context);
+
+// False if the record has no fragment with that index.
+bool sprof_blockmap_fragment(const struct sprof_blockmap *map, size_t record, size_t index,
+                             uint64_t *begin, uint64_t *end);
+
+// The source function that it was compiled from, or NULL.
+const struct sprof_symbol *sprof_blockmap_root(const struct sprof_blockmap *map, size_t record);
+
+struct sprof_blockmap_label {
+  uint64_t address;
+  enum { SPROF_LABEL_BLOCK, SPROF_LABEL_CALL, SPROF_LABEL_BRANCH, SPROF_LABEL_END } kind;
+};
+
+struct sprof_blockmap_labels {
+  struct sprof_blockmap_label *items;
+  size_t count, capacity;
+};
+
+// Replaces the contents of *ret. Each fragment's labels are in order, and only its last is an end.
+void sprof_blockmap_labels(const struct sprof_blockmap *map, size_t record,
+                           struct sprof_blockmap_labels *ret);
+
 // The source function whose code, or a copy of it, covers `address`, or NULL. *is_entry tells
 // whether a call to that function lands there.
 const struct sprof_symbol *sprof_blockmap_function_at(const struct sprof_blockmap *map,

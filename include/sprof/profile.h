@@ -37,6 +37,9 @@ struct sprof_target {
 enum {
   SPROF_NOTE_SIZE = 1,     // that a call of memcpy, memmove, mempcpy or memset was given
   SPROF_NOTE_SURPRISE = 2, // mispredictions of the branch that alone leads to a block; value 0
+  // Under DWARF's keys, where one line and column holds loops, as a macro's does: the runs of the
+  // busiest code that lies in `value` of them.
+  SPROF_NOTE_LOOP = 3,
 };
 
 struct sprof_note {

@@ -293,7 +293,8 @@ void sprof_blockmap_count(const struct sprof_blockmap *map, const struct sprof_c
   SPROF_AUTO_PROFILE struct sprof_profile *strays = sprof_profile_create();
   struct counter counter = {map, coverage, exact, profile, strays, {0}};
   sprof_foreach (code, &map->codes)
-    count_code(&counter, code);
+    if (!code->is_hidden)
+      count_code(&counter, code);
   sprof_foreach (stray, &strays->functions)
     add_tree(&counter, (*stray)->root, (*stray)->first_run);
   free(counter.labels.items);

@@ -22,6 +22,7 @@ struct code {
   size_t first_fragment, fragment_count;
   uint64_t root; // id of the body that it was compiled from
   struct sprof_cursor payload;
+  bool is_hidden; // by another record at its address
 };
 
 struct stored_body {

@@ -62,7 +62,7 @@ static struct fragment read_fragment(struct sprof_cursor *in, size_t address_siz
 static void read_code(struct sprof_blockmap *map, struct sprof_cursor *payload,
                       struct sprof_cursor *labels) {
   size_t address_size = sprof_read_index(payload, sizeof(uint64_t) + 1);
-  struct code code = {map->fragments.count, sprof_read_count(payload, 1), 0, {0}};
+  struct code code = {map->fragments.count, sprof_read_count(payload, 1), 0, {0}, false};
   for (size_t i = 0; i < code.fragment_count; i++) {
     struct fragment fragment =
         read_fragment(labels, address_size, sprof_read_index(payload, UINT32_MAX));
@@ -105,8 +105,9 @@ static int by_address(const void *left, const void *right) {
 
 // Where a linker folded identical functions, several records claim one address; the first has it.
 static void index_fragments(struct sprof_blockmap *map) {
+  map->by_address.count = 0;
   sprof_foreach (fragment, &map->fragments)
-    if (fragment->begin < fragment->end)
+    if (fragment->begin < fragment->end && map->codes.items[fragment->code].fragment_count)
       sprof_push(&map->by_address, fragment);
   sprof_sort(&map->by_address, by_address);
   size_t kept = 0;
@@ -114,9 +115,19 @@ static void index_fragments(struct sprof_blockmap *map) {
     if (!kept || (*fragment)->begin >= map->by_address.items[kept - 1]->end)
       map->by_address.items[kept++] = *fragment;
     else if ((*fragment)->is_first)
-      map->codes.items[(*fragment)->code].fragment_count = 0;
+      map->codes.items[(*fragment)->code].is_hidden = true;
   }
   map->by_address.count = kept;
+}
+
+void sprof_blockmap_sift(struct sprof_blockmap *map, bool (*keep)(void *context, size_t record),
+                         void *context) {
+  for (size_t i = 0; i < map->codes.count; i++) {
+    map->codes.items[i].is_hidden = false;
+    if (!keep(context, i))
+      map->codes.items[i].fragment_count = 0;
+  }
+  index_fragments(map);
 }
 
 struct sprof_error *sprof_blockmap_read(struct sprof_cursor section, struct sprof_pool *pool,

@@ -2,6 +2,7 @@
 #include <stdlib.h>
 
 #include "mapping.h"
+#include "sprof/loops.h"
 
 static bool is_nearer(uint32_t column, uint32_t a, uint32_t b) {
   return llabs((int64_t)a - column) < llabs((int64_t)b - column);
@@ -30,11 +31,13 @@ enum grade {
   GRADE_NONE,
   GRADE_STRAY,  // of instructions, which optimization may have moved
   GRADE_SHARED, // of a position that may be another block's
+  GRADE_LOOP,   // of the busiest among the loops at one position and depth
   GRADE_OWN,
 };
 
 // The share of a count that is in doubt, in eighths.
-static const uint64_t doubt_of[] = {[GRADE_STRAY] = 7, [GRADE_SHARED] = 4, [GRADE_OWN] = 0};
+static const uint64_t doubt_of[] = {
+    [GRADE_STRAY] = 7, [GRADE_SHARED] = 4, [GRADE_LOOP] = 4, [GRADE_OWN] = 0};
 
 struct reading {
   uint64_t count;
@@ -47,18 +50,27 @@ static void observe(struct reading *reading, uint64_t count, enum grade grade) {
     *reading = (struct reading){count, grade};
 }
 
-// A position belongs to the block that begins last before it. Blocks that begin at one position,
-// as those of a macro do, are entered by the first of them.
-static void read_column(struct sprof_places code, const struct sprof_record *record, bool is_stray,
-                        struct reading *readings) {
+// A position belongs to the blocks of its line that begin last before it; without a column,
+// to all.
+static struct sprof_places blocks_at(struct sprof_places code, uint32_t column) {
+  if (!column)
+    return code;
   size_t first = 0, end = 0;
   for (; end < code.count; end++) {
     if (code.items[end].key.column == code.items[first].key.column)
       continue;
-    if (code.items[end].key.column > record->key.column)
+    if (code.items[end].key.column > column)
       break;
     first = end;
   }
+  return (struct sprof_places){code.items + first, end - first, 0};
+}
+
+// Blocks that begin at one position, as those of a macro do, are entered by the first of them.
+static void read_column(struct sprof_places code, const struct sprof_record *record, bool is_stray,
+                        struct reading *readings) {
+  struct sprof_places blocks = blocks_at(code, record->key.column);
+  size_t first = (size_t)(blocks.items - code.items), end = first + blocks.count;
   struct reading *reading = &readings[code.items[first].index];
   // A statement begins before its first operation, so a count that falls is the next block's.
   if (end < code.count && !is_stray && reading->grade > GRADE_STRAY &&
@@ -104,9 +116,96 @@ static uint32_t busiest_block(struct sprof_places code, const struct role *roles
   return first;
 }
 
+// Found when first needed.
+struct loops {
+  struct sprof_nesting *nesting;
+  const struct sprof_record **homes; // by block: the record at whose position it was last seen
+};
+
+static void find_loops(const struct sprof_shape *shape, struct loops *loops) {
+  SPROF_AUTO struct sprof_arcs arcs = {0};
+  sprof_foreach (edge, &shape->edges)
+    if (edge->kind != SPROF_EDGE_EXCEPTIONAL)
+      sprof_push(&arcs, {edge->from, edge->to});
+  loops->nesting = sprof_find_loops(shape->blocks.count, &arcs);
+  loops->homes = SPROF_NEW(const struct sprof_record *, shape->blocks.count);
+}
+
+// How many of the loops around `block` have their headers at the record's position.
+static uint32_t level_of(const struct loops *loops, const struct sprof_record *record,
+                         uint32_t block) {
+  enum { MAX_LEVEL = 16 };
+  uint32_t level = 0, header = loops->nesting[block].innermost;
+  for (; level < loops->nesting[block].depth && level < MAX_LEVEL && loops->homes[header] == record;
+       level++)
+    header = loops->nesting[header].outer;
+  return level;
+}
+
+// The deepest loops stand for any deeper ones that optimization made. False if nothing is known.
+static bool runs_at(const struct sprof_record *record, uint32_t level, uint32_t deepest,
+                    uint64_t *ret) {
+  bool is_known = false;
+  *ret = 0;
+  sprof_foreach (note, &record->notes) {
+    if (note->kind == SPROF_NOTE_LOOP &&
+        (note->value == level || (level == deepest && note->value > level))) {
+      *ret = note->count > *ret ? note->count : *ret;
+      is_known = true;
+    }
+  }
+  return is_known;
+}
+
+// Where one position holds whole loops, its notes count their rounds.
+static void read_loops(const struct sprof_shape *shape, struct sprof_places blocks,
+                       const struct sprof_record *record, struct loops *loops,
+                       struct reading *readings) {
+  uint64_t runs;
+  if (blocks.count < 2 || !runs_at(record, 1, 1, &runs))
+    return;
+  if (!loops->nesting)
+    find_loops(shape, loops);
+  sprof_foreach (place, &blocks)
+    loops->homes[place->index] = record;
+  uint32_t deepest = 0;
+  sprof_foreach (place, &blocks) {
+    uint32_t level = level_of(loops, record, place->index);
+    deepest = level > deepest ? level : deepest;
+  }
+  sprof_foreach (place, &blocks) {
+    const struct sprof_nesting *nesting = &loops->nesting[place->index];
+    uint32_t level = level_of(loops, record, place->index);
+    if (!deepest || !runs_at(record, level, deepest, &runs))
+      continue;
+    // A header that tests runs once more than its loop has rounds.
+    if (nesting->latches)
+      observe(&readings[nesting->latches == 1 ? nesting->latch : place->index], runs, GRADE_LOOP);
+    else if (place == blocks.items && !level)
+      observe(&readings[place->index], runs, GRADE_LOOP);
+  }
+  if (!deepest)
+    loops->homes[blocks.items->index] = NULL;
+}
+
+// Whether `read_loops` took this position's counts, perhaps from a record with another
+// discriminator.
+static bool has_loops(const struct loops *loops, struct sprof_places blocks, struct sprof_key key) {
+  const struct sprof_record *home = loops->homes ? loops->homes[blocks.items->index] : NULL;
+  return home && home->key.line == key.line && home->key.column == key.column;
+}
+
 static void read_records(const struct sprof_mapping *mapping, const struct sprof_instance *from,
                          struct reading *readings) {
   SPROF_AUTO struct role *roles = roles_in(mapping->local->shape);
+  struct loops loops = {0};
+  sprof_foreach (record, &from->records) {
+    struct sprof_places code =
+        sprof_places_on_line(&mapping->lines, sprof_mapping_line(mapping, record->key.line));
+    if (code.count && record->notes.count)
+      read_loops(mapping->local->shape, blocks_at(code, record->key.column), record, &loops,
+                 readings);
+  }
   sprof_foreach (record, &from->records) {
     struct sprof_places code =
         sprof_places_on_line(&mapping->lines, sprof_mapping_line(mapping, record->key.line));
@@ -114,14 +213,17 @@ static void read_records(const struct sprof_mapping *mapping, const struct sprof
     bool is_void = false;
     sprof_foreach (place, &code)
       is_void |= roles[place->index].counts_all_gotos;
-    if (is_void)
+    if (is_void || !code.count ||
+        has_loops(&loops, blocks_at(code, record->key.column), record->key))
       continue;
-    if (code.count == 1 || (code.count && record->key.column))
+    if (code.count == 1 || record->key.column)
       read_column(code, record, is_stray, readings);
-    else if (code.count)
+    else
       observe(&readings[busiest_block(code, roles)], record->count,
               is_stray ? GRADE_STRAY : GRADE_SHARED);
   }
+  free(loops.nesting);
+  free((void *)loops.homes);
 }
 
 // A call that is alone of its kind on its line ran as often as its block.

@@ -89,6 +89,33 @@ struct sprof_cursor sprof_binary_code(const struct sprof_binary *binary, uint64_
   return sprof_cursor_over("", 0);
 }
 
+struct sprof_instruction sprof_binary_decode(const struct sprof_binary *binary, uint64_t address) {
+  return sprof_instruction_decode(binary->file->header.e_machine,
+                                  sprof_binary_code(binary, address), address);
+}
+
+bool sprof_binary_leads_to(const struct sprof_binary *binary, uint64_t from, uint64_t to) {
+  while (from < to) {
+    struct sprof_instruction next = sprof_binary_decode(binary, from);
+    if (next.control == SPROF_UNDECODED)
+      return true;
+    from += next.size;
+    if (from > to)
+      return false;
+    // Inline assembly may jump or call past data of its own.
+    if (next.control != SPROF_BRANCHES && next.target >= from && next.target <= to)
+      from = next.target;
+    else if (next.control == SPROF_JUMPS || next.control == SPROF_LEAVES)
+      return true;
+  }
+  return true;
+}
+
+bool sprof_binary_is_from_bolt(const struct sprof_binary *binary) {
+  return sprof_elf_is_from_bolt(binary->file) ||
+         (binary->debug && sprof_elf_is_from_bolt(binary->debug));
+}
+
 struct sprof_instructions sprof_binary_instructions(const struct sprof_binary *binary,
                                                     uint64_t begin, uint64_t end) {
   bool added;

@@ -29,6 +29,15 @@ bool sprof_binary_address(const struct sprof_binary *binary, uint64_t offset, ui
 // From `address` to the end of its segment; empty if there is no code there.
 struct sprof_cursor sprof_binary_code(const struct sprof_binary *binary, uint64_t address);
 
+struct sprof_instruction sprof_binary_decode(const struct sprof_binary *binary, uint64_t address);
+
+// False if the instructions that run on from `from` show that none starts at `to`. Whatever follows
+// a jump or a return may be data, and shows nothing.
+bool sprof_binary_leads_to(const struct sprof_binary *binary, uint64_t from, uint64_t to);
+
+// Whether BOLT wrote the file, or the debug file if that has been found.
+bool sprof_binary_is_from_bolt(const struct sprof_binary *binary);
+
 struct sprof_instructions {
   struct sprof_instruction *items;
   size_t count, capacity;

@@ -48,8 +48,28 @@ static int by_place(const void *left, const void *right) {
 
 // GCC marks the entry of an inline instance with the position of the function's name.
 static bool marks_entry(const struct counter *counter, const struct position *position) {
-  return position->scope && position->steps[BY_MARKERS] && !position->key.line &&
+  bool is_statement = position->key.discriminator &&
+                      counter->layout.producer.discriminators != SPROF_OF_MACHINE_BLOCKS;
+  return position->scope && position->steps[BY_MARKERS] && !position->key.line && !is_statement &&
          position->key.column == counter->layout.scopes.items[position->scope].source->column;
+}
+
+// By scope, whether it has a position other than that of its name: a macro's function has none.
+// The caller frees it.
+static bool *find_spread(const struct counter *counter) {
+  bool *is_spread = SPROF_NEW(bool, counter->layout.scopes.count);
+  sprof_foreach (mark, &counter->layout.marks)
+    is_spread[mark->scope] |=
+        mark->is_marker && !mark->is_void &&
+        (mark->line || mark->column != counter->layout.scopes.items[mark->scope].source->column);
+  return is_spread;
+}
+
+static void add_levels(struct sprof_record *record, const struct position *position) {
+  for (uint32_t level = 0; position->levels > 1 && level < MAX_LEVELS; level++)
+    if (position->levels >> level & 1)
+      sprof_record_add_note(record,
+                            (struct sprof_note){SPROF_NOTE_LOOP, level, position->runs[level]});
 }
 
 static void add_records(struct counter *counter) {
@@ -57,19 +77,24 @@ static void add_records(struct counter *counter) {
   for (size_t i = 0; i < sprof_table_count(counter->positions); i++)
     sprof_push(&sorted, sprof_table_value(counter->positions, i));
   sprof_sort(&sorted, by_place);
+  SPROF_AUTO bool *is_spread = find_spread(counter);
   sprof_foreach (item, &sorted) {
     const struct position *position = *item;
     int best = BY_MARKERS;
     while (best < BY_INSTRUCTIONS && !position->steps[best])
       best++;
-    uint64_t count = position->counts[best];
+    uint64_t reached = position->counts[best];
+    uint64_t count = position->peak > reached ? position->peak : reached;
     struct sprof_instance *instance = counter->instances[position->scope];
     struct sprof_record *record = sprof_instance_record(instance, position->key);
     record->count = sprof_add(record->count, count);
     if (best == BY_INSTRUCTIONS && counter->has_markers)
       record->doubt = sprof_add(record->doubt, count);
+    if (count)
+      add_levels(record, position);
+    bool has_loops = position->levels > 1 && !is_spread[position->scope];
     if (marks_entry(counter, position))
-      add_entries(counter, position->scope, count);
+      add_entries(counter, position->scope, has_loops ? position->runs[0] : reached);
   }
 }
 

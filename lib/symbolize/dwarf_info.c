@@ -186,6 +186,18 @@ static int by_entry_and_place(const void *left, const void *right) {
   return order ? order : SPROF_ORDER(dwarf_dieoffset(&a.die), dwarf_dieoffset(&b.die));
 }
 
+static bool fits_code(struct sprof_dwarf *dwarf, struct dwarf_function *function,
+                      const struct sprof_spans *spans) {
+  sprof_foreach (span, spans) {
+    if (sprof_dwarf_rows_fit(dwarf->input.binary, function->unit, *span))
+      continue;
+    if (!dwarf->misfit)
+      dwarf->misfit = sprof_dwarf_source_slot(dwarf, function->unit, &function->die)->symbol->name;
+    return false;
+  }
+  return true;
+}
+
 // Every unit with a copy of an inline function may claim the code; the linker kept the first.
 static void keep_described(struct sprof_dwarf *dwarf) {
   sprof_sort(&dwarf->functions, by_entry_and_place);
@@ -196,6 +208,8 @@ static void keep_described(struct sprof_dwarf *dwarf) {
       continue;
     SPROF_AUTO struct sprof_spans spans = {0};
     sprof_dwarf_spans(&function->die, &spans);
+    if (!fits_code(dwarf, function, &spans))
+      continue;
     explain(dwarf, &spans);
     dwarf->functions.items[kept++] = *function;
   }
@@ -206,6 +220,7 @@ static void keep_described(struct sprof_dwarf *dwarf) {
 static struct sprof_error *load(struct sprof_dwarf *dwarf, struct sprof_elf *file) {
   SPROF_TRY(begin(file, &dwarf->main));
   SPROF_TRY(attach_shared(dwarf, file));
+  dwarf->is_from_bolt = sprof_elf_is_from_bolt(file);
   Elf_Scn *lines = sprof_elf_section(file, ".debug_line");
   lines = lines ? lines : sprof_elf_section(file, ".zdebug_line"); // libdw has unpacked that
   dwarf->line_section = sprof_cursor_over("", 0);
@@ -266,6 +281,10 @@ struct sprof_error *sprof_dwarf_take_problem(struct sprof_dwarf *dwarf) {
   struct sprof_error *problem = dwarf->problem;
   dwarf->problem = NULL;
   return problem;
+}
+
+const char *sprof_dwarf_misfit(const struct sprof_dwarf *dwarf) {
+  return dwarf->misfit;
 }
 
 size_t sprof_dwarf_units(const struct sprof_dwarf *dwarf, const struct sprof_unit **ret) {

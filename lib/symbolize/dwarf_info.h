@@ -28,6 +28,9 @@ void sprof_dwarf_destroy(struct sprof_dwarf *dwarf);
 // Why some of the units that ran could not be read, or NULL. The caller takes it over.
 struct sprof_error *sprof_dwarf_take_problem(struct sprof_dwarf *dwarf);
 
+// The name of a function that ran, but is left out since its rows do not fit its code; or NULL.
+const char *sprof_dwarf_misfit(const struct sprof_dwarf *dwarf);
+
 // The units that were linked, without owners. Returns how many.
 size_t sprof_dwarf_units(const struct sprof_dwarf *dwarf, const struct sprof_unit **ret);
 

@@ -42,6 +42,8 @@ struct sprof_dwarf {
   Dwarf *main, *shared;
   struct sprof_elf *shared_file;
   struct sprof_cursor line_section;
+  bool is_from_bolt;
+  const char *misfit;
   struct sprof_error *problem;
   SPROF_VECTOR(struct sprof_unit) linked;
   SPROF_VECTOR(struct dwarf_unit *) units;
@@ -124,6 +126,10 @@ struct dwarf_rows sprof_dwarf_rows(const struct dwarf_unit *unit, uint64_t addre
 
 // NULL if the row names no file.
 const char *sprof_dwarf_row_path(const struct dwarf_unit *unit, const struct sprof_line_row *row);
+
+// False if a row falls inside an instruction, as it will where the code was rearranged.
+bool sprof_dwarf_rows_fit(const struct sprof_binary *binary, const struct dwarf_unit *unit,
+                          struct sprof_span span);
 
 // Sets the unit's rows. False if it has none.
 bool sprof_dwarf_read_rows(const struct sprof_dwarf *dwarf, struct dwarf_unit *unit);

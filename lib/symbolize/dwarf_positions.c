@@ -10,11 +10,12 @@ struct position_key {
   struct sprof_key key; // the discriminator is still packed, so that it tells copies apart
 };
 
-// A marker, a call or a conditional branch.
+// A marker, a call, a conditional branch, or the row of other instructions.
 struct step {
   uint64_t address, count;
   struct position *position;
   const struct sprof_machine_block *block;
+  uint32_t depth; // in loops
 };
 
 struct steps {
@@ -28,7 +29,8 @@ struct counter {
   const struct sprof_coverage *coverage;
   uint32_t *factors; // by machine block; 0 means 1
   struct sprof_table *positions;
-  struct steps steps[BY_INSTRUCTIONS];
+  uint32_t *depths; // by machine block
+  struct steps steps[EVIDENCES];
 };
 
 static struct position *position_of(struct counter *counter, const struct dwarf_mark *mark) {
@@ -63,26 +65,27 @@ static uint64_t times(uint64_t count, uint32_t factor) {
 }
 
 // A marker at the end of a block has the address of the next one, but not the runs that jump there.
-static uint64_t runs_of(const struct counter *counter, const struct dwarf_mark *mark,
-                        const struct sprof_machine_block *block, uint64_t address) {
+static bool ends_block_before(const struct counter *counter, const struct dwarf_mark *mark,
+                              const struct sprof_machine_block *block, uint64_t address) {
   const struct sprof_machine_block *before =
       block > counter->machine->blocks.items ? block - 1 : NULL;
-  if (mark->may_precede_label && before && before->first_edge < before->end_edge &&
-      sprof_machine_block_end(before) == address && !before->last.is_padding &&
-      (before->last.control == SPROF_GOES_ON || before->last.control == SPROF_CALLS))
-    return counter->machine->edges.items[before->first_edge].count;
-  return sprof_coverage_count(counter->coverage, address);
+  return mark->may_precede_label && before && before->first_edge < before->end_edge &&
+         sprof_machine_block_end(before) == address && !before->last.is_padding &&
+         (before->last.control == SPROF_GOES_ON || before->last.control == SPROF_CALLS);
 }
 
 static void add_step(struct counter *counter, enum evidence evidence, const struct dwarf_mark *mark,
                      uint64_t address) {
-  const struct sprof_machine_block *block = sprof_machine_block_at(counter->machine, address);
+  const struct sprof_machine *machine = counter->machine;
+  const struct sprof_machine_block *block = sprof_machine_block_at(machine, address);
   if (!block)
     return;
-  uint64_t runs = runs_of(counter, mark, block, address);
-  struct step step = {address,
-                      times(runs, counter->factors[block - counter->machine->blocks.items]),
-                      position_of(counter, mark), block};
+  size_t number = (size_t)(block - machine->blocks.items);
+  bool is_before = ends_block_before(counter, mark, block, address);
+  uint64_t runs = is_before ? machine->edges.items[block[-1].first_edge].count
+                            : sprof_coverage_count(counter->coverage, address);
+  struct step step = {address, times(runs, counter->factors[number]), position_of(counter, mark),
+                      block, counter->depths[number - is_before]};
   step.position->steps[evidence]++;
   step.position->counts[evidence] = sprof_add(step.position->counts[evidence], step.count);
   sprof_push(&counter->steps[evidence], step);
@@ -102,6 +105,12 @@ static void add_rows(struct counter *counter) {
     position->steps[BY_INSTRUCTIONS]++;
     if (count > position->counts[BY_INSTRUCTIONS])
       position->counts[BY_INSTRUCTIONS] = count;
+    const struct sprof_machine_block *block =
+        sprof_machine_block_at(counter->machine, mark->address);
+    if (block)
+      sprof_push(&counter->steps[BY_INSTRUCTIONS],
+                 {mark->address, count, position, block,
+                  counter->depths[block - counter->machine->blocks.items]});
   }
 }
 
@@ -169,6 +178,47 @@ static void discount_continuations(struct counter *counter, enum evidence eviden
   }
 }
 
+// A line and column of a scope, whatever the discriminator.
+struct place {
+  uint32_t least_depth;
+  struct position *first;
+};
+
+static struct place *place_of(struct sprof_table *places, const struct step *step, bool *added) {
+  const struct position *position = step->position;
+  const struct position_key key = {position->scope, {position->key.line, 0, position->key.column}};
+  return added ? sprof_table_get(places, &key, sizeof key, added)
+               : sprof_table_find(places, &key, sizeof key);
+}
+
+// Instructions move out of loops, so they tell the depths only where there are no markers.
+static void count_levels(struct counter *counter) {
+  bool has_markers = counter->steps[BY_MARKERS].count;
+  struct sprof_table *places = sprof_table_create(sizeof(struct place));
+  sprof_foreach (step, &counter->steps[has_markers ? BY_MARKERS : BY_INSTRUCTIONS]) {
+    bool added;
+    struct place *place = place_of(places, step, &added);
+    if (added)
+      *place = (struct place){step->depth, step->position};
+    place->least_depth = step->depth < place->least_depth ? step->depth : place->least_depth;
+  }
+  for (int evidence = 0; evidence < (has_markers ? BY_INSTRUCTIONS : EVIDENCES); evidence++) {
+    sprof_foreach (step, &counter->steps[evidence]) {
+      const struct place *place = place_of(places, step, NULL);
+      if (!place || step->depth < place->least_depth)
+        continue;
+      uint32_t level = step->depth - place->least_depth;
+      level = level < MAX_LEVELS ? level : MAX_LEVELS - 1;
+      struct position *first = place->first;
+      first->levels |= 1U << level;
+      first->runs[level] = step->count > first->runs[level] ? step->count : first->runs[level];
+      if (level && (evidence == BY_MARKERS || !has_markers) && step->count > first->peak)
+        first->peak = step->count;
+    }
+  }
+  sprof_table_destroy(places);
+}
+
 struct sprof_table *sprof_dwarf_positions(const struct dwarf_layout *layout,
                                           const struct sprof_machine *machine,
                                           const struct sprof_coverage *coverage) {
@@ -176,13 +226,16 @@ struct sprof_table *sprof_dwarf_positions(const struct dwarf_layout *layout,
                             .machine = machine,
                             .coverage = coverage,
                             .positions = sprof_table_create(sizeof(struct position))};
+  counter.depths = sprof_machine_depths(machine, layout->scopes.items[0].entry);
   find_factors(&counter);
   add_rows(&counter);
   add_transfers(&counter);
-  for (int evidence = BY_MARKERS; evidence < BY_INSTRUCTIONS; evidence++) {
+  count_levels(&counter);
+  for (int evidence = BY_MARKERS; evidence < BY_INSTRUCTIONS; evidence++)
     discount_continuations(&counter, evidence);
+  for (int evidence = 0; evidence < EVIDENCES; evidence++)
     free(counter.steps[evidence].items);
-  }
+  free(counter.depths);
   free(counter.factors);
   return counter.positions;
 }

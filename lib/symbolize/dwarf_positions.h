@@ -11,12 +11,20 @@
 // From the best to the worst.
 enum evidence { BY_MARKERS, BY_TRANSFERS, BY_INSTRUCTIONS, EVIDENCES };
 
+// Deeper loops within one place count for the last level.
+enum { MAX_LEVELS = 6 };
+
 // Several may have one scope and key, where discriminators told copies apart. They add up.
 struct position {
   uint32_t scope;
   struct sprof_key key;
   uint32_t steps[EVIDENCES]; // how many pieces of each kind there were
   uint64_t counts[EVIDENCES];
+  // Where a line and column have code at several depths of loops, one of their positions has the
+  // runs of the busiest piece at each depth, from the outermost. See SPROF_NOTE_LOOP.
+  uint32_t levels; // a bit for each that has a piece
+  uint64_t runs[MAX_LEVELS];
+  uint64_t peak; // the runs of the busiest marker there
 };
 
 // A table of struct position. The caller destroys it.

@@ -46,7 +46,9 @@ bool sprof_dwarf_read_rows(const struct sprof_dwarf *dwarf, struct dwarf_unit *u
                              &unit->lines))
     return false;
   keep_live(binary, unit);
-  unit->has_markers = unit->producer.keys == SPROF_KEYS_GCC && has_markers(&unit->lines);
+  // BOLT keeps one row for each instruction.
+  unit->has_markers =
+      !dwarf->is_from_bolt && unit->producer.keys == SPROF_KEYS_GCC && has_markers(&unit->lines);
   return unit->lines.sequences.count;
 }
 
@@ -73,6 +75,20 @@ struct dwarf_rows sprof_dwarf_rows(const struct dwarf_unit *unit, uint64_t addre
       best = rows;
   }
   return best;
+}
+
+bool sprof_dwarf_rows_fit(const struct sprof_binary *binary, const struct dwarf_unit *unit,
+                          struct sprof_span span) {
+  struct dwarf_rows rows = sprof_dwarf_rows(unit, span.address, 0);
+  // These are decoded once for all steps, but may have lost their way in data.
+  struct sprof_instructions code = sprof_binary_instructions(binary, span.address, span.end);
+  for (size_t i = 1; i < rows.count && rows.items[i].address < span.end; i++) {
+    const struct sprof_instruction *at = last_up_to(&code, rows.items[i].address);
+    if (at && at->address != rows.items[i].address &&
+        !sprof_binary_leads_to(binary, rows.items[i - 1].address, rows.items[i].address))
+      return false;
+  }
+  return true;
 }
 
 const char *sprof_dwarf_row_path(const struct dwarf_unit *unit, const struct sprof_line_row *row) {

@@ -158,6 +158,17 @@ bool sprof_elf_has_dwarf(const struct sprof_elf *file) {
   return sprof_elf_section(file, ".debug_info") || sprof_elf_section(file, ".zdebug_info");
 }
 
+bool sprof_elf_is_from_bolt(const struct sprof_elf *file) {
+  GElf_Shdr header;
+  for (Elf_Scn *section = NULL; (section = elf_nextscn(file->elf, section));) {
+    const char *name = gelf_getshdr(section, &header) ? sprof_elf_section_name(file, &header) : "";
+    if (!strncmp(name, ".bolt.", strlen(".bolt.")) ||
+        !strncmp(name, ".note.bolt_", strlen(".note.bolt_")))
+      return true;
+  }
+  return false;
+}
+
 bool sprof_elf_has_code(const struct sprof_elf *file) {
   GElf_Shdr header;
   bool removed = false;

@@ -49,6 +49,9 @@ struct sprof_error *sprof_elf_unpack(struct sprof_elf *file, Elf_Scn *section,
 
 bool sprof_elf_has_dwarf(const struct sprof_elf *file);
 
+// Whether it has the note that BOLT adds, or any of the sections that BOLT renames.
+bool sprof_elf_is_from_bolt(const struct sprof_elf *file);
+
 // False for a separate debug file.
 bool sprof_elf_has_code(const struct sprof_elf *file);
 

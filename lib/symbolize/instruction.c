@@ -5,6 +5,11 @@
 
 enum { WORD_SIZE = 4, DIVISION_COST = 16, ATOMIC_COST = 32, TRANSFER_COST = 2 };
 
+static bool is_x86_trap(ZydisMnemonic mnemonic) {
+  return mnemonic == ZYDIS_MNEMONIC_UD0 || mnemonic == ZYDIS_MNEMONIC_UD1 ||
+         mnemonic == ZYDIS_MNEMONIC_UD2 || mnemonic == ZYDIS_MNEMONIC_INT3;
+}
+
 static enum sprof_control x86_control(const ZydisDecodedInstruction *decoded) {
   switch (decoded->meta.category) {
   case ZYDIS_CATEGORY_CALL:
@@ -16,7 +21,7 @@ static enum sprof_control x86_control(const ZydisDecodedInstruction *decoded) {
   case ZYDIS_CATEGORY_RET:
     return SPROF_LEAVES;
   default:
-    return decoded->mnemonic == ZYDIS_MNEMONIC_UD2 ? SPROF_LEAVES : SPROF_GOES_ON;
+    return is_x86_trap(decoded->mnemonic) ? SPROF_LEAVES : SPROF_GOES_ON;
   }
 }
 
@@ -48,6 +53,8 @@ static void decode_x86(bool is_64_bit, struct sprof_cursor code, struct sprof_in
   ret->control = x86_control(&decoded);
   ret->cost = x86_cost(&decoded);
   ret->is_padding = decoded.mnemonic == ZYDIS_MNEMONIC_NOP;
+  ret->is_thread_local =
+      decoded.attributes & (ZYDIS_ATTRIB_HAS_SEGMENT_FS | ZYDIS_ATTRIB_HAS_SEGMENT_GS);
   ret->indexes = decoded.attributes & ZYDIS_ATTRIB_HAS_SIB && decoded.raw.sib.scale >= 2;
   if (decoded.raw.imm[0].is_relative)
     ret->target = ret->address + decoded.length + decoded.raw.imm[0].value.u;
@@ -72,7 +79,9 @@ static void decode_aarch64(struct sprof_cursor code, struct sprof_instruction *r
   const uint32_t word = (uint32_t)sprof_read_fixed(&code, WORD_SIZE), nop = 0xd503201f;
   const uint32_t division_mask = 0x7fe0f800, division = 0x1ac00800;
   const uint32_t scaling_mask = 0xffe01c00, scaled_sum = 0x8b200800; // add x, x, w, sxtb #2
+  const uint32_t result_mask = 0x1f, thread_pointer = 0xd53bd040;    // mrs x, tpidr_el0
   ret->control = SPROF_GOES_ON;
+  ret->is_thread_local = (word & ~result_mask) == thread_pointer;
   ret->indexes = (word & scaling_mask) == scaled_sum;
   ret->is_padding = word == nop;
   ret->cost = (word & division_mask) == division ? DIVISION_COST : 1;

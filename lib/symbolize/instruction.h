@@ -20,7 +20,8 @@ struct sprof_instruction {
   uint8_t size; // never 0
   uint8_t cost; // 1 for a simple one
   bool is_padding;
-  bool indexes; // as one would into a table of places to jump to
+  bool is_thread_local; // it reads the thread pointer, or memory by way of it
+  bool indexes;         // as one would into a table of places to jump to
 };
 
 // `machine` is as in the ELF header. x86 and AArch64 are decoded; other code comes in pieces of one

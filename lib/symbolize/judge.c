@@ -11,6 +11,8 @@ enum { MAX_LISTED = 5 };
 
 #define REMEDY "with the flags that `sprof flags` prints, or with -g"
 
+#define CHANGE_REMEDY "record the program as it was linked"
+
 struct losses {
   const struct sprof_module **items;
   size_t count, capacity;
@@ -35,9 +37,9 @@ static const char *path_of(const struct sprof_module *module) {
 }
 
 // A profile of the C library alone is not what the user came for, even if that library happens to
-// have debug information.
+// have debug information. Nor is one of the lesser part of a program that was rewritten.
 static bool justifies_profile(const struct sprof_module *module) {
-  if (module->placed <= 0)
+  if (module->placed <= 0 || (module->change && module->placed < module->share / 2))
     return false;
   return module->map ||
          (!sprof_module_is_runtime(module) && module->placed >= NOTABLE_SHARE * module->share);
@@ -82,11 +84,13 @@ static struct sprof_error *refuse(const struct sprof_modules *modules) {
     return sprof_error_create("no sample fell in the program's own code, only in %s and the like; "
                               "record a longer run, of a program built " REMEDY,
                               path_of(all.items[0]));
+  if (own.items[0]->change)
+    return sprof_error_create("%s; " CHANGE_REMEDY, own.items[0]->change);
   if (own.items[0]->problem)
     return sprof_error_create("%s", own.items[0]->problem->message);
   size_t kept = 0;
   sprof_foreach (module, &own)
-    if (!(*module)->problem && (!kept || lost(*module) >= NOTABLE_SHARE))
+    if (!(*module)->problem && !(*module)->change && (!kept || lost(*module) >= NOTABLE_SHARE))
       own.items[kept++] = *module;
   own.count = kept;
   SPROF_AUTO char *cause = missing_debug_information(&own);
@@ -97,9 +101,17 @@ static bool deserves_notice(const struct sprof_module *module) {
   if (module->share <= 0 || is_fileless(module))
     return false;
   bool is_unreadable = module->binary && module->problem;
-  if (is_unreadable || (module->named && module->placed <= 0))
+  if (is_unreadable || module->change || (module->named && module->placed <= 0))
     return true;
   return lost(module) >= NOTABLE_SHARE && !module->is_minor;
+}
+
+static char *change_notice(const struct sprof_module *module) {
+  if (lost(module) < NOTABLE_SHARE * module->share)
+    return xasprintf("%s; %sfor the best profile, " CHANGE_REMEDY, module->change,
+                     module->by_dwarf ? "DWARF is used where it still fits, but " : "");
+  return xasprintf("%.1f%% of the samples are left out: %s; " CHANGE_REMEDY, 100 * lost(module),
+                   module->change);
 }
 
 static void notify(const struct sprof_modules *modules, void (*notice)(const char *)) {
@@ -107,7 +119,10 @@ static void notify(const struct sprof_modules *modules, void (*notice)(const cha
   sprof_foreach (module, modules) {
     if (!deserves_notice(module))
       continue;
-    if (module->problem) {
+    if (module->change) {
+      SPROF_AUTO char *message = change_notice(module);
+      notice(message);
+    } else if (module->problem) {
       SPROF_AUTO char *message = xasprintf("%.1f%% of the samples are left out: %s",
                                            100 * lost(module), module->problem->message);
       notice(message);

@@ -60,6 +60,9 @@ void sprof_machine_deinit(struct sprof_machine *machine);
 void sprof_machine_count_falls(struct sprof_machine *machine, const struct sprof_coverage *coverage,
                                const struct sprof_branches *branches);
 
+// By block, how many loops lie around it. The caller frees it.
+uint32_t *sprof_machine_depths(const struct sprof_machine *machine, uint64_t entry);
+
 // NULL if `address` is not in the function.
 const struct sprof_machine_block *sprof_machine_block_at(const struct sprof_machine *machine,
                                                          uint64_t address);

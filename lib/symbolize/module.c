@@ -106,37 +106,63 @@ static double explained_part(const struct sprof_module *module) {
   return explained > 0 ? explained / all : 0;
 }
 
-static bool needs_dwarf(struct sprof_module *module) {
-  return !module->is_minor && sprof_elf_has_dwarf(sprof_binary_debug_file(module->binary)) &&
-         (!module->map || explained_part(module) < 1);
+// BOLT updates the DWARF that it keeps. After any other change, only instructions of varying size
+// can show whether the rows still fit.
+static bool may_trust_dwarf(struct sprof_module *module) {
+  const struct sprof_elf *debug = sprof_binary_debug_file(module->binary);
+  if (sprof_binary_is_from_bolt(module->binary))
+    return sprof_elf_is_from_bolt(debug);
+  unsigned machine = debug->header.e_machine;
+  return !module->change || machine == EM_X86_64 || machine == EM_386;
 }
 
-struct sprof_error *sprof_module_cover(struct sprof_module *module,
-                                       const struct sprof_modules *modules,
-                                       const struct sprof_recording *recording) {
+static bool needs_dwarf(struct sprof_module *module) {
+  return !module->is_minor && sprof_elf_has_dwarf(sprof_binary_debug_file(module->binary)) &&
+         (!module->map || explained_part(module) < 1) && may_trust_dwarf(module);
+}
+
+struct sprof_error *sprof_module_prepare(struct sprof_module *module,
+                                         const struct sprof_modules *modules) {
   list_branches(module, modules);
-  bool by_dwarf = needs_dwarf(module);
-  if (module->share <= 0 || (!module->map && !by_dwarf))
+  if (module->share <= 0)
     return NULL;
-  SPROF_TRY(sprof_module_verify(module));
+  // Another build's map would only seem to be stale.
+  if (module->map || needs_dwarf(module))
+    SPROF_TRY(sprof_module_verify(module));
+  sprof_module_check_map(module);
+  module->by_dwarf = needs_dwarf(module);
+  module->is_mappable = module->map || module->by_dwarf;
+  if (!module->is_mappable && !module->is_minor && !module->change &&
+      sprof_binary_is_from_bolt(module->binary))
+    module->change = xasprintf("BOLT rewrote %s after linking, and it has no debug information "
+                               "that describes the new code",
+                               module->binary->file->path);
+  return NULL;
+}
+
+struct sprof_error *sprof_module_cover(struct sprof_module *module) {
   SPROF_AUTO struct sprof_tallies ranges = {0};
   sprof_foreach (range, &module->tallies[SPROF_RANGE])
     sprof_push(&ranges, *range);
-  // Ticks beside counted executions would be on another scale.
-  if (recording->source == SPROF_SOURCE_TIME)
-    sprof_module_spread_ticks(module, recording->grain, &ranges);
+  sprof_foreach (range, &module->estimated)
+    sprof_push(&ranges, *range);
   module->coverage = sprof_coverage_create(ranges.items, ranges.count);
   sprof_foreach (branch, &module->branches)
     sprof_coverage_add_taken(module->coverage, branch->from, branch->count);
   add_tallies(module, SPROF_SIZE);
   add_tallies(module, SPROF_SURPRISE);
-  if (!by_dwarf)
+  if (!module->by_dwarf)
     return NULL;
   SPROF_TRY(sprof_dwarf_open(
       &(struct sprof_dwarf_input){module->binary, sprof_module_functions(module), module->coverage,
                                   &module->branches, module->map, module->profile},
       &module->dwarf));
   module->problem = sprof_dwarf_take_problem(module->dwarf);
+  const char *misfit = sprof_dwarf_misfit(module->dwarf);
+  if (misfit && !module->change)
+    module->change = xasprintf("%s was changed after linking, so its debug information no longer "
+                               "describes %s",
+                               module->binary->file->path, misfit);
   return NULL;
 }
 
@@ -175,7 +201,8 @@ void sprof_module_count(struct sprof_module *module, struct sprof_modules *modul
     sprof_dwarf_count(module->dwarf);
   if (!sprof_profile_total(module->profile))
     return;
-  if (module->map && recording->source == SPROF_SOURCE_EXACT)
+  // A function whose record was removed may well have run.
+  if (module->map && !module->change && recording->source == SPROF_SOURCE_EXACT)
     sprof_blockmap_add_idle(module->map, module->profile);
   module->placed = module->share * explained_part(module);
   label(module, recording);
@@ -184,6 +211,8 @@ void sprof_module_count(struct sprof_module *module, struct sprof_modules *modul
 void sprof_module_deinit(struct sprof_module *module) {
   for (int kind = 0; kind < SPROF_TALLY_KINDS; kind++)
     free(module->tallies[kind].items);
+  free(module->change);
+  free(module->estimated.items);
   free(module->functions.items);
   free(module->branches.items);
   sprof_dwarf_destroy(module->dwarf);

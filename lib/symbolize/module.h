@@ -23,12 +23,16 @@ struct sprof_module {
 
   struct sprof_binary *binary; // NULL if it is not needed, or was not found
   struct sprof_error *problem; // why samples find no place, if that is not just missing DWARF
+  char *change;                // how it was changed after linking, if that spoilt its map or DWARF
   bool loaded;
-  uint64_t base;  // what its offsets count from, unless they are file offsets
-  size_t outside; // ranges and ticks that are not in its code
+  bool by_dwarf,
+      is_mappable; // its DWARF is needed; that or a block map is there, and it has a share
+  uint64_t base;   // what its offsets count from, unless they are file offsets
+  size_t outside;  // ranges and ticks that are not in its code
   struct sprof_elf_functions functions;
   bool has_functions;
 
+  struct sprof_tallies estimated; // ranges, from ticks
   struct sprof_branches branches;
   struct sprof_coverage *coverage; // NULL if there is nothing to map it by
   struct sprof_blockmap *map;      // may be NULL
@@ -51,15 +55,22 @@ bool sprof_module_is_runtime(const struct sprof_module *module);
 struct sprof_error *sprof_modules_locate(struct sprof_modules *modules,
                                          const struct sprof_symbolize_options *options);
 
-// Every module goes through each of the next three steps before any goes through the next.
+// Every module goes through loading, preparing, covering and counting before any goes on to the
+// next.
 
 // Reads the block map, and turns ranges and ticks into ELF addresses.
 struct sprof_error *sprof_module_load(struct sprof_module *module);
 
-// Builds the branches and the coverage, and reads the DWARF of what the block map leaves out.
-struct sprof_error *sprof_module_cover(struct sprof_module *module,
-                                       const struct sprof_modules *modules,
-                                       const struct sprof_recording *recording);
+// Builds the branches, and decides what to map the samples by.
+struct sprof_error *sprof_module_prepare(struct sprof_module *module,
+                                         const struct sprof_modules *modules);
+
+// Removes from the block map what does not describe the code, which may be all of it, and sets
+// `change` if that has samples.
+void sprof_module_check_map(struct sprof_module *module);
+
+// Builds the coverage, and reads the DWARF of what the block map leaves out.
+struct sprof_error *sprof_module_cover(struct sprof_module *module);
 
 // An error if the samples show that the binary is another build than the one that ran.
 struct sprof_error *sprof_module_verify(struct sprof_module *module);
@@ -71,9 +82,8 @@ const struct sprof_elf_functions *sprof_module_functions(struct sprof_module *mo
 void sprof_module_count(struct sprof_module *module, struct sprof_modules *modules,
                         const struct sprof_recording *recording);
 
-// Appends to `ranges`, and adds to the module's branches, the executions that its ticks suggest.
-void sprof_module_spread_ticks(struct sprof_module *module, uint64_t grain,
-                               struct sprof_tallies *ranges);
+// Gives each mappable module the ranges and the branches that the ticks suggest.
+void sprof_modules_spread_ticks(struct sprof_modules *modules, uint64_t grain);
 
 // What one tick then stands for, if it stood for `grain` in the recording.
 uint64_t sprof_tick_grain(uint64_t grain);

@@ -43,7 +43,13 @@ static struct sprof_error *count_all(const struct sprof_recording *recording,
       SPROF_TRY(contain(module, sprof_module_load(module)));
   sprof_foreach (module, modules)
     if (module->loaded)
-      SPROF_TRY(contain(module, sprof_module_cover(module, modules, recording)));
+      SPROF_TRY(contain(module, sprof_module_prepare(module, modules)));
+  // Ticks beside counted executions would be on another scale.
+  if (recording->source == SPROF_SOURCE_TIME)
+    sprof_modules_spread_ticks(modules, recording->grain);
+  sprof_foreach (module, modules)
+    if (module->is_mappable)
+      SPROF_TRY(contain(module, sprof_module_cover(module)));
   sprof_foreach (module, modules)
     if (module->coverage)
       sprof_module_count(module, modules, recording);

@@ -7,6 +7,8 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "sprof/loops.h"
+
 // Flow that does not balance in the end is later taken for the count of a block without evidence.
 // So the more ticks a function has, the more rounds it gets in each pass.
 enum { PASSES = 4, LEAST_ROUNDS = 2, MOST_ROUNDS = 64 };
@@ -162,4 +164,56 @@ void sprof_estimate_runs(struct sprof_timed_graph *graph) {
   free(balancer.ticks);
   free(balancer.starts);
   free(balancer.links);
+}
+
+double sprof_timed_entries(const struct sprof_timed_graph *graph) {
+  double entries = 0;
+  sprof_foreach (edge, &graph->edges)
+    entries += edge->from == SPROF_OUTSIDE && !edge->to ? edge->runs : 0;
+  return entries;
+}
+
+// By block, the header of the outermost loop around it, or SPROF_OUTSIDE. The caller frees it.
+static uint32_t *outermost_loops(const struct sprof_timed_graph *graph) {
+  SPROF_AUTO struct sprof_arcs arcs = {0};
+  sprof_foreach (edge, &graph->edges)
+    if (edge->from != SPROF_OUTSIDE && edge->to != SPROF_OUTSIDE)
+      sprof_push(&arcs, {edge->from, edge->to});
+  SPROF_AUTO struct sprof_nesting *nesting = sprof_find_loops(graph->blocks.count, &arcs);
+  uint32_t *loops = SPROF_NEW(uint32_t, graph->blocks.count);
+  for (size_t i = 0; i < graph->blocks.count; i++)
+    loops[i] = nesting[i].depth ? nesting[i].outermost : SPROF_OUTSIDE;
+  return loops;
+}
+
+void sprof_set_entries(struct sprof_timed_graph *graph, double entries) {
+  double before = sprof_timed_entries(graph), factor = entries / before;
+  if (before <= 0)
+    return;
+  size_t count = graph->blocks.count;
+  SPROF_AUTO uint32_t *loops = outermost_loops(graph);
+  // By header, the runs into its loop and then the loop's factor; by block, what leaves its loop.
+  SPROF_AUTO double *growth = SPROF_NEW(double, count), *leaving = SPROF_NEW(double, count);
+  sprof_foreach (edge, &graph->edges) {
+    uint32_t from = edge->from == SPROF_OUTSIDE ? SPROF_OUTSIDE : loops[edge->from];
+    uint32_t to = edge->to == SPROF_OUTSIDE ? SPROF_OUTSIDE : loops[edge->to];
+    if (from != to && to != SPROF_OUTSIDE)
+      growth[to] += edge->runs;
+    if (from != to && from != SPROF_OUTSIDE)
+      leaving[edge->from] += edge->runs;
+  }
+  for (size_t i = 0; i < count; i++)
+    growth[i] = fmax(1, factor * growth[i] / graph->blocks.items[i].runs);
+  sprof_foreach (edge, &graph->edges) {
+    if (edge->from == SPROF_OUTSIDE || edge->to == SPROF_OUTSIDE ||
+        loops[edge->from] == SPROF_OUTSIDE || loops[edge->from] != loops[edge->to]) {
+      edge->runs *= factor;
+      continue;
+    }
+    double runs = graph->blocks.items[edge->from].runs, left = leaving[edge->from];
+    if (runs > left)
+      edge->runs *= fmax(0, growth[loops[edge->from]] * runs - factor * left) / (runs - left);
+  }
+  for (size_t i = 0; i < count; i++)
+    graph->blocks.items[i].runs *= loops[i] == SPROF_OUTSIDE ? factor : growth[loops[i]];
 }

@@ -37,4 +37,11 @@ struct sprof_timed_graph {
 // is conserved only roughly.
 void sprof_estimate_runs(struct sprof_timed_graph *graph);
 
+// How often the function is entered at its first block.
+double sprof_timed_entries(const struct sprof_timed_graph *graph);
+
+// Scales the runs of what lies outside loops to that many entries. Loops have ticks enough of their
+// own: they keep their runs, unless they are now entered more often than they ran.
+void sprof_set_entries(struct sprof_timed_graph *graph, double entries);
+
 #endif

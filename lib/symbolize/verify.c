@@ -9,16 +9,12 @@ struct fit {
   size_t tried, failed;
 };
 
-static struct sprof_instruction decode(const struct sprof_binary *binary, uint64_t address) {
-  return sprof_instruction_decode(binary->file->header.e_machine,
-                                  sprof_binary_code(binary, address), address);
-}
-
 // A branch within the file starts at an instruction that can branch.
 static void try_branches(const struct sprof_module *module, struct fit *fit) {
   sprof_foreach (branch, &module->branches) {
     fit->tried += branch->stays;
-    fit->failed += branch->stays && decode(module->binary, branch->from).control == SPROF_GOES_ON;
+    fit->failed +=
+        branch->stays && sprof_binary_decode(module->binary, branch->from).control == SPROF_GOES_ON;
   }
 }
 

@@ -1,0 +1,212 @@
+// Compares a block map with the code that it claims to describe. Tools that rewrite a linked
+// program leave the map as it was, and gold leaves the records of discarded code at addresses that
+// live code may have. The linker's own edits move no label.
+#include <libiberty/libiberty.h>
+
+#include "addresses.h"
+#include "module.h"
+
+// The most machine instructions that GCC emits for one call or branch: a call for a thread-local
+// variable, or a far branch.
+enum { MAX_SEQUENCE = 5 };
+
+// Hardly any block of sound code begins where no jump leads. A record fails if this many do, and
+// one in so many.
+enum { LEAST_STRAYS = 3, STRAY_RATIO = 4 };
+
+// If two or more sampled functions fail, and one in so many, the others have passed by chance.
+enum { WHOLESALE_RATIO = 4 };
+
+struct checker {
+  struct sprof_module *module;
+  struct sprof_blockmap_labels labels; // of the current record
+  struct sprof_table *named;           // a set: the addresses at which a record and a symbol agree
+  size_t tried, failed;
+  const char *example; // a function that failed
+};
+
+// A linker may turn a call into padding, or into a read of the thread pointer.
+static bool has_transfer(const struct checker *checker, const struct sprof_blockmap_label *label) {
+  uint64_t address = label->address;
+  for (int seen = 0; seen < MAX_SEQUENCE && address < label[1].address;) {
+    struct sprof_instruction next = sprof_binary_decode(checker->module->binary, address);
+    if (next.control == SPROF_UNDECODED)
+      return true;
+    if (label->kind == SPROF_LABEL_BRANCH && next.control != SPROF_GOES_ON)
+      return next.control == SPROF_BRANCHES;
+    if (label->kind == SPROF_LABEL_CALL &&
+        (next.control != SPROF_GOES_ON || next.is_padding || next.is_thread_local))
+      return next.control != SPROF_LEAVES;
+    address += next.size;
+    seen += !next.is_padding; // an assembler may pad before a branch
+  }
+  return false;
+}
+
+static bool fits_instructions(const struct checker *checker) {
+  sprof_foreach (label, &checker->labels) {
+    if (label->kind == SPROF_LABEL_END)
+      continue;
+    if (!sprof_binary_leads_to(checker->module->binary, label->address, label[1].address) ||
+        (label->kind != SPROF_LABEL_BLOCK && !has_transfer(checker, label)))
+      return false;
+  }
+  return true;
+}
+
+// Where instructions have one size, any label fits them. But most blocks begin after a transfer or
+// at its target, unless a table holds the targets.
+static bool fits_blocks(const struct checker *checker, size_t record) {
+  const struct sprof_module *module = checker->module;
+  SPROF_AUTO SPROF_VECTOR(uint64_t) starts = {0};
+  uint64_t begin, end;
+  for (size_t i = 0; sprof_blockmap_fragment(module->map, record, i, &begin, &end); i++) {
+    struct sprof_instructions code = sprof_binary_instructions(module->binary, begin, end);
+    sprof_foreach (at, &code) {
+      if (at->control == SPROF_UNDECODED || (at->control == SPROF_JUMPS && !at->target))
+        return true;
+      if (at == code.items || at[-1].control != SPROF_GOES_ON || at[-1].is_padding)
+        sprof_push(&starts, at->address);
+      if (at->target)
+        sprof_push(&starts, at->target);
+    }
+  }
+  sprof_sort(&starts, by_address);
+  size_t blocks = 0, strays = 0;
+  sprof_foreach (label, &checker->labels) {
+    if (label->kind != SPROF_LABEL_BLOCK ||
+        (label > checker->labels.items && label[-1].address == label->address))
+      continue;
+    const uint64_t *start = last_up_to(&starts, label->address);
+    blocks++;
+    strays += !start || *start != label->address;
+  }
+  return strays < LEAST_STRAYS || STRAY_RATIO * strays < blocks;
+}
+
+// Whether one of the symbols at that of `function` is the record's, or that of a copy of it.
+static bool is_named_alike(const struct checker *checker, size_t record,
+                           const struct sprof_elf_function *function) {
+  const struct sprof_symbol *root = sprof_blockmap_root(checker->module->map, record);
+  const struct sprof_elf_functions *all = &checker->module->functions;
+  size_t length = root ? strlen(root->name) : 0;
+  for (const struct sprof_elf_function *alias = function;
+       root && alias < all->items + all->count && alias->address == function->address; alias++)
+    if (!strncmp(alias->name, root->name, length) && strchr(".@", alias->name[length]))
+      return true;
+  return false;
+}
+
+// How a record stands to the symbol table.
+enum place {
+  NAMED,     // it lies in its own symbol
+  OVERLONG,  // it begins there, and runs past the end
+  NAMELESS,  // its symbol may have been stripped or renamed
+  DISCARDED, // other code is there, or none
+};
+
+static enum place find_place(const struct checker *checker, size_t record, uint64_t begin,
+                             uint64_t end, bool is_sampled) {
+  const struct sprof_elf_functions *functions = sprof_module_functions(checker->module);
+  struct sprof_cursor code = sprof_binary_code(checker->module->binary, begin);
+  if (sprof_cursor_left(&code) < end - begin ||
+      sprof_binary_is_stub(checker->module->binary, begin))
+    return DISCARDED;
+  const struct sprof_elf_function *function = sprof_elf_function_at(functions, begin);
+  if (!function)
+    return count_below(functions, begin + 1) < count_below(functions, end) ? DISCARDED : NAMELESS;
+  bool is_exact = begin == function->address && end == begin + function->size;
+  // A name costs the decoding of a body.
+  if ((is_sampled || !is_exact) && is_named_alike(checker, record, function))
+    return end > function->address + function->size ? OVERLONG : NAMED;
+  return is_exact ? NAMELESS : DISCARDED;
+}
+
+static bool was_sampled(const struct checker *checker, size_t record) {
+  const struct sprof_module *module = checker->module;
+  uint64_t begin, end;
+  for (size_t i = 0; sprof_blockmap_fragment(module->map, record, i, &begin, &end); i++)
+    for (int kind = 0; kind < SPROF_TALLY_KINDS; kind++)
+      if (sprof_is_span(kind) &&
+          count_below(&module->tallies[kind], begin) < count_below(&module->tallies[kind], end))
+        return true;
+  return false;
+}
+
+static bool has_symbols(const struct sprof_binary *binary) {
+  return sprof_elf_section(binary->file, ".symtab") ||
+         (binary->debug && sprof_elf_section(binary->debug, ".symtab"));
+}
+
+static void note_failure(struct checker *checker, size_t record) {
+  const struct sprof_symbol *root = sprof_blockmap_root(checker->module->map, record);
+  if (!checker->failed++)
+    checker->example = root ? root->name : "a function";
+}
+
+static bool fits(void *context, size_t record) {
+  struct checker *checker = context;
+  const struct sprof_blockmap *map = checker->module->map;
+  uint64_t begin, end;
+  if (!sprof_blockmap_fragment(map, record, 0, &begin, &end))
+    return false;
+  bool is_sampled = was_sampled(checker, record);
+  enum place place = find_place(checker, record, begin, end, is_sampled);
+  if (place == DISCARDED || !is_sampled)
+    return place == NAMED || place == NAMELESS;
+  sprof_blockmap_labels(map, record, &checker->labels);
+  bool is_sound = place != OVERLONG && fits_instructions(checker) && fits_blocks(checker, record);
+  // Without its symbol, a misfit is rather discarded code, unless all symbols were stripped.
+  if (place == NAMELESS && has_symbols(checker->module->binary))
+    return is_sound;
+  checker->tried++;
+  if (!is_sound)
+    note_failure(checker, record);
+  if (place == NAMED)
+    sprof_table_get(checker->named, &begin, sizeof begin, NULL);
+  return is_sound;
+}
+
+// Of the records at one address, those that have their symbols there come first.
+static bool has_best_claim(void *context, size_t record) {
+  const struct checker *checker = context;
+  uint64_t begin, end;
+  return sprof_blockmap_fragment(checker->module->map, record, 0, &begin, &end) &&
+         (!sprof_table_find(checker->named, &begin, sizeof begin) ||
+          find_place(checker, record, begin, end, true) == NAMED);
+}
+
+static void drop_map(struct sprof_module *module) {
+  sprof_blockmap_destroy(module->map);
+  module->map = NULL;
+}
+
+// BOLT can swap two blocks of one size and invert their branch, which no label would show.
+static void note_bolt(struct sprof_module *module) {
+  if (module->map)
+    module->change = xasprintf("BOLT rewrote %s after linking, so its block map no longer "
+                               "describes its code",
+                               module->binary->file->path);
+  drop_map(module);
+}
+
+void sprof_module_check_map(struct sprof_module *module) {
+  if (sprof_binary_is_from_bolt(module->binary))
+    note_bolt(module);
+  if (!module->map)
+    return;
+  struct checker checker = {.module = module, .named = sprof_table_create(0)};
+  sprof_blockmap_sift(module->map, fits, &checker);
+  sprof_blockmap_sift(module->map, has_best_claim, &checker);
+  sprof_table_destroy(checker.named);
+  free(checker.labels.items);
+  if (!checker.failed)
+    return;
+  bool is_wholesale = checker.failed > 1 && WHOLESALE_RATIO * checker.failed >= checker.tried;
+  module->change =
+      xasprintf("%s was changed after linking, so its block map no longer describes %s%s",
+                module->binary->file->path, is_wholesale ? "its code" : checker.example,
+                !is_wholesale && checker.failed > 1 ? " and other functions" : "");
+  if (is_wholesale)
+    drop_map(module);
+}
