@@ -8,6 +8,10 @@ struct sprof_binary;
 
 struct sprof_error *sprof_binary_open(const char *path, struct sprof_binary **ret);
 
+// Opens the separate debug file of the binary `fd`, as a process whose root folder is `root` would
+// find it, for which the binary is at `path`. Returns -1 if there is none, or no need of one.
+int sprof_binary_find_debug_file(const char *path, int fd, const char *root);
+
 // Accepts NULL.
 void sprof_binary_destroy(struct sprof_binary *binary);
 

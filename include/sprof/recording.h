@@ -12,6 +12,7 @@ struct sprof_object {
   uint8_t build_id[SPROF_MAX_BUILD_ID];
   size_t build_id_size; // 0 if unknown
   int fd;               // the very file that ran, which the recording closes; or -1
+  int debug_fd;         // likewise its separate debug file, if that was found as it ran; or 0
   enum sprof_addressing {
     SPROF_FILE_OFFSETS,
     SPROF_ELF_ADDRESSES,

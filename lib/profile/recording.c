@@ -19,9 +19,12 @@ struct sprof_recording *sprof_recording_create(enum sprof_source source) {
 void sprof_recording_destroy(struct sprof_recording *recording) {
   if (!recording)
     return;
-  sprof_foreach (object, &recording->objects)
+  sprof_foreach (object, &recording->objects) {
     if (object->fd >= 0)
       close(object->fd);
+    if (object->debug_fd)
+      close(object->debug_fd);
+  }
   for (int kind = 0; kind < SPROF_TALLY_KINDS; kind++)
     sprof_table_destroy(recording->tallies[kind]);
   sprof_table_destroy(recording->object_numbers);

@@ -207,11 +207,13 @@ struct sprof_error *sprof_modules_locate(struct sprof_modules *modules,
   mark_minor(modules);
   // One that is left out still names the functions that the others call in it.
   sprof_foreach (module, modules) {
-    struct sprof_elf *file = NULL;
+    struct sprof_elf *file = NULL, *debug = NULL;
     if (!module->named && (module->tallies[SPROF_RANGE].count || module->tallies[SPROF_TICK].count))
       module->problem = find_code(module, &file);
+    if (file && module->object->debug_fd)
+      sprof_error_destroy(sprof_elf_open(file->path, module->object->debug_fd, &debug));
     if (file)
-      module->binary = sprof_binary_create(file, NULL, reach_for(module));
+      module->binary = sprof_binary_create(file, debug, reach_for(module));
   }
   return NULL;
 }

@@ -2,18 +2,21 @@
 
 #include <dlfcn.h>
 #include <elfutils/libdwelf.h>
+#include <fcntl.h>
 #include <libiberty/libiberty.h>
 #include <stdarg.h>
 #include <stdlib.h>
 #include <unistd.h>
 #include <zlib.h>
 
+#include "sprof/binary.h"
 #include "sprof/blockmap.h"
 
 #define SYSTEM_DEBUG_FOLDER "/usr/lib/debug"
 
 // What proves that a file is the one sought, and the first file that passed.
 struct search {
+  const char *root; // what comes before each path; or NULL
   struct sprof_build_id id;
   GElf_Word checksum; // counts only without an ID
   bool (*suits)(const struct sprof_elf *file);
@@ -31,8 +34,9 @@ SPROF_PRINTF(2) static void look(struct search *search, const char *format, ...)
     return;
   va_list arguments;
   va_start(arguments, format);
-  SPROF_AUTO char *path = xvasprintf(format, arguments);
+  SPROF_AUTO char *name = xvasprintf(format, arguments);
   va_end(arguments);
+  SPROF_AUTO char *path = xasprintf("%s%s", search->root ? search->root : "", name);
   struct sprof_elf *file = sprof_elf_try(path, search->id);
   if (file && (!search->suits || search->suits(file)) &&
       (search->id.size || has_checksum(file, search->checksum)))
@@ -106,11 +110,11 @@ static bool has_debug_sections(const struct sprof_elf *file) {
   return sprof_elf_has_dwarf(file) || sprof_elf_section(file, SPROF_BLOCKMAP_SECTION);
 }
 
-struct sprof_elf *sprof_search_debug(const struct sprof_elf *file, enum sprof_reach reach) {
-  struct search search = {.id = file->build_id, .suits = has_debug_sections};
+static struct search search_debug_locally(const struct sprof_elf *file, const char *folder,
+                                          const char *root) {
+  struct search search = {.root = root, .id = file->build_id, .suits = has_debug_sections};
   const char *link = dwelf_elf_gnu_debuglink(file->elf, &search.checksum);
   if (link) {
-    SPROF_AUTO char *folder = folder_of(file);
     SPROF_AUTO char *beside = xasprintf("%s/%s", folder, link);
     look(&search, "%s", beside);
     look(&search, "%s/.debug/%s", folder, link);
@@ -118,9 +122,27 @@ struct sprof_elf *sprof_search_debug(const struct sprof_elf *file, enum sprof_re
   }
   look_by_id(&search, ".debug", "debug");
   look_by_id(&search, "", "elf"); // a copy from before it was stripped
+  return search;
+}
+
+struct sprof_elf *sprof_search_debug(const struct sprof_elf *file, enum sprof_reach reach) {
+  SPROF_AUTO char *folder = folder_of(file);
+  struct search search = search_debug_locally(file, folder, NULL);
   if (reach == SPROF_REACH_SERVERS)
     ask_servers(&search, "debuginfod_find_debuginfo");
   return search.found;
+}
+
+int sprof_binary_find_debug_file(const char *path, int fd, const char *root) {
+  struct sprof_elf *file = NULL, *debug = NULL;
+  sprof_error_destroy(sprof_elf_open(path, fd, &file));
+  SPROF_AUTO char *folder = xstrndup(path, (size_t)(lbasename(path) - path));
+  if (file && !sprof_elf_has_dwarf(file))
+    debug = search_debug_locally(file, folder, root).found;
+  int found = debug ? fcntl(debug->fd, F_DUPFD_CLOEXEC, 1) : -1;
+  sprof_elf_destroy(debug);
+  sprof_elf_destroy(file);
+  return found;
 }
 
 struct sprof_elf *sprof_search_shared(const struct sprof_elf *file, const char *name,

@@ -1,9 +1,12 @@
 // sprof record: samples a program, and writes its profile.
 #include "sprof/record.h"
 
+#include <libiberty/libiberty.h>
 #include <limits.h>
 #include <signal.h>
 #include <stdio.h>
+#include <stdlib.h>
+#include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -14,7 +17,7 @@
 #include "sprof/format.h"
 #include "sprof/symbolize.h"
 
-enum { OPTION_EXACT = 256, OPTION_OVERHEAD, OPTION_DURATION };
+enum { OPTION_EXACT = 256, OPTION_OVERHEAD, OPTION_DURATION, OPTION_METHOD };
 
 #define MAX_SECONDS 1e9
 
@@ -27,9 +30,17 @@ static void check_arguments(const struct arguments *arguments, const struct argp
   const struct sprof_record_options *record = &arguments->record;
   if (!record->command == !record->pid)
     argp_error(state, "give either a command or -p PID");
-  if (arguments->exact && (record->pid || record->overhead || record->seconds))
-    argp_error(state, "--exact counts a whole command, so -p, --overhead and --duration do not "
-                      "go with it");
+  if (arguments->exact && (record->pid || record->method || record->overhead || record->seconds))
+    argp_error(state, "--exact counts a whole command, so -p, --method, --overhead and --duration "
+                      "do not go with it");
+}
+
+static enum sprof_method parse_method(const struct argp_state *state, const char *text) {
+  for (enum sprof_method method = 0; method < SPROF_METHODS; method++)
+    if (!strcmp(text, sprof_method_name(method)))
+      return method;
+  argp_error(state, "--method takes auto, events, ptrace or timer, not '%s'", text);
+  return SPROF_METHOD_AUTO;
 }
 
 static error_t parse_option(int key, char *value, struct argp_state *state) {
@@ -49,6 +60,9 @@ static error_t parse_option(int key, char *value, struct argp_state *state) {
     return 0;
   case OPTION_EXACT:
     arguments->exact = true;
+    return 0;
+  case OPTION_METHOD:
+    record->method = parse_method(state, value);
     return 0;
   case OPTION_OVERHEAD:
     record->overhead = parse_number(state, "--overhead", value, 0.01, 100) / 100;
@@ -77,6 +91,10 @@ static const struct argp parser = {
             {"overhead", OPTION_OVERHEAD, "PERCENT", 0,
              "Slow the program by at most this much (default: 2 with -p; for a command 20, and "
              "more at first)",
+             0},
+            {"method", OPTION_METHOD, "METHOD", 0,
+             "events (run ahead from perf samples, stopping nothing), ptrace (stop threads to run "
+             "ahead), timer (plain samples), or auto (default)",
              0},
             {"exact", OPTION_EXACT, NULL, 0, "Count everything, slowly, under callgrind", 0},
             {"verbose", 'v', NULL, 0, "Say at the end what was recorded, and at what cost", 0},
@@ -135,11 +153,58 @@ static void show_verdict(const struct arguments *arguments,
   else
     fprintf(stderr, "only the hottest code is known well; record %.1f times as long for enough\n",
             (double)SPROF_AMPLE_SAMPLES / (double)progress->samples + 0.05);
-  if (arguments->verbose)
-    fprintf(stderr,
-            "sprof: %ju branches; %.3f s of the recorder's CPU time; longest pause %.3f ms\n",
-            (uintmax_t)progress->branches, seconds(progress->cost),
-            1000 * seconds(progress->longest_pause));
+}
+
+static void show_cost(const struct sprof_record_progress *progress) {
+  fprintf(stderr,
+          "sprof: %ju branches; %.3f s of the recorder's CPU time; longest pause %.3f ms; method "
+          "%s; %ju samples dropped as too old\n",
+          (uintmax_t)progress->branches, seconds(progress->cost),
+          1000 * seconds(progress->longest_pause), sprof_method_name(progress->method),
+          (uintmax_t)progress->late);
+}
+
+// What the processes that save have in common.
+struct saving {
+  const struct sprof_record_options *options;
+  int parts; // a file in memory, with the sum of the parts so far
+};
+
+static struct sprof_error *add_parts(const struct saving *saving, struct sprof_profile **sum) {
+  if (lseek(saving->parts, 0, SEEK_END) <= 0)
+    return NULL;
+  if (!*sum)
+    *sum = sprof_profile_create();
+  SPROF_AUTO char *path = xasprintf("/proc/self/fd/%d", saving->parts);
+  return sprof_profile_add_file(*sum, path, SPROF_ONE);
+}
+
+static struct sprof_error *keep_parts(const struct saving *saving, struct sprof_profile *sum) {
+  SPROF_AUTO struct sprof_buffer bytes = {0};
+  SPROF_TRY(sprof_profile_format(sum, SPROF_FORMAT_NATIVE, &bytes));
+  if (pwrite(saving->parts, bytes.items, bytes.count, 0) != (ssize_t)bytes.count ||
+      ftruncate(saving->parts, (off_t)bytes.count))
+    return sprof_error_system("cannot keep the counts so far");
+  return NULL;
+}
+
+static struct sprof_error *save(void *context, const struct sprof_recording *recording,
+                                enum sprof_save occasion) {
+  const struct saving *saving = context;
+  const struct sprof_record_options *options = saving->options;
+  const struct sprof_symbolize_options symbolizing = {
+      .notice = occasion == SPROF_SAVE_INTERIM ? NULL : options->notice};
+  SPROF_AUTO_PROFILE struct sprof_profile *profile = NULL;
+  struct sprof_error *unplaced = sprof_symbolize(recording, &symbolizing, &profile);
+  struct sprof_error *error = add_parts(saving, &profile);
+  if (!profile)
+    return unplaced;
+  sprof_error_destroy(unplaced);
+  SPROF_TRY(error);
+  if (occasion == SPROF_SAVE_PART)
+    return keep_parts(saving, profile);
+  signal(SPROF_CANCEL_SIGNAL, SIG_IGN);
+  return sprof_profile_write(profile, SPROF_FORMAT_NATIVE, options->output);
 }
 
 static struct sprof_error *record_samples(struct arguments *arguments, int *status) {
@@ -149,13 +214,24 @@ static struct sprof_error *record_samples(struct arguments *arguments, int *stat
   bool live = terminal && !(options->command && isatty(STDOUT_FILENO));
   options->progress = live ? show_progress : terminal ? show_milestone : show_nothing;
   options->notice = live ? replace_progress : print_notice;
+  SPROF_TRY(sprof_file_check_writable(options->output));
+  struct stat output;
+  options->saves_interim = stat(options->output, &output) || S_ISREG(output.st_mode);
+  struct saving saving = {options, memfd_create("sprof", MFD_CLOEXEC)};
+  if (saving.parts < 0)
+    return sprof_error_system("cannot start the recorder");
+  options->save = save;
+  options->context = &saving;
   struct sprof_record_result result;
   struct sprof_error *error = sprof_record(options, &result);
+  close(saving.parts);
   *status = result.status;
   if (live)
     erase_progress();
   if (!error && (terminal || arguments->verbose))
     show_verdict(arguments, &result.progress);
+  if (arguments->verbose && result.progress.elapsed)
+    show_cost(&result.progress);
   return error;
 }
 
@@ -186,6 +262,8 @@ static int run(int argc, char **argv) {
   struct arguments arguments = {.record.output = "profile.sprof"};
   if (argp_parse(&parser, argc, argv, ARGP_IN_ORDER, NULL, &arguments))
     return STATUS_USAGE;
+  SPROF_AUTO char *output = xstrdup(arguments.record.output);
+  arguments.record.output = output;
   const char *program = arguments.record.command ? arguments.record.command[0] : "";
   if (strchr(program, '/') && conclude(spare_inputs(arguments.record.output, &program, 1)))
     return STATUS_FAILED;

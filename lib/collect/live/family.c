@@ -5,222 +5,194 @@
 #include <libiberty/hashtab.h>
 #include <libiberty/libiberty.h>
 #include <stdlib.h>
-#include <sys/param.h>
 #include <unistd.h>
 
-#include "system.h"
-#include "ticker.h"
-
-enum {
-  // Threads that were idle in this many surveys take turns, so that a survey of hundreds is cheap.
-  DORMANT_AFTER = 32,
-  DORMANT_PER_SURVEY = 64,
-  // In /proc/TID/stat, counted from the state.
-  THREAD_COUNT_COLUMN = 17,
-  EXIT_SIGNAL_COLUMN = 35,
-};
+// Threads that were idle in so many scans take turns, so that a scan of hundreds is cheap.
+enum { DORMANT_AFTER = 4, DORMANT_PER_SCAN = 32 };
 
 #define TIME_TO_ATTACH (2 * SECOND)
 
-// The table's entries point to threads, which begin with their numbers.
-static hashval_t hash_tid(const void *tid) {
-  return (hashval_t) * (const pid_t *)tid;
+// The tables' entries point to threads or processes, which begin with their numbers.
+static hashval_t hash_id(const void *id) {
+  return (hashval_t) * (const pid_t *)id;
 }
 
-static int same_tid(const void *a, const void *b) {
+static int is_same_id(const void *a, const void *b) {
   return *(const pid_t *)a == *(const pid_t *)b;
 }
 
-struct sprof_thread *sprof_family_find(const struct sprof_family *family, pid_t tid) {
+struct sprof_thread *sprof_family_thread(const struct sprof_family *family, pid_t tid) {
   return htab_find(family->by_tid, &tid);
 }
 
-uint64_t sprof_thread_take_time(struct sprof_thread *thread, uint64_t usual) {
-  sprof_read_schedule(thread->schedstat, &thread->schedule);
-  uint64_t now = thread->schedule.cpu_time;
-  uint64_t time = now > thread->sampled_time ? now - thread->sampled_time : usual;
-  thread->sampled_time = now;
-  // A thread that lives for less than a period also stands for those that no survey met.
-  if (thread->young)
-    time = MAX(time, usual);
-  thread->young = false;
-  return time;
+struct sprof_process *sprof_family_process(const struct sprof_family *family, pid_t pid) {
+  return htab_find(family->by_pid, &pid);
 }
 
-uint64_t sprof_thread_take_waiting(struct sprof_thread *thread) {
-  uint64_t before = thread->sampled_waiting;
-  thread->sampled_waiting = thread->schedule.waiting;
-  return thread->schedstat >= 0 && thread->sampled_waiting >= before
-             ? thread->sampled_waiting - before
-             : SECOND;
-}
-
-// Takes over `folder`. Without `process`, the thread is the first of a new one.
-static struct sprof_thread *add_thread(struct sprof_family *family, struct sprof_process *process,
-                                       pid_t tid, int folder) {
-  if (folder < 0)
-    return NULL;
+struct sprof_thread *sprof_family_add(struct sprof_family *family, pid_t pid, pid_t tid) {
+  struct sprof_thread *thread = sprof_family_thread(family, tid);
+  if (thread && thread->process->pid == pid)
+    return thread;
+  if (thread)
+    sprof_family_remove(family, thread);
+  struct sprof_process *process = sprof_family_process(family, pid);
   if (!process) {
     process = SPROF_NEW(struct sprof_process, 1);
-    process->maps.files = family->files;
+    *process = (struct sprof_process){
+        .pid = pid, .found_at = sprof_clock(CLOCK_BOOTTIME), .maps.files = family->files};
+    *htab_find_slot(family->by_pid, process, INSERT) = process;
   }
-  process->threads++;
-  struct sprof_thread *thread = SPROF_NEW(struct sprof_thread, 1);
-  *thread = (struct sprof_thread){.tid = tid, .folder = folder, .process = process};
-  thread->young = family->surveys > 1;
-  thread->schedstat = openat(folder, "schedstat", O_RDONLY | O_CLOEXEC);
-  struct sprof_schedule schedule;
-  if (!thread->young && sprof_read_schedule(thread->schedstat, &schedule))
-    thread->sampled_time = schedule.cpu_time;
+  process->thread_count++;
+  thread = SPROF_NEW(struct sprof_thread, 1);
+  *thread = (struct sprof_thread){.tid = tid,
+                                  .index = family->threads.count,
+                                  .process = process,
+                                  .schedstat_fd = -1,
+                                  .is_young = family->scans > 1};
   *htab_find_slot(family->by_tid, thread, INSERT) = thread;
   sprof_push(&family->threads, thread);
   return thread;
 }
 
-static void remove_thread(struct sprof_family *family, struct sprof_thread *thread) {
+void sprof_family_remove(struct sprof_family *family, struct sprof_thread *thread) {
   htab_remove_elt(family->by_tid, thread);
-  sprof_ticker_destroy(thread->ticker);
-  close(thread->folder);
-  if (thread->schedstat >= 0)
-    close(thread->schedstat);
-  if (!--thread->process->threads) {
+  struct sprof_thread *last = family->threads.items[--family->threads.count];
+  family->threads.items[last->index = thread->index] = last;
+  if (thread->schedstat_fd >= 0) {
+    close(thread->schedstat_fd);
+    family->descriptors--;
+  }
+  if (!--thread->process->thread_count) {
+    htab_remove_elt(family->by_pid, thread->process);
     sprof_maps_deinit(&thread->process->maps);
     free(thread->process);
   }
   free(thread);
 }
 
-struct status {
-  char state; // 0 if the thread is gone
-  size_t thread_count;
-  long exit_signal;
-};
-
-static long column_of(const char *at, int column) {
-  while (at && column--)
-    at = strchr(at + 1, ' ');
-  return at ? strtol(at, NULL, 10) : 0;
+void sprof_family_remove_process(struct sprof_family *family, pid_t pid) {
+  for (size_t i = family->threads.count; sprof_family_process(family, pid) && i--;)
+    if (family->threads.items[i]->process->pid == pid)
+      sprof_family_remove(family, family->threads.items[i]);
 }
 
-static struct status read_status(const struct sprof_thread *thread) {
-  SPROF_AUTO char *text = sprof_proc_read(thread->folder, "stat");
-  const char *name_end = text ? strrchr(text, ')') : NULL; // the name may hold anything
-  if (!name_end)
-    return (struct status){0};
-  const char *state = name_end + 2;
-  return (struct status){*state, (size_t)column_of(state, THREAD_COUNT_COLUMN),
-                         column_of(state, EXIT_SIGNAL_COLUMN)};
+void sprof_family_forget_maps(struct sprof_family *family) {
+  sprof_foreach (thread, &family->threads)
+    (*thread)->process->maps.is_current = false;
 }
 
-// Returns its first thread, new or not, or NULL.
-static struct sprof_thread *add_process(struct sprof_family *family, pid_t pid) {
-  struct sprof_thread *thread = sprof_family_find(family, pid);
-  if (thread || pid == family->outsiders[0] || pid == family->outsiders[1])
-    return thread;
-  thread =
-      add_thread(family, NULL, pid, open(PROC_PATH("%d/task/%d", pid, pid), O_PATH | O_CLOEXEC));
-  if (thread && !read_status(thread).exit_signal)
-    thread->process->may_attach_until = sprof_now() + TIME_TO_ATTACH;
-  return thread;
-}
-
-void sprof_family_init(struct sprof_family *family, struct sprof_files *files, pid_t root) {
-  *family = (struct sprof_family){.files = files, .root = root};
-  family->by_tid = htab_create_alloc(0, hash_tid, same_tid, NULL, xcalloc, free);
-  SPROF_AUTO char *own = sprof_proc_read(AT_FDCWD, "/proc/self/schedstat");
-  family->has_schedules = own && strcmp(own, "0 0 0\n") != 0;
-  add_process(family, root);
-  family->root_ended = !family->threads.count;
+void sprof_family_init(struct sprof_family *family, struct sprof_files *files) {
+  *family = (struct sprof_family){.files = files};
+  family->by_tid = htab_create_alloc(0, hash_id, is_same_id, NULL, xcalloc, free);
+  family->by_pid = htab_create_alloc(0, hash_id, is_same_id, NULL, xcalloc, free);
 }
 
 void sprof_family_deinit(struct sprof_family *family) {
-  sprof_foreach (thread, &family->threads)
-    remove_thread(family, *thread);
+  while (family->threads.count)
+    sprof_family_remove(family, family->threads.items[0]);
   free(family->threads.items);
-  free(family->running.items);
+  free(family->active.items);
   htab_delete(family->by_tid);
+  htab_delete(family->by_pid);
 }
 
-static void add_siblings(struct sprof_family *family, const struct sprof_thread *thread) {
-  thread->process->listed = family->surveys;
-  int fd = openat(thread->folder, "..", O_RDONLY | O_CLOEXEC);
-  DIR *folder = fd < 0 ? NULL : fdopendir(fd);
+static void add_siblings(struct sprof_family *family, struct sprof_process *process) {
+  process->listed = family->scans;
+  DIR *folder = opendir(PROC_PATH("%d/task", process->pid));
   if (!folder)
     return;
   for (const struct dirent *entry; (entry = readdir(folder));) {
     pid_t tid = (pid_t)strtol(entry->d_name, NULL, 10);
-    if (tid && !sprof_family_find(family, tid))
-      add_thread(family, thread->process, tid, openat(fd, entry->d_name, O_PATH | O_CLOEXEC));
+    if (tid && !sprof_family_thread(family, tid))
+      sprof_family_add(family, process->pid, tid);
   }
   closedir(folder);
 }
 
-// Returns whether one of them may be about to attach to the thread.
-static bool add_children(struct sprof_family *family, const struct sprof_thread *thread) {
-  SPROF_AUTO char *text = sprof_proc_read(thread->folder, "children");
-  char *at = text ? text : "";
-  bool wanted = false;
-  for (pid_t pid; (pid = (pid_t)strtol(at, &at, 10));) {
-    const struct sprof_thread *child = add_process(family, pid);
-    wanted |=
-        child && child->process->may_attach_until && sprof_now() < child->process->may_attach_until;
-  }
-  return wanted;
+static char *read_children(pid_t pid, pid_t tid) {
+  char *text = sprof_proc_read(PROC_PATH("%d/task/%d/children", pid, tid));
+  return text ? text : xstrdup("");
 }
 
-bool sprof_family_should_spare(struct sprof_family *family, const struct sprof_thread *thread) {
-  return add_children(family, thread);
+char *sprof_thread_children(const struct sprof_thread *thread) {
+  return read_children(thread->process->pid, thread->tid);
+}
+
+static void add_process(struct sprof_family *family, pid_t pid) {
+  if (!sprof_family_process(family, pid) && !sprof_family_thread(family, pid) &&
+      pid != family->outsiders[0] && pid != family->outsiders[1])
+    sprof_family_add(family, pid, pid);
+}
+
+static void add_children(struct sprof_family *family, pid_t pid, pid_t tid) {
+  SPROF_AUTO char *text = read_children(pid, tid);
+  char *at = text;
+  for (pid_t child; (child = (pid_t)strtol(at, &at, 10));)
+    add_process(family, child);
 }
 
 // A thread that has not run since the last look has nothing new to show, and to learn that costs a
-// tenth of a closer look.
-static bool may_have_run(const struct sprof_family *family, struct sprof_thread *thread) {
-  struct sprof_schedule before = thread->schedule;
-  return !sprof_read_schedule(thread->schedstat, &thread->schedule) || !family->has_schedules ||
-         thread->schedstat < 0 || thread->schedule.turns != before.turns ||
-         thread->schedule.cpu_time != before.cpu_time;
+// tenth of a closer look. Some kernels keep no such figures.
+static bool may_have_run(struct sprof_family *family, struct sprof_thread *thread) {
+  int fd = thread->schedstat_fd;
+  if (fd < 0)
+    fd = open(PROC_PATH("%d/task/%d/schedstat", thread->process->pid, thread->tid),
+              O_RDONLY | O_CLOEXEC);
+  struct sprof_schedstat before = thread->schedstat, *now = &thread->schedstat;
+  bool exists = sprof_read_schedstat(fd, now);
+  if (fd != thread->schedstat_fd && family->descriptors < family->most_descriptors) {
+    thread->schedstat_fd = fd;
+    family->descriptors++;
+  } else if (fd != thread->schedstat_fd) {
+    close(fd);
+  }
+  thread->recent_time = now->cpu_time > before.cpu_time ? now->cpu_time - before.cpu_time : 0;
+  return !exists || !now->turns || now->turns != before.turns || thread->recent_time;
 }
 
 static void look_at(struct sprof_family *family, struct sprof_thread *thread) {
-  bool has_run = may_have_run(family, thread), is_root = thread->tid == family->root;
-  thread->idle_surveys = has_run || is_root ? 0 : thread->idle_surveys + 1;
-  if (!has_run && !is_root)
+  struct sprof_process *process = thread->process;
+  bool is_first_look = !thread->stat.state, has_run = may_have_run(family, thread);
+  thread->idle_scans = has_run ? 0 : thread->idle_scans + 1;
+  if (!has_run)
     return;
-  struct status status = read_status(thread);
-  thread->gone = !status.state;
-  if (is_root && (thread->gone || (status.state == 'Z' && status.thread_count <= 1)))
-    family->root_ended = true;
-  if (thread->gone)
+  thread->stat = sprof_read_stat(process->pid, thread->tid);
+  bool is_first = thread->tid == process->pid;
+  thread->is_gone =
+      !thread->stat.state || (is_first && thread->stat.start_time > process->found_at);
+  if (thread->is_gone)
     return;
-  if (status.thread_count != thread->process->threads && thread->process->listed != family->surveys)
-    add_siblings(family, thread);
-  add_children(family, thread);
-  if (status.state == 'R' && has_run)
-    sprof_push(&family->running, thread);
+  if (is_first_look && !thread->is_young)
+    thread->sampled_time = thread->schedstat.cpu_time;
+  struct sprof_process *parent = sprof_family_process(family, thread->stat.parent);
+  if (is_first_look && is_first && !thread->stat.exit_signal && parent)
+    parent->spared_until = sprof_now() + TIME_TO_ATTACH;
+  if (thread->stat.thread_count != process->thread_count && process->listed != family->scans)
+    add_siblings(family, process);
+  add_children(family, process->pid, thread->tid);
+  if (thread->stat.state != 'Z')
+    sprof_push(&family->active, thread);
 }
 
-static void forget_ended(struct sprof_family *family) {
-  size_t kept = 0;
-  sprof_foreach (thread, &family->threads)
-    if ((*thread)->gone && !(*thread)->held)
-      remove_thread(family, *thread);
-    else
-      family->threads.items[kept++] = *thread;
-  family->threads.count = kept;
-}
-
-void sprof_family_survey(struct sprof_family *family) {
-  forget_ended(family);
-  family->surveys++;
-  family->running.count = 0;
-  pid_t self = getpid();
-  size_t stride = 1 + family->threads.count / DORMANT_PER_SURVEY;
+void sprof_family_scan(struct sprof_family *family, enum sprof_scan scan) {
+  family->scans++;
+  family->active.count = 0;
+  if (family->root == getpid())
+    add_children(family, family->root, family->root);
+  else if (family->scans == 1)
+    add_process(family, family->root);
+  size_t stride = scan == SPROF_SCAN_ALL ? 1 : 1 + family->threads.count / DORMANT_PER_SCAN;
   // Threads that are found on the way are looked at too.
   for (size_t i = 0; i < family->threads.count; i++) {
     struct sprof_thread *thread = family->threads.items[i];
-    if (thread->tid == self)
-      add_children(family, thread);
-    else if (thread->idle_surveys < DORMANT_AFTER || !((family->surveys + i) % stride))
+    if (thread->idle_scans < DORMANT_AFTER || !((family->scans + i) % stride))
       look_at(family, thread);
+    // Another may have taken its place, so that the count of threads has not changed.
+    if (thread->is_gone && thread->tid != thread->process->pid &&
+        thread->process->listed != family->scans)
+      add_siblings(family, thread->process);
   }
+  for (size_t i = family->threads.count; i--;)
+    if (family->threads.items[i]->is_gone)
+      sprof_family_remove(family, family->threads.items[i]);
 }

@@ -1,66 +1,82 @@
-// The threads of a process and of its descendants, found by looking in /proc. Nothing is attached
-// to them, so their forks, signals and execs go on as if nobody watched.
-#ifndef SPROF_RECORD_FAMILY_H
-#define SPROF_RECORD_FAMILY_H
+// The threads of a process and of its descendants.
+#ifndef SPROF_LIVE_FAMILY_H
+#define SPROF_LIVE_FAMILY_H
 
 #include "maps.h"
 #include "system.h"
 
 struct sprof_process {
-  size_t threads;
-  uint64_t listed;           // the survey that last listed its threads
-  uint64_t may_attach_until; // to its parent; or 0
+  pid_t pid;
+  uint64_t found_at; // by CLOCK_BOOTTIME: a process that began later has only taken its number
+  size_t thread_count;
+  uint64_t listed; // the scan that last listed its threads
+  // A thread has room for one tracer. LeakSanitizer stops its program from a child that was cloned
+  // without an exit signal, and fails if it cannot; so the parent of such a child is left alone.
+  uint64_t spared_until;
+  uint64_t refused_time; // its CPU time when it last refused to be sampled; or 0
   struct sprof_maps maps;
+
+  // Its timer ticks as of a scan, and whether it had any since they were read before.
+  uint64_t ticks_read, user_ticks, system_ticks;
+  bool had_user_tick, had_system_tick;
 };
 
 struct sprof_thread {
   pid_t tid;
-  int folder, schedstat; // in /proc; unlike the number, they never come to mean another thread
+  size_t index; // among the family's threads
   struct sprof_process *process;
-  unsigned idle_surveys;
-  bool gone;
-  bool young;                     // born during the recording, and not yet sampled
-  struct sprof_schedule schedule; // when last looked at
-  uint64_t sampled_time;          // the CPU time that samples stand for already
-  uint64_t sampled_waiting;       // its wait for processors, at the last sample
+  bool is_gone;
+  bool has_events;     // its own, or inherited ones
+  uint64_t resumed_at; // when they last saw it get a processor
 
-  bool held;                       // the tracer is attached, and so the thread is not forgotten
-  struct sprof_transfer *transfer; // the tracer's
-  struct sprof_ticker *ticker;     // or NULL
+  // As of the last scan.
+  int schedstat_fd; // or -1
+  struct sprof_schedstat schedstat;
+  uint64_t recent_time; // since the look before
+  unsigned idle_scans;
+  struct sprof_stat stat;
+
+  uint64_t sleeps;       // when it was last preempted
+  bool is_young;         // born during the recording, and not yet sampled
+  uint64_t sampled_time; // the CPU time that samples stand for already
 };
 
 struct sprof_family {
   struct sprof_files *files;
-  pid_t root;
-  bool root_ended;
-  bool has_schedules; // some kernels keep no such figures
+  pid_t root;         // is itself left alone if it is the recorder
   pid_t outsiders[2]; // the recorder's own processes, which are left alone with their children
-  uint64_t surveys;
+  uint64_t scans;
+  size_t descriptors, most_descriptors;
   SPROF_VECTOR(struct sprof_thread *) threads;
-  SPROF_VECTOR(struct sprof_thread *) running; // or just preempted, in the last survey
-  struct htab *by_tid;
+  SPROF_VECTOR(struct sprof_thread *) active; // ran before the last scan; until a thread is removed
+  struct htab *by_tid, *by_pid;
 };
 
-// The root itself is left alone if it is the caller.
-void sprof_family_init(struct sprof_family *family, struct sprof_files *files, pid_t root);
+void sprof_family_init(struct sprof_family *family, struct sprof_files *files);
 void sprof_family_deinit(struct sprof_family *family);
 
-// Finds new threads, forgets ended ones, and lists those that run.
-void sprof_family_survey(struct sprof_family *family);
+// Each gives NULL if it is unknown.
+struct sprof_thread *sprof_family_thread(const struct sprof_family *family, pid_t tid);
+struct sprof_process *sprof_family_process(const struct sprof_family *family, pid_t pid);
 
-// NULL if unknown.
-struct sprof_thread *sprof_family_find(const struct sprof_family *family, pid_t tid);
+// The thread, which is added if it is new, as is its process.
+struct sprof_thread *sprof_family_add(struct sprof_family *family, pid_t pid, pid_t tid);
 
-// A thread has room for one tracer. LeakSanitizer stops its program from a child that was cloned
-// without an exit signal, and fails if it cannot; so the parent of such a child is spared a while.
-bool sprof_family_should_spare(struct sprof_family *family, const struct sprof_thread *thread);
+// A process goes with its last thread.
+void sprof_family_remove(struct sprof_family *family, struct sprof_thread *thread);
 
-// The CPU time that a sample of the stopped thread stands for: all since its last one. `usual` is
-// the CPU time that a running thread gets between surveys.
-uint64_t sprof_thread_take_time(struct sprof_thread *thread, uint64_t usual);
+// Removes all threads of a process, if there is one.
+void sprof_family_remove_process(struct sprof_family *family, pid_t pid);
 
-// After that: how long it has waited for a processor since its last sample; long if that is
-// unknown.
-uint64_t sprof_thread_take_waiting(struct sprof_thread *thread);
+// Has all maps read again when they are next needed.
+void sprof_family_forget_maps(struct sprof_family *family);
+
+// Looks in /proc for new threads and processes, forgets ended ones, and lists those that have run.
+// In a quick scan, threads that have long been idle take turns.
+enum sprof_scan { SPROF_SCAN_QUICK, SPROF_SCAN_ALL };
+void sprof_family_scan(struct sprof_family *family, enum sprof_scan scan);
+
+// The numbers of the processes that the thread has started, for strtol; the caller frees them.
+char *sprof_thread_children(const struct sprof_thread *thread);
 
 #endif

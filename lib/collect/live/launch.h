@@ -1,6 +1,6 @@
 // Starts the command, with the signal state that the recorder itself was started with.
-#ifndef SPROF_RECORD_LAUNCH_H
-#define SPROF_RECORD_LAUNCH_H
+#ifndef SPROF_LIVE_LAUNCH_H
+#define SPROF_LIVE_LAUNCH_H
 
 #include <signal.h>
 

@@ -1,94 +1,205 @@
 #include "maps.h"
 
-#include <fcntl.h>
 #include <stdlib.h>
 
+#include "moved_text.h"
 #include "system.h"
 
-// Code that is in no file cannot be checked, so nothing is trusted for longer than this.
-#define MAX_AGE SECOND
+// For an address that has no mapping, which a burst that went astray may come to.
+#define LEAST_AGE_TO_READ (20 * MILLISECOND)
+
+void sprof_vma_hold(const struct sprof_vma *vma) {
+  if (vma->file)
+    vma->file->references++;
+}
+
+void sprof_vma_release(const struct sprof_vma *vma) {
+  if (vma->file)
+    vma->file->references--;
+}
+
+static void note_new_code(struct sprof_maps *maps) {
+  maps->code_version = ++maps->files->code_versions;
+}
 
 void sprof_maps_deinit(struct sprof_maps *maps) {
-  free(maps->mappings.items);
-  free(maps->text);
+  sprof_maps_clear(maps);
+  free(maps->vmas.items);
+}
+
+void sprof_maps_clear(struct sprof_maps *maps) {
+  sprof_foreach (vma, &maps->vmas)
+    sprof_vma_release(vma);
+  maps->vmas.count = 0;
+  maps->is_current = true;
+  note_new_code(maps);
+}
+
+void sprof_maps_copy(struct sprof_maps *maps, const struct sprof_maps *parent) {
+  sprof_maps_clear(maps);
+  sprof_foreach (vma, &parent->vmas) {
+    sprof_vma_hold(vma);
+    sprof_push(&maps->vmas, *vma);
+  }
+  maps->is_current = parent->is_current;
+  maps->has_unopened = parent->has_unopened;
+}
+
+static bool names_file(const struct sprof_vma *vma) {
+  return vma->inode && vma->path[0] == '/';
+}
+
+static void keep_part(struct sprof_maps *maps, struct sprof_vma vma, uint64_t start, uint64_t end) {
+  if (start >= end)
+    return;
+  vma.offset += start - vma.start;
+  vma.start = start;
+  vma.end = end;
+  sprof_vma_hold(&vma);
+  sprof_push(&maps->vmas, vma);
+}
+
+void sprof_maps_insert(struct sprof_maps *maps, struct sprof_vma vma) {
+  SPROF_AUTO __typeof__(maps->vmas) old = maps->vmas;
+  maps->vmas = (__typeof__(maps->vmas)){0};
+  sprof_reserve(&maps->vmas, old.count + 2);
+  bool replaces_file = false;
+  sprof_foreach (other, &old) {
+    keep_part(maps, *other, other->start, other->end < vma.start ? other->end : vma.start);
+    replaces_file |= other->start < vma.end && other->end > vma.start &&
+                     (other->file || other->state != SPROF_VMA_KNOWN);
+  }
+  vma.path = sprof_files_path(maps->files, vma.path);
+  vma.file = NULL;
+  vma.state = names_file(&vma) ? SPROF_VMA_UNOPENED
+              : replaces_file  ? SPROF_VMA_MAYBE_MOVED
+                               : SPROF_VMA_KNOWN;
+  sprof_push(&maps->vmas, vma);
+  sprof_foreach (other, &old) {
+    keep_part(maps, *other, other->start > vma.end ? other->start : vma.end, other->end);
+    sprof_vma_release(other);
+  }
+  maps->has_unopened |= vma.state == SPROF_VMA_UNOPENED;
+  if (vma.state != SPROF_VMA_KNOWN)
+    note_new_code(maps);
 }
 
 // "START-END rwxp OFFSET MAJOR:MINOR INODE   PATH"
-static void add_line(struct sprof_maps *maps, pid_t tid, char *line) {
-  struct sprof_mapping mapping = {.checked = maps->sample};
-  mapping.start = strtoull(line, &line, 16);
-  mapping.end = strtoull(line + 1, &line, 16);
-  if (strnlen(line, 6) < 6 || line[3] != 'x')
-    return;
-  mapping.offset = strtoull(line + 5, &line, 16);
-  uint64_t device = strtoull(line, &line, 16) << 32;
-  device |= strtoull(line + 1, &line, 16);
-  uint64_t inode = strtoull(line, &line, 10);
-  mapping.path = line + strspn(line, " ");
-  if (inode && *mapping.path == '/')
-    mapping.file = sprof_files_open(maps->files, tid, &mapping, device, inode);
-  sprof_push(&maps->mappings, mapping);
-}
-
-// The last mappings of a process that has ended are kept.
-static void read_all(struct sprof_maps *maps, pid_t tid) {
-  maps->read_at = sprof_now();
-  maps->read_in_sample = maps->sample;
-  char *text = sprof_proc_read(AT_FDCWD, PROC_PATH("%d/maps", tid));
-  if (!text || !*text) {
-    free(text);
-    return;
-  }
-  free(maps->text);
-  maps->text = text;
-  maps->mappings.count = 0;
-  for (char *line; (line = strsep(&text, "\n")) && *line;)
-    add_line(maps, tid, line);
-}
-
-void sprof_maps_begin(struct sprof_maps *maps, pid_t tid) {
-  maps->sample++;
-  if (maps->text && sprof_now() - maps->read_at > MAX_AGE)
-    read_all(maps, tid);
+bool sprof_vma_parse(char *line, struct sprof_vma *ret) {
+  *ret = (struct sprof_vma){.start = strtoull(line, &line, 16), .path = ""};
+  if (*line != '-')
+    return false;
+  ret->end = strtoull(line + 1, &line, 16);
+  if (strnlen(line, 6) < 6)
+    return false;
+  bool is_executable = line[3] == 'x';
+  ret->offset = strtoull(line + 5, &line, 16);
+  line += strspn(line, " ");
+  ret->inode = strtoull(line + strcspn(line, " "), &line, 10);
+  ret->path = line + strspn(line, " ");
+  return is_executable;
 }
 
 static int compare_address(const void *key, const void *element) {
   uint64_t address = *(const uint64_t *)key;
-  const struct sprof_mapping *mapping = element;
-  return address < mapping->start ? -1 : address >= mapping->end;
+  const struct sprof_vma *vma = element;
+  return address < vma->start ? -1 : address >= vma->end;
 }
 
-static struct sprof_mapping *find(const struct sprof_maps *maps, uint64_t address) {
-  if (!maps->mappings.count)
-    return NULL;
-  return bsearch(&address, maps->mappings.items, maps->mappings.count, sizeof(struct sprof_mapping),
-                 compare_address);
+struct sprof_vma *sprof_vma_search(struct sprof_vma *vmas, size_t count, uint64_t address) {
+  return count ? bsearch(&address, vmas, count, sizeof *vmas, compare_address) : NULL;
 }
 
-static bool is_current(const struct sprof_mapping *mapping, pid_t tid) {
-  if (!mapping->file)
+static bool is_same_mapping(const struct sprof_vma *a, const struct sprof_vma *b) {
+  return a->start == b->start && a->end == b->end && a->inode == b->inode &&
+         (!a->inode || (a->path == b->path && a->offset == b->offset));
+}
+
+// Files are opened anew, since one may have taken another's name and inode.
+static void read_all(struct sprof_maps *maps, pid_t tid) {
+  maps->read_at = sprof_now();
+  maps->is_current = true;
+  SPROF_AUTO char *text = sprof_proc_read(PROC_PATH("%d/maps", tid));
+  if (!text || !*text)
+    return;
+  SPROF_AUTO __typeof__(maps->vmas) old = maps->vmas;
+  maps->vmas = (__typeof__(maps->vmas)){0};
+  bool has_new_code = !maps->code_version;
+  struct sprof_vma vma;
+  for (char *rest = text, *line; (line = strsep(&rest, "\n"));) {
+    if (!sprof_vma_parse(line, &vma))
+      continue;
+    vma.path = sprof_files_path(maps->files, vma.path);
+    const struct sprof_vma *before = sprof_vma_search(old.items, old.count, vma.start);
+    bool is_same = before && is_same_mapping(before, &vma);
+    if (names_file(&vma)) {
+      vma.file = sprof_files_open(maps->files, tid, &vma);
+      vma.state = vma.file->is_elf ? SPROF_VMA_KNOWN : SPROF_VMA_MAYBE_MOVED;
+      has_new_code |= !is_same || before->file != vma.file;
+    } else if (is_same) {
+      vma = *before;
+    } else {
+      vma.state = vma.path[0] == '[' && vma.path[1] == 'v' ? SPROF_VMA_KNOWN // as "[vdso]"
+                                                           : SPROF_VMA_MAYBE_MOVED;
+      has_new_code |= before && before->file;
+    }
+    sprof_vma_hold(&vma);
+    sprof_push(&maps->vmas, vma);
+  }
+  sprof_foreach (before, &old)
+    sprof_vma_release(before);
+  maps->has_unopened = false;
+  if (has_new_code)
+    note_new_code(maps);
+}
+
+void sprof_maps_prepare(struct sprof_maps *maps, pid_t tid) {
+  if (!maps->is_current)
+    read_all(maps, tid);
+  if (!maps->has_unopened)
+    return;
+  maps->has_unopened = false;
+  sprof_foreach (vma, &maps->vmas) {
+    if (vma->state == SPROF_VMA_UNOPENED) {
+      vma->file = sprof_files_open(maps->files, tid, vma);
+      vma->state = vma->file->is_elf ? SPROF_VMA_KNOWN : SPROF_VMA_MAYBE_MOVED;
+      sprof_vma_hold(vma);
+    }
+  }
+}
+
+static struct sprof_vma *find(const struct sprof_maps *maps, uint64_t address) {
+  return sprof_vma_search(maps->vmas.items, maps->vmas.count, address);
+}
+
+const struct sprof_vma *sprof_maps_find(struct sprof_maps *maps, pid_t tid, uint64_t address) {
+  struct sprof_vma *vma = find(maps, address);
+  // The kernel has no record for mremap.
+  if (!vma && sprof_now() - maps->read_at > LEAST_AGE_TO_READ) {
+    read_all(maps, tid);
+    vma = find(maps, address);
+  }
+  if (vma && vma->state == SPROF_VMA_MAYBE_MOVED) {
+    sprof_vma_release(vma);
+    sprof_moved_text_identify(maps->files, tid, address, vma);
+    sprof_vma_hold(vma);
+    vma->state = SPROF_VMA_KNOWN;
+  }
+  return vma;
+}
+
+static bool is_still_mapped(const struct sprof_vma *vma, pid_t tid) {
+  if (!names_file(vma))
     return true;
   SPROF_AUTO char *path = sprof_proc_link(
-      PROC_PATH("%d/map_files/%jx-%jx", tid, (uintmax_t)mapping->start, (uintmax_t)mapping->end));
-  return path && !strcmp(path, mapping->path) && !sprof_mapped_file_changed(mapping->file);
+      PROC_PATH("%d/map_files/%jx-%jx", tid, (uintmax_t)vma->start, (uintmax_t)vma->end));
+  // The path of a file that has been removed ends in a mark.
+  return path && !strcmp(path, vma->path) &&
+         (strcmp(path, vma->file->path) != 0 || !sprof_mapped_file_has_changed(vma->file, tid));
 }
 
-const struct sprof_mapping *sprof_maps_check(struct sprof_maps *maps, pid_t tid, uint64_t address) {
-  struct sprof_mapping *mapping = find(maps, address);
-  if (maps->read_in_sample == maps->sample || (mapping && mapping->checked == maps->sample))
-    return mapping;
-  if (mapping && is_current(mapping, tid)) {
-    mapping->checked = maps->sample;
-    return mapping;
-  }
-  read_all(maps, tid);
-  return find(maps, address);
-}
-
-sprof_address sprof_maps_translate(const struct sprof_maps *maps, uint64_t address) {
-  const struct sprof_mapping *mapping = find(maps, address);
-  if (!mapping || !mapping->file)
-    return 0;
-  return sprof_address_of(sprof_files_object(maps->files, mapping->file),
-                          address - mapping->start + mapping->offset);
+void sprof_maps_check(struct sprof_maps *maps, pid_t tid, uint64_t address) {
+  const struct sprof_vma *vma = find(maps, address);
+  if (!vma || !is_still_mapped(vma, tid))
+    read_all(maps, tid);
 }

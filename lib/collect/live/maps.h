@@ -1,28 +1,50 @@
-// From a process's addresses to places in files. Nothing tells the recorder of exec or dlclose, so
-// each sample checks the few mappings that it uses, which costs far less than reading them all.
-#ifndef SPROF_RECORD_MAPS_H
-#define SPROF_RECORD_MAPS_H
+// Which file's code lies where in a process. It is read from /proc, and kept current by the
+// kernel's perf records or else by sprof_maps_check.
+#ifndef SPROF_LIVE_MAPS_H
+#define SPROF_LIVE_MAPS_H
 
 #include "files.h"
 
+// All zeros but `files` is a process that has not been read.
 struct sprof_maps {
   struct sprof_files *files;
-  SPROF_VECTOR(struct sprof_mapping) mappings; // of code, by address
-  char *text;                                  // holds their paths
+  SPROF_VECTOR(struct sprof_vma) vmas; // by address, without overlaps
+  bool is_current;                     // if not, they are read when next needed
+  bool has_unopened;
   uint64_t read_at;
-  uint64_t sample, read_in_sample;
+  uint64_t code_version; // as in struct sprof_sample
 };
 
 void sprof_maps_deinit(struct sprof_maps *maps);
 
-// Begins a sample. Here and below, `tid` is any live thread of the process.
-void sprof_maps_begin(struct sprof_maps *maps, pid_t tid);
+// As after exec.
+void sprof_maps_clear(struct sprof_maps *maps);
 
-// Makes sure that what is known of `address` is current, and returns its mapping, or NULL. The
-// result lasts until the next call.
-const struct sprof_mapping *sprof_maps_check(struct sprof_maps *maps, pid_t tid, uint64_t address);
+// As after fork.
+void sprof_maps_copy(struct sprof_maps *maps, const struct sprof_maps *parent);
 
-// Needs no live process.
-sprof_address sprof_maps_translate(const struct sprof_maps *maps, uint64_t address);
+// As after mmap. Takes the addresses, offset, inode and path from `vma`.
+void sprof_maps_insert(struct sprof_maps *maps, struct sprof_vma vma);
+
+// Reads the maps unless they are current, and opens their files. Here and below, `tid` is any live
+// thread of the process. The last mappings of a process that has ended are kept.
+void sprof_maps_prepare(struct sprof_maps *maps, pid_t tid);
+
+// The mapping at `address`, with its file, or NULL. It lasts until the maps are next used.
+const struct sprof_vma *sprof_maps_find(struct sprof_maps *maps, pid_t tid, uint64_t address);
+
+// For a process of whose exec or dlclose nothing tells: reads the maps again if what they have at
+// `address` is no longer there. That costs far less than reading them each time.
+void sprof_maps_check(struct sprof_maps *maps, pid_t tid, uint64_t address);
+
+// For a copy of a mapping, so that its file stays.
+void sprof_vma_hold(const struct sprof_vma *vma);
+void sprof_vma_release(const struct sprof_vma *vma);
+
+// Takes a line of /proc/PID/maps apart, in place. Returns whether the memory is executable.
+bool sprof_vma_parse(char *line, struct sprof_vma *ret);
+
+// The one among `count` mappings in order that holds `address`, or NULL.
+struct sprof_vma *sprof_vma_search(struct sprof_vma *vmas, size_t count, uint64_t address);
 
 #endif

@@ -1,45 +1,47 @@
 #include "pace.h"
 
 #include <math.h>
-#include <stdlib.h>
 #include <sys/param.h>
 
 #include "system.h"
 
-enum {
-  // What a stop costs a thread beyond the recorder's CPU time: two wake-ups, and more than as
-  // much again for the cache lines that the recorder has read, which the thread must win back.
-  STOP_COST = 450 * MICROSECOND,
-  LEAST_PERIOD = 200 * MICROSECOND,
-  MEMORY = 8, // rounds
-  EAGER_BURSTS = 300,
-};
+enum { EAGER_SAMPLES = 300 };
 
 #define EAGER_OVERHEAD 1.0
-#define JITTER 0.3
+// What was saved earlier may be spent later, but only for this long.
+#define LONGEST_SAVING (SECOND / 2)
+// The thread must win back the caches and predictors that the burst has filled.
+#define REFILL_SHARE 0.25
 
-uint64_t sprof_pace_period(const struct sprof_pace *pace) {
-  double overhead = pace->overhead;
-  if (pace->eager)
-    overhead = fmax(overhead, EAGER_OVERHEAD * (1 - (double)pace->bursts / EAGER_BURSTS));
-  // Rounds that find nobody running are cheap. Were they more frequent for that, a thread that
-  // runs now and then would pay more than its share.
-  double cost = fmax(fmax(pace->round_cost, pace->burst_cost), STOP_COST);
-  return (uint64_t)fmax(cost / overhead, LEAST_PERIOD);
+static double overhead_of(const struct sprof_pace *pace) {
+  double eager = pace->is_eager ? EAGER_OVERHEAD * (1 - (double)pace->samples / EAGER_SAMPLES) : 0;
+  return fmax(pace->overhead, eager);
 }
 
-// Over time, these means add up to the values, so even a rare cost is paid for in full. The first
-// values, which are the largest, are paid for at once, or a short recording would end in debt.
-static void update_mean(double *mean, double value, uint64_t count) {
-  *mean += (value - *mean) / (count > MEMORY ? MEMORY : 1);
+bool sprof_pace_is_hurrying(const struct sprof_pace *pace) {
+  return overhead_of(pace) > pace->overhead;
 }
 
-uint64_t sprof_pace_next(struct sprof_pace *pace, struct sprof_round round) {
-  double cost = (double)(MIN(round.cpu_time, round.hindrance) + round.stops * STOP_COST +
-                         (pace->eager ? 0 : round.delay));
-  update_mean(&pace->round_cost, cost, ++pace->rounds);
-  pace->bursts += round.bursts;
-  if (round.bursts)
-    update_mean(&pace->burst_cost, cost / (double)round.bursts, pace->bursts);
-  return (uint64_t)((double)sprof_pace_period(pace) * (1 + JITTER * (2 * erand48(pace->seed) - 1)));
+double sprof_pace_share(const struct sprof_pace *pace) {
+  return overhead_of(pace) / (pace->deferred > 0 ? 2 : 1);
+}
+
+double sprof_pace_most_credit(const struct sprof_pace *pace) {
+  return pace->overhead * LONGEST_SAVING;
+}
+
+void sprof_pace_earn(struct sprof_pace *pace, uint64_t wall_time, uint64_t cpu_time) {
+  double income = overhead_of(pace) * (double)MIN(wall_time, cpu_time);
+  double repaid = fmin(pace->deferred, income / 2);
+  pace->deferred -= repaid;
+  pace->credit = fmin(pace->credit + income - repaid, sprof_pace_most_credit(pace));
+}
+
+void sprof_pace_spend(struct sprof_pace *pace, uint64_t cost) {
+  if (!sprof_pace_is_hurrying(pace))
+    pace->credit -= (double)cost;
+}
+
+uint64_t sprof_pause_cost(uint64_t time) {
+  return (uint64_t)((double)time * (1 + REFILL_SHARE));
 }

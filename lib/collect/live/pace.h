@@ -1,30 +1,35 @@
-// How long to wait between rounds of sampling, so that their cost stays within a share of the time.
-#ifndef SPROF_RECORD_PACE_H
-#define SPROF_RECORD_PACE_H
+// Keeps the recorder's cost within a share of the program's time: that time earns credit, and each
+// cost spends it.
+#ifndef SPROF_LIVE_PACE_H
+#define SPROF_LIVE_PACE_H
 
 #include <stdbool.h>
 #include <stdint.h>
 
+// Times are in nanoseconds.
 struct sprof_pace {
   double overhead;
-  bool eager; // samples matter more than the overhead: begins faster, and disregards delays
-  uint64_t rounds, bursts;
-  double round_cost, burst_cost; // recent means, in nanoseconds
-  unsigned short seed[3];
+  bool is_eager; // the first samples matter more than the overhead
+  uint64_t samples;
+  double credit;
+  double deferred; // costs that are paid off bit by bit, so that sampling goes on meanwhile
 };
 
-// What a round took.
-struct sprof_round {
-  uint64_t cpu_time;  // the recorder's, in nanoseconds
-  uint64_t hindrance; // what the program can have lost by that; the rest ran on a spare processor
-  uint64_t stops, bursts;
-  uint64_t delay; // for which held threads waited until the recorder got a processor
-};
+// Whether it is eager, and has few samples so far.
+bool sprof_pace_is_hurrying(const struct sprof_pace *pace);
 
-// The mean wait before the next round, in nanoseconds.
-uint64_t sprof_pace_period(const struct sprof_pace *pace);
+// The share of the program's time that sampling may cost for now.
+double sprof_pace_share(const struct sprof_pace *pace);
 
-// The wait after this round. It varies at random, so as not to keep step with the program.
-uint64_t sprof_pace_next(struct sprof_pace *pace, struct sprof_round round);
+double sprof_pace_most_credit(const struct sprof_pace *pace);
+
+// Threads may wait for each other, so a pause of one may hold up all. Hence time that several spend
+// side by side earns no more than that of one.
+void sprof_pace_earn(struct sprof_pace *pace, uint64_t wall_time, uint64_t cpu_time);
+
+void sprof_pace_spend(struct sprof_pace *pace, uint64_t cost);
+
+// What it costs a thread to give up its processor for a burst that takes `time`.
+uint64_t sprof_pause_cost(uint64_t time);
 
 #endif

@@ -1,134 +1,107 @@
-#include "sampler.h"
+// Runs ahead from the samples of one processor.
+#include <poll.h>
+#include <sys/param.h>
 
-#ifdef __x86_64__
+#include "events_parts.h"
 
-#include <elf.h>
-#include <math.h>
-#include <stdlib.h>
-#include <sys/ptrace.h>
-#include <sys/uio.h>
+#define LONGEST_SPIN (100 * MICROSECOND)
 
-#include "sprof/burst.h"
-#include "system.h"
-#include "x86.h"
-
-enum {
-  SLOT_BITS = 11,
-};
-
-// Equal runs, and the branch after them; `target` is 0 if that is not to be recorded.
-struct repeat {
-  uint64_t begin, last, target, count;
-};
-
-struct sprof_sampler {
-  struct sprof_engine *engine;
-  const struct sprof_burst *burst;
-  struct sprof_record_progress *progress;
-  uint64_t code_version;
-  double weights; // of all bursts
-  // Bursts are mostly loops, so this cache spares the recording most of its look-ups.
-  struct repeat slots[1 << SLOT_BITS];
-};
-
-struct sprof_error *sprof_sampler_create(struct sprof_record_progress *progress,
-                                         struct sprof_sampler **ret) {
-  struct sprof_engine *engine;
-  SPROF_TRY(sprof_engine_create(&engine));
-  *ret = SPROF_NEW(struct sprof_sampler, 1);
-  (*ret)->engine = engine;
-  (*ret)->progress = progress;
-  return NULL;
+// To sleep would give the processor back to the sampled thread.
+static void lock(struct sprof_recorder *recorder) {
+  for (uint64_t end = 0; pthread_mutex_trylock(&recorder->lock);) {
+    end = end ? end : sprof_now() + LONGEST_SPIN;
+    if (sprof_now() > end) {
+      pthread_mutex_lock(&recorder->lock);
+      return;
+    }
+  }
 }
 
-void sprof_sampler_destroy(struct sprof_sampler *sampler) {
-  if (sampler)
-    sprof_engine_destroy(sampler->engine);
-  free(sampler);
+// The one that was used last has the warmest caches.
+static struct sprof_engine *take_engine(struct sprof_events *events) {
+  if (events->idle_engines.count)
+    return events->idle_engines.items[--events->idle_engines.count];
+  struct sprof_engine *engine = NULL;
+  if (events->engine_count < events->most_engines) {
+    sprof_error_destroy(sprof_engine_create(&engine));
+    events->engine_count++;
+  }
+  return engine;
 }
 
-static void check_mappings(const struct sprof_burst *burst, pid_t tid, struct sprof_maps *maps) {
-  const struct sprof_mapping *mapping = NULL;
-  sprof_foreach (run, &burst->runs)
-    if (!mapping || run->begin < mapping->start || run->begin >= mapping->end)
-      mapping = sprof_maps_check(maps, tid, run->begin);
+// The sample's thread, unless it has run since, here or on another processor.
+static struct sprof_thread *waiting_thread(const struct sprof_events *events,
+                                           const struct sprof_fresh_sample *sample) {
+  struct sprof_thread *thread = sprof_family_thread(&events->recorder->family, sample->tid);
+  return sample->state == SPROF_SAMPLE_PREEMPTED && thread && thread->resumed_at < sample->time
+             ? thread
+             : NULL;
 }
 
-bool sprof_sampler_take(struct sprof_sampler *sampler, pid_t tid, uint64_t nanoseconds,
-                        struct sprof_maps *maps) {
+// Gives up the lock meanwhile.
+static void run_ahead(struct sprof_events *events, struct sprof_engine *engine,
+                      const struct sprof_fresh_sample *fresh, struct sprof_thread *thread) {
+  struct sprof_recorder *recorder = events->recorder;
   struct sprof_registers registers;
-  if (!sprof_registers_from_stop(tid, &registers))
-    return false;
-  const struct sprof_sample sample = {tid, tid, ++sampler->code_version, &registers, nanoseconds};
-  sampler->burst = sprof_engine_run(sampler->engine, &sample);
-  check_mappings(sampler->burst, tid, maps);
-  return true;
-}
-
-static void flush(struct repeat *repeat, const struct sprof_maps *maps) {
-  if (!repeat->count)
+  if (!sprof_registers_from_sample(fresh->words, &registers)) {
+    recorder->progress->refused++;
+    events->kept++;
     return;
-  struct sprof_recording *recording = maps->files->recording;
-  sprof_address begin = sprof_maps_translate(maps, repeat->begin);
-  sprof_address last = sprof_maps_translate(maps, repeat->last);
-  sprof_address target = repeat->target ? sprof_maps_translate(maps, repeat->target) : 0;
-  if (sprof_address_object(begin) == sprof_address_object(last) && begin <= last)
-    sprof_recording_add(recording, SPROF_RANGE, begin, last, repeat->count);
-  if (repeat->target && (last || target))
-    sprof_recording_add(recording, SPROF_BRANCH, last, target, repeat->count);
-  repeat->count = 0;
+  }
+  sprof_maps_prepare(&thread->process->maps, thread->tid);
+  // The samples that are kept also stand for those that were late.
+  double share = MIN((events->kept + 1) / events->taken, 1);
+  const struct sprof_sample sample = {fresh->pid, fresh->tid, thread->process->maps.code_version,
+                                      &registers, (uint64_t)((double)events->sample_time / share)};
+  pthread_mutex_unlock(&recorder->lock);
+  const struct sprof_burst *burst = sprof_engine_run(engine, &sample);
+  bool is_refused = !burst->runs.count && !sprof_engine_can_read(fresh->tid);
+  lock(recorder);
+  sprof_events_drain(events);
+  thread = waiting_thread(events, fresh);
+  if (!thread) {
+    recorder->progress->late++;
+    return;
+  }
+  events->kept++;
+  recorder->progress->refused += is_refused;
+  sprof_backlog_add(&recorder->backlog, burst, &thread->process->maps, thread->tid);
 }
 
-static void add_run(struct sprof_sampler *sampler, const struct sprof_maps *maps,
-                    struct repeat run) {
-  uint64_t hash = (run.begin + (run.last << 20) + (run.target << 40)) * 0x9e3779b97f4a7c15;
-  struct repeat *slot = &sampler->slots[hash >> (64 - SLOT_BITS)];
-  if (slot->begin == run.begin && slot->last == run.last && slot->target == run.target) {
-    slot->count += run.count;
-  } else {
-    flush(slot, maps);
-    *slot = run;
+static void use_sample(struct sprof_sampler *sampler) {
+  struct sprof_events *events = sampler->events;
+  const struct sprof_fresh_sample fresh = sampler->sample;
+  sampler->sample.state = SPROF_SAMPLE_NONE;
+  struct sprof_thread *thread = waiting_thread(events, &fresh);
+  struct sprof_engine *engine = thread ? take_engine(events) : NULL;
+  if (!engine) {
+    events->recorder->progress->late++;
+    return;
+  }
+  run_ahead(events, engine, &fresh, thread);
+  sprof_push(&events->idle_engines, engine);
+}
+
+void *sprof_sampler_run(void *argument) {
+  struct sprof_sampler *sampler = argument;
+  struct sprof_events *events = sampler->events;
+  struct sprof_recorder *recorder = events->recorder;
+  // From another processor, it can only keep the ring from filling up.
+  if (events->takes_bursts && sprof_move_to_cpu(sampler->ring.cpu))
+    sprof_ask_to_preempt(recorder->pid);
+  uint64_t counted = sprof_clock(CLOCK_THREAD_CPUTIME_ID);
+  for (;;) {
+    struct pollfd awaited[] = {{sampler->ring.fd, POLLIN, 0}, {events->end_fd, POLLIN, 0}};
+    if (poll(awaited, 2, -1) > 0 && awaited[1].revents)
+      return NULL;
+    lock(recorder);
+    sprof_events_drain(events);
+    if (sampler->sample.state != SPROF_SAMPLE_NONE)
+      use_sample(sampler);
+    uint64_t pause = sprof_clock(CLOCK_THREAD_CPUTIME_ID) - counted;
+    counted += pause;
+    events->activity.sample_cost += (double)sprof_pause_cost(pause);
+    recorder->progress->longest_pause = MAX(recorder->progress->longest_pause, pause);
+    pthread_mutex_unlock(&recorder->lock);
   }
 }
-
-// Those of most calls are no sizes, and go no further than the symbolizer. A library function is
-// reached by an indirect branch, or by a stub whose only instruction, besides endbr64, is one.
-static void add_size(const struct sprof_maps *maps, const struct sprof_run *run, uint64_t count) {
-  enum { ENDBR_SIZE = 4, FAR = 1 << 20 };
-  if (run->third_argument > SPROF_MAX_SIZE)
-    return;
-  bool leaves = run[1].begin - run->last + FAR > 2 * (uint64_t)FAR;
-  bool enters_stub = run[1].last - run[1].begin <= ENDBR_SIZE && run[1].end == SPROF_RUN_JUMP;
-  if (leaves || enters_stub)
-    sprof_recording_add(maps->files->recording, SPROF_SIZE, sprof_maps_translate(maps, run->last),
-                        run->third_argument, count);
-}
-
-void sprof_sampler_add(struct sprof_sampler *sampler, const struct sprof_maps *maps) {
-  const struct sprof_burst *burst = sampler->burst;
-  if (!burst->runs.count)
-    return;
-  for (size_t i = 0; i < burst->runs.count; i++) {
-    const struct sprof_run *run = &burst->runs.items[i];
-    bool branches = run->end != SPROF_RUN_RETURN && i + 1 < burst->runs.count;
-    // Never 0: what was seen has run.
-    uint64_t count = (uint64_t)(burst->weight + 0.5);
-    add_run(sampler, maps,
-            (struct repeat){run->begin, run->last, branches ? run[1].begin : 0, count ? count : 1});
-    if (branches)
-      add_size(maps, run, count);
-  }
-  for (size_t i = 0; i < 1 << SLOT_BITS; i++)
-    flush(&sampler->slots[i], maps);
-  sprof_foreach (branch, &burst->surprises)
-    sprof_recording_add(maps->files->recording, SPROF_SURPRISE, sprof_maps_translate(maps, *branch),
-                        0, (uint64_t)ceil(burst->weight));
-
-  sampler->progress->samples++;
-  sampler->progress->branches += burst->runs.count - 1;
-  sampler->weights += burst->weight;
-  maps->files->recording->grain =
-      (uint64_t)ceil(sampler->weights / (double)sampler->progress->samples);
-}
-
-#endif

@@ -1,230 +1,220 @@
 #include "tracer.h"
 
-#ifdef __x86_64__
-
 #include <errno.h>
-#include <fcntl.h>
-#include <setjmp.h>
-#include <signal.h>
+#include <math.h>
+#include <sched.h>
+#include <stdlib.h>
 #include <sys/param.h>
 #include <sys/ptrace.h>
-#include <sys/wait.h>
-#include <unistd.h>
 
-#include "privilege.h"
-#include "repair.h"
-#include "sampler.h"
-#include "system.h"
-#include "x86.h"
+#include "preemption.h"
+#include "stop.h"
 
-enum { SYSCALL_STOP = SIGTRAP | 0x80, EVENT_SHIFT = 8 };
+// The thread mostly goes on from a stop on another processor, whose caches are cold.
+#define MOVING_COST (100 * MICROSECOND)
+// Code that is in no file cannot be checked, so no mapping is trusted for longer than this.
+#define MOST_MAPS_AGE SECOND
+#define LONGEST_WAIT (100 * MILLISECOND)
+#define TALLY_PERIOD (25 * MILLISECOND)
 
-// A debugger stays, whereas another recorder lets go at once.
-static uint64_t lasting_tracer(pid_t pid) {
-  for (int tries = 20;; tries--) {
-    uint64_t tracer = sprof_proc_status(pid, "TracerPid", 0, 10);
-    if (!tracer || !tries)
-      return tracer;
-    usleep(5000);
+// Its thread holds the recorder's lock whenever it is awake.
+struct sprof_tracer {
+  struct sprof_recorder *recorder;
+  struct sprof_engine *engine;
+  struct sprof_preemption preemption;
+  pthread_t own_thread;
+  bool has_thread;
+  sem_t end;
+  struct sprof_thread *thread; // that is being sampled
+  uint64_t scanned_at;
+  uint64_t cpu_time; // that the family has had since the last sample
+  double load;       // how much of the time it ran, at the last scan
+  unsigned short seed[3];
+};
+
+// The CPU time that the thread has had since its last sample.
+static uint64_t unsampled_time(const struct sprof_thread *thread) {
+  return thread->schedstat.cpu_time - MIN(thread->sampled_time, thread->schedstat.cpu_time);
+}
+
+static void check_mappings(const struct sprof_burst *burst, struct sprof_maps *maps, pid_t tid) {
+  enum { MOST_CHECKED = 8 };
+  struct sprof_vma checked[MOST_CHECKED];
+  size_t count = 0;
+  sprof_foreach (run, &burst->runs) {
+    bool is_checked = false;
+    for (size_t i = 0; i < count; i++)
+      is_checked |= run->begin - checked[i].start < checked[i].end - checked[i].start;
+    if (is_checked)
+      continue;
+    sprof_maps_check(maps, tid, run->begin);
+    const struct sprof_vma *vma = sprof_maps_find(maps, tid, run->begin);
+    if (!vma || count == MOST_CHECKED)
+      return;
+    checked[count++] = *vma;
   }
 }
 
-struct sprof_error *sprof_tracer_probe(pid_t pid, bool *forbidden) {
-  uint64_t tracer = lasting_tracer(pid);
-  if (tracer)
-    return sprof_error_create("process %ju is tracing the program", (uintmax_t)tracer);
-  *forbidden = true;
-  // Neither call can succeed, but each says whether it would be allowed to.
-  if (ptrace(PTRACE_INTERRUPT, pid, 0, 0) && errno != ESRCH)
-    return sprof_error_system("ptrace");
-  if (!sprof_peek(pid, 0, &(char){0}, 1) && errno != EFAULT && errno != ESRCH)
-    return sprof_error_system("process_vm_readv");
-  return NULL;
-}
-
-static sigjmp_buf seizing;
-
-static void abandon_seizing(int signal) {
-  siglongjmp(seizing, signal);
-}
-
-struct sprof_error *sprof_tracer_init(struct sprof_tracer *tracer, struct sprof_family *family,
-                                      struct sprof_record_progress *progress) {
-  *tracer = (struct sprof_tracer){.family = family, .progress = progress};
-  tracer->own_schedstat = open("/proc/self/schedstat", O_RDONLY | O_CLOEXEC);
-  signal(SIGCHLD, abandon_seizing);
-  return sprof_sampler_create(progress, &tracer->sampler);
-}
-
-void sprof_tracer_deinit(struct sprof_tracer *tracer) {
-  if (tracer->sampler && tracer->own_schedstat >= 0)
-    close(tracer->own_schedstat);
-  sprof_sampler_destroy(tracer->sampler);
-}
-
-// How long the recorder has waited for a processor since the last call.
-static uint64_t new_waiting(struct sprof_tracer *tracer) {
-  struct sprof_schedule own;
-  sprof_read_schedule(tracer->own_schedstat, &own);
-  uint64_t before = tracer->own_waiting;
-  tracer->own_waiting = own.waiting;
-  return own.waiting - before;
-}
-
-// Seizing waits for an exec to finish, and an exec waits until the tracer has reaped the threads
-// that it killed. So news of a child must break the wait, and then the result is false.
-static bool try_to_seize(struct sprof_tracer *tracer, pid_t tid) {
-  if (sigsetjmp(seizing, true))
-    return false;
-  sigset_t child;
-  sigemptyset(&child);
-  sigaddset(&child, SIGCHLD);
-  sigprocmask(SIG_UNBLOCK, &child, NULL);
-  bool refused =
-      ptrace(PTRACE_SEIZE, tid, 0, PTRACE_O_TRACEEXEC | PTRACE_O_TRACESYSGOOD) && errno == EPERM;
-  sigprocmask(SIG_BLOCK, &child, NULL);
-  tracer->refusals += refused;
-  return true;
-}
-
-bool sprof_tracer_stop(struct sprof_tracer *tracer, struct sprof_thread *thread) {
-  uint64_t waiting = new_waiting(tracer);
-  if (tracer->held)
-    tracer->delay += waiting;
-  bool answered = try_to_seize(tracer, thread->tid);
-  thread->held = !ptrace(PTRACE_INTERRUPT, thread->tid, 0, 0);
-  tracer->held += thread->held;
-  return answered || thread->held;
-}
-
-static void forget(struct sprof_tracer *tracer, struct sprof_thread *thread) {
-  if (!thread || !thread->held)
-    return;
-  sprof_transfer_destroy(thread->transfer);
-  thread->transfer = NULL;
-  thread->held = false;
-  tracer->held--;
-}
-
-void sprof_tracer_ended(struct sprof_tracer *tracer, pid_t tid) {
-  forget(tracer, sprof_family_find(tracer->family, tid));
-}
-
-void sprof_tracer_audit(struct sprof_tracer *tracer) {
-  sprof_foreach (thread, &tracer->family->threads)
-    if ((*thread)->held &&
-        sprof_proc_status((*thread)->tid, "TracerPid", 0, 10) != (uint64_t)getpid())
-      forget(tracer, *thread);
-}
-
-static void release(struct sprof_tracer *tracer, pid_t tid, int signal) {
-  // This fails only if the thread was killed meanwhile, and then it is held until it is reaped.
-  if (!ptrace(PTRACE_DETACH, tid, 0, signal))
-    sprof_tracer_ended(tracer, tid);
-}
-
-static uint64_t bit_of(int signal) {
-  return UINT64_C(1) << (signal - 1);
-}
-
-// Such a signal reaches a thread only because it is traced.
-static bool is_ignored(pid_t tid, int signal) {
-  uint64_t by_default = bit_of(SIGCHLD) | bit_of(SIGCONT) | bit_of(SIGURG) | bit_of(SIGWINCH);
-  return bit_of(signal) & (sprof_proc_status(tid, "SigIgn", 0, 16) |
-                           (by_default & ~sprof_proc_status(tid, "SigCgt", 0, 16)));
-}
-
-// The signal that a stop is about to deliver, or 0.
-static int signal_of(int code) {
-  return code >> EVENT_SHIFT || code == SYSCALL_STOP ? 0 : code;
-}
-
-// Whether the stop is one that the program would not have met without the tracer.
-static bool is_tracers_own(pid_t tid, int code) {
-  return signal_of(code) ? is_ignored(tid, code)
-                         : code == (SIGTRAP | PTRACE_EVENT_STOP << EVENT_SHIFT);
-}
-
-static void follow_transfer(struct sprof_tracer *tracer, struct sprof_thread *thread, int code) {
-  if (code == SYSCALL_STOP ? sprof_transfer_step(thread->transfer, thread->tid)
-                           : is_tracers_own(thread->tid, code)) {
-    ptrace(PTRACE_SYSCALL, thread->tid, 0, 0);
-    return;
-  }
-  sprof_transfer_end(thread->transfer, thread->tid);
-  thread->transfer = NULL;
-  release(tracer, thread->tid, signal_of(code));
-}
-
-// The time since the last sample is spent even if there is no burst: it stands for the kernel's.
-static void sample(struct sprof_tracer *tracer, struct sprof_thread *thread,
-                   const struct user_regs_struct *registers, int code) {
-  uint64_t start = sprof_now(), time = sprof_thread_take_time(thread, tracer->usual_time);
+static void take_burst(void *context, const struct sprof_registers *registers) {
+  struct sprof_tracer *tracer = context;
+  const struct sprof_thread *thread = tracer->thread;
   struct sprof_maps *maps = &thread->process->maps;
-  bool taken = false;
-  sprof_maps_begin(maps, thread->tid);
-  if (is_tracers_own(thread->tid, code))
-    thread->transfer = sprof_repair(thread->tid, registers);
-  if (registers->cs != CODE_SEGMENT_64)
-    tracer->refusals++;
-  else if (!signal_of(code) && !thread->transfer && is_settled(registers))
-    taken = sprof_sampler_take(tracer->sampler, thread->tid, time, maps);
-  // Once resumed, the thread may take the recorder's processor.
-  tracer->delay += new_waiting(tracer);
-  uint64_t pause = sprof_now() - start;
-  tracer->progress->longest_pause = MAX(tracer->progress->longest_pause, pause);
-  tracer->hindrance += pause + sprof_thread_take_waiting(thread);
-  if (thread->transfer)
-    ptrace(PTRACE_SYSCALL, thread->tid, 0, 0);
-  else
-    release(tracer, thread->tid, signal_of(code));
-  if (taken)
-    sprof_sampler_add(tracer->sampler, maps);
+  maps->is_current &= sprof_now() - maps->read_at < MOST_MAPS_AGE;
+  sprof_maps_prepare(maps, thread->tid);
+  // A thread that lives for less than the time between samples also stands for those that none met.
+  uint64_t time = MAX(thread->is_young ? tracer->cpu_time : 0, unsampled_time(thread));
+  struct sprof_sample sample = {thread->process->pid, thread->tid, 0, registers,
+                                time ? time : tracer->preemption.tick_period};
+  const struct sprof_burst *burst;
+  int tries = 2;
+  do {
+    sample.code_version = maps->code_version;
+    burst = sprof_engine_run(tracer->engine, &sample);
+    check_mappings(burst, maps, thread->tid);
+    if (!burst->runs.count)
+      sprof_maps_check(maps, thread->tid, registers->instruction_pointer);
+  } while (sample.code_version != maps->code_version && --tries);
+  if (tries)
+    sprof_backlog_add(&tracer->recorder->backlog, burst, maps, thread->tid);
 }
 
-void sprof_tracer_stopped(struct sprof_tracer *tracer, pid_t tid, int code) {
-  struct sprof_thread *thread = sprof_family_find(tracer->family, tid);
-  // If exec has changed a thread's number, the kernel obeys only once the stop is waited for.
-  if (code >> EVENT_SHIFT == PTRACE_EVENT_EXEC)
-    waitid(P_PID, (id_t)tid, &(siginfo_t){0}, WSTOPPED | __WALL | WNOHANG);
-  struct user_regs_struct registers;
-  if (ptrace(PTRACE_GETREGS, tid, 0, &registers))
-    return; // killed meanwhile
-  tracer->stops++;
-  if (code >> EVENT_SHIFT == PTRACE_EVENT_EXEC) {
-    sprof_restore_privileges(tid, registers);
-    release(tracer, tid, 0);
-  } else if (!thread || !thread->held) {
-    release(tracer, tid, signal_of(code));
-  } else if (thread->transfer) {
-    follow_transfer(tracer, thread, code);
-  } else {
-    sample(tracer, thread, &registers, code);
+static void scan(struct sprof_tracer *tracer) {
+  struct sprof_family *family = &tracer->recorder->family;
+  uint64_t now = sprof_now(), interval = now - tracer->scanned_at, cpu_time = 0;
+  sprof_family_scan(family, SPROF_SCAN_QUICK);
+  tracer->scanned_at = now;
+  sprof_foreach (at, &family->active) {
+    const struct sprof_thread *thread = *at;
+    // Threads that were born and ended since the last scan have left no figures.
+    bool is_newborn = thread->is_young && thread->recent_time == thread->schedstat.cpu_time;
+    cpu_time += is_newborn && thread->stat.state == 'R' ? interval : thread->recent_time;
   }
+  tracer->cpu_time += cpu_time;
+  tracer->load = fmin((double)cpu_time / (double)interval, 1);
+  sprof_pace_earn(&tracer->recorder->pace, interval, cpu_time);
 }
 
-#else
-
-#pragma GCC diagnostic ignored "-Wunused-parameter"
-
-struct sprof_error *sprof_tracer_probe(pid_t pid, bool *forbidden) {
-  return sprof_error_create("that needs an x86-64 processor");
+// Returns what it has cost beyond the tracer's CPU time.
+static uint64_t try_to_sample(struct sprof_tracer *tracer, enum sprof_stop_outcome *outcome) {
+  struct sprof_recorder *recorder = tracer->recorder;
+  struct sprof_thread *thread = NULL;
+  enum sprof_preempted where =
+      sprof_preemption_find(&tracer->preemption, &recorder->family, &thread);
+  if (where == SPROF_PREEMPTED_UNKNOWN || recorder->pace.credit < 0 ||
+      thread->process->spared_until > tracer->scanned_at)
+    return 0;
+  uint64_t cost = 0;
+  if (where == SPROF_PREEMPTED_IN_USER_MODE) {
+    uint64_t waiting = sprof_preemption_waiting(&tracer->preemption);
+    tracer->thread = thread;
+    *outcome = sprof_stop(thread, take_burst, tracer);
+    recorder->progress->refused += *outcome == SPROF_STOP_REFUSED;
+    recorder->progress->deferred += *outcome == SPROF_STOP_DEFERRED;
+    if (*outcome != SPROF_STOP_TAKEN)
+      return 0;
+    // On a busy machine the tracer must wait for a processor, and the thread waits with it.
+    cost = MOVING_COST +
+           (recorder->pace.is_eager ? 0 : sprof_preemption_waiting(&tracer->preemption) - waiting);
+  }
+  // A tick in the kernel stands for the kernel's time, which is not counted.
+  thread->sampled_time = thread->schedstat.cpu_time;
+  thread->is_young = false;
+  tracer->cpu_time = 0;
+  return cost;
 }
 
-// So no thread is ever held.
+// That of a thread that was running or has run much, at random; or -1.
+static int choose_cpu(struct sprof_tracer *tracer) {
+  int cpu = -1;
+  double sum = 0;
+  sprof_foreach (at, &tracer->recorder->family.active) {
+    const struct sprof_thread *thread = *at;
+    // A thread that has just been sampled tends to go on elsewhere.
+    double chance = (double)(MIN(thread->recent_time, tracer->preemption.tick_period) +
+                             (thread->stat.state == 'R' ? tracer->preemption.tick_period : 1));
+    sum += chance;
+    if (erand48(tracer->seed) * sum < chance)
+      cpu = sprof_read_stat(thread->process->pid, thread->tid).cpu;
+  }
+  return cpu;
+}
 
-struct sprof_error *sprof_tracer_init(struct sprof_tracer *tracer, struct sprof_family *family,
-                                      struct sprof_record_progress *progress) {
+// The time before which no tick is wanted.
+static uint64_t choose_time(struct sprof_tracer *tracer, uint64_t cost) {
+  const struct sprof_pace *pace = &tracer->recorder->pace;
+  // Ticks are regular enough; the choice among them should not keep step with the program too.
+  double debt = fmax(-pace->credit, 0) * (1 + 0.3 * erand48(tracer->seed));
+  if (!tracer->recorder->family.active.count)
+    debt = fmax(debt, (double)cost);
+  return sprof_now() + MIN((uint64_t)(debt / sprof_pace_share(pace)), LONGEST_WAIT);
+}
+
+static void *run(void *argument) {
+  struct sprof_tracer *tracer = argument;
+  struct sprof_recorder *recorder = tracer->recorder;
+  sprof_preemption_enter(&tracer->preemption, recorder->pid);
+  uint64_t next = 0, counted = sprof_clock(CLOCK_THREAD_CPUTIME_ID);
+  enum sprof_stop_outcome outcome = SPROF_STOP_MISSED;
+  while (outcome != SPROF_STOP_ABANDONED &&
+         sprof_preemption_wait(&tracer->preemption, next, &tracer->end)) {
+    pthread_mutex_lock(&recorder->lock);
+    scan(tracer);
+    uint64_t cost = try_to_sample(tracer, &outcome);
+    int cpu = choose_cpu(tracer);
+    uint64_t pause = sprof_clock(CLOCK_THREAD_CPUTIME_ID) - counted;
+    counted += pause;
+    recorder->progress->longest_pause = MAX(recorder->progress->longest_pause, pause);
+    // Nothing is taken from a program that does not run.
+    cost += recorder->family.active.count ? sprof_pause_cost(pause) : 0;
+    sprof_pace_spend(&recorder->pace, cost);
+    next = choose_time(tracer, pause);
+    pthread_mutex_unlock(&recorder->lock);
+    if (outcome != SPROF_STOP_ABANDONED && cpu >= 0 && cpu != sched_getcpu())
+      sprof_move_to_cpu(cpu);
+  }
+  sprof_preemption_leave(&tracer->preemption);
   return NULL;
 }
 
-bool sprof_tracer_stop(struct sprof_tracer *tracer, struct sprof_thread *thread) {
-  return true;
+static uint64_t advance(void *state, uint64_t own_cost) {
+  struct sprof_tracer *tracer = state;
+  pthread_mutex_lock(&tracer->recorder->lock);
+  sprof_pace_spend(&tracer->recorder->pace, (uint64_t)((double)own_cost * tracer->load));
+  pthread_mutex_unlock(&tracer->recorder->lock);
+  if (!tracer->has_thread || !pthread_tryjoin_np(tracer->own_thread, NULL))
+    tracer->has_thread = sprof_start_thread(&tracer->own_thread, run, tracer);
+  return sprof_now() + TALLY_PERIOD;
 }
 
-void sprof_tracer_deinit(struct sprof_tracer *tracer) {}
-void sprof_tracer_stopped(struct sprof_tracer *tracer, pid_t tid, int code) {}
-void sprof_tracer_ended(struct sprof_tracer *tracer, pid_t tid) {}
-void sprof_tracer_audit(struct sprof_tracer *tracer) {}
+static void destroy(void *state) {
+  struct sprof_tracer *tracer = state;
+  sem_post(&tracer->end);
+  if (tracer->has_thread)
+    pthread_join(tracer->own_thread, NULL);
+  sem_destroy(&tracer->end);
+  sprof_engine_destroy(tracer->engine);
+  free(tracer);
+}
 
-#endif
+struct sprof_error *sprof_tracer_start(struct sprof_recorder *recorder,
+                                       struct sprof_engine *engine) {
+  // It cannot succeed, but says whether it would be allowed to.
+  if (ptrace(PTRACE_INTERRUPT, recorder->pid, 0, 0) && errno != ESRCH)
+    return sprof_error_create("cannot use ptrace (%s); set kernel.yama.ptrace_scope to 0 (1 is "
+                              "enough for a command), and let a container's seccomp profile allow "
+                              "ptrace",
+                              strerror(errno));
+  struct sprof_preemption preemption;
+  if (!sprof_preemption_init(&preemption))
+    return sprof_error_create("cannot tell when it is safe to stop a thread, because this kernel "
+                              "keeps no /proc/PID/schedstat; use one with CONFIG_SCHED_INFO");
+  struct sprof_tracer *tracer = SPROF_NEW(struct sprof_tracer, 1);
+  *tracer = (struct sprof_tracer){
+      .recorder = recorder, .engine = engine, .preemption = preemption, .scanned_at = sprof_now()};
+  sem_init(&tracer->end, 0, 0);
+  recorder->family.most_descriptors = recorder->descriptor_limit / 4;
+  recorder->state = tracer;
+  recorder->advance = advance;
+  recorder->destroy = destroy;
+  return NULL;
+}

@@ -1,202 +1,247 @@
 #include "worker.h"
 
 #include <libiberty/libiberty.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <sys/param.h>
 #include <sys/prctl.h>
-#include <sys/stat.h>
+#include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "method.h"
-#include "pace.h"
-#include "system.h"
-#include "ticker.h"
-#include "tracer.h"
+#include "aggregator.h"
+#include "forwarder.h"
+#include "recorder.h"
 
+#define NAME "recorder"
 #define COMMAND_OVERHEAD 0.2
 #define PROCESS_OVERHEAD 0.02
-#define STOPS_PER_ROUND 16u
-#define TICK_COST (10 * MICROSECOND)
-#define LEAST_TICK_PERIOD (200 * MICROSECOND)
 #define CHORE_PERIOD (100 * MILLISECOND)
 #define FIRST_SAVE (5 * SECOND)
 #define SAVE_PERIOD (60 * SECOND)
-// A thread that is on a processor stops within this time. Others stop when their turn comes.
-#define PROMPT_STOP (100 * MICROSECOND)
 
 struct worker {
-  const struct sprof_assignment *assignment;
+  const struct sprof_worker_setup *setup;
   const struct sprof_record_options *options;
   struct sprof_record_progress *progress;
+  struct sprof_recorder recorder;
+  struct sprof_backlog backlog; // taken over from the recorder
+  struct sprof_aggregator *aggregator;
   struct sprof_recording *recording;
-  struct sprof_files files;
-  struct sprof_family family;
-  struct sprof_tracer tracer;
-  struct sprof_pace pace;
-  struct sprof_round so_far;
-  size_t processors;
+  struct sprof_forwarder forwarder;
   pid_t command, saver; // 0 unless they run
+  enum sprof_save occasion;
   int saver_status;
-  bool asked_to_end;
+  uint64_t process_start; // see struct sprof_stat
+  bool is_ending;
   uint64_t start, next_chores, next_save;
+  uint64_t own_time, saver_time, own_preemptions; // as far as they are accounted for
 };
 
-static void reap(struct worker *worker, pid_t pid) {
-  int status;
-  if (waitpid(pid, &status, __WALL | WNOHANG) != pid)
-    return;
-  sprof_tracer_ended(&worker->tracer, pid);
-  if (pid == worker->command) {
-    worker->assignment->report->result.status = status;
-    worker->command = 0;
-  } else if (pid == worker->saver) {
-    worker->saver_status = status;
-    worker->saver = worker->family.outsiders[1] = 0;
-  }
+// Takes over `error`, which may be NULL.
+static void keep_error(const struct worker *worker, struct sprof_error *error) {
+  struct sprof_worker_result *result = worker->setup->result;
+  if (error && !*result->error)
+    snprintf(result->error, sizeof result->error, "%s", error->message);
+  sprof_error_destroy(error);
 }
 
-// A stop is only peeked at: to wait for it would discard its signal, should the worker then die.
-static bool serve_children(struct worker *worker) {
-  for (bool any = false;; any = true) {
+// A stop of the command is the tracer's to see, and hides the other children until it is over.
+static void reap_children(struct worker *worker) {
+  for (;;) {
     siginfo_t event = {0};
-    if (waitid(P_ALL, 0, &event, WEXITED | __WALL | WNOHANG | WNOWAIT) || !event.si_pid)
-      return any;
-    if (event.si_code == CLD_TRAPPED)
-      sprof_tracer_stopped(&worker->tracer, event.si_pid, event.si_status);
-    else
-      reap(worker, event.si_pid);
+    int status;
+    waitid(P_ALL, 0, &event, WEXITED | WNOHANG | WNOWAIT | __WALL | __WNOTHREAD);
+    pid_t pid = event.si_pid;
+    if (!pid || event.si_code == CLD_TRAPPED || waitpid(pid, &status, WNOHANG | __WALL) != pid)
+      return;
+    if (pid == worker->command) {
+      worker->setup->result->recorded.status = status;
+      worker->command = 0;
+    } else if (pid == worker->saver) {
+      worker->saver_status = status;
+      pthread_mutex_lock(&worker->recorder.lock);
+      worker->saver = worker->recorder.family.outsiders[1] = 0;
+      pthread_mutex_unlock(&worker->recorder.lock);
+    }
   }
 }
 
 // A request that comes well after sampling has ended gives up a save that hangs.
 static void end_early(struct worker *worker) {
-  worker->asked_to_end = true;
+  worker->is_ending = true;
   if (worker->saver && sprof_now() - worker->start > worker->progress->elapsed + SECOND)
     kill(worker->saver, SIGKILL);
 }
 
 // Returns at the deadline, or after something has happened.
 static void serve(struct worker *worker, uint64_t deadline) {
-  if (serve_children(worker))
-    return;
-  uint64_t now = sprof_now(), wait = deadline > now ? MIN(deadline - now, CHORE_PERIOD) : 0;
+  uint64_t due =
+      worker->command ? sprof_forwarder_send(&worker->forwarder, worker->command) : UINT64_MAX;
+  uint64_t now = sprof_now();
+  struct timespec wait = sprof_timespec(MIN(MAX(MIN(deadline, due), now) - now, CHORE_PERIOD));
   siginfo_t signal;
-  int number = sigtimedwait(&worker->assignment->awaited, &signal,
-                            &(struct timespec){.tv_nsec = (long)wait});
-  if (number == SIGCHLD)
-    serve_children(worker);
-  else if (number == SPROF_MESSAGE && worker->command)
-    kill(worker->command, signal.si_int);
-  else if (number > 0 && !worker->command)
-    end_early(worker);
-}
-
-static void take_bursts(struct worker *worker) {
-  size_t count = worker->family.running.count, first = (size_t)nrand48(worker->pace.seed);
-  size_t stops = MIN(count, STOPS_PER_ROUND);
-  if (stops)
-    worker->tracer.usual_time =
-        sprof_pace_period(&worker->pace) * MIN(count, worker->processors) / stops;
-  // One at a time, so that no thread waits while another is read.
-  for (size_t i = 0; i < stops; i++) {
-    struct sprof_thread *thread = worker->family.running.items[(first + i) % count];
-    if (thread->held || sprof_family_should_spare(&worker->family, thread))
+  for (int number; (number = sigtimedwait(&worker->setup->awaited, &signal, &wait)) > 0;) {
+    wait = (struct timespec){0};
+    if (number == SIGCHLD)
       continue;
-    while (!sprof_tracer_stop(&worker->tracer, thread))
-      serve_children(worker);
-    if (thread->held)
-      serve(worker, sprof_now() + PROMPT_STOP);
+    if (!worker->command)
+      end_early(worker);
+    else if (number == SPROF_FORWARDED_SIGNAL)
+      sprof_forwarder_ask(&worker->forwarder, signal.si_int);
+    else if (signal.si_code != SI_KERNEL || number == SIGHUP) // the caller asks for no typed ones
+      sprof_forwarder_see(&worker->forwarder, number);
   }
+  reap_children(worker);
 }
 
-static void take_ticks(struct worker *worker) {
-  uint64_t period = MAX((uint64_t)(TICK_COST / worker->pace.overhead), LEAST_TICK_PERIOD);
-  sprof_foreach (thread, &worker->family.running)
-    if (!(*thread)->ticker)
-      (*thread)->ticker = sprof_ticker_create((*thread)->tid, period);
-  sprof_foreach (thread, &worker->family.threads)
-    if ((*thread)->ticker)
-      worker->progress->samples += sprof_ticker_drain((*thread)->ticker, &(*thread)->process->maps);
+static void tally(struct worker *worker) {
+  struct sprof_recorder *recorder = &worker->recorder;
+  pthread_mutex_lock(&recorder->lock);
+  struct sprof_backlog taken = recorder->backlog;
+  recorder->backlog = worker->backlog;
+  pthread_mutex_unlock(&recorder->lock);
+  worker->backlog = taken;
+  sprof_aggregator_add(worker->aggregator, &worker->backlog, worker->recording);
+  pthread_mutex_lock(&recorder->lock);
+  sprof_backlog_clear(&worker->backlog);
+  recorder->pace.samples = worker->progress->samples;
+  pthread_mutex_unlock(&recorder->lock);
 }
 
-// Returns the wait before the next round.
-static uint64_t take_round(struct worker *worker) {
-  bool bursts = worker->recording->source == SPROF_SOURCE_BURSTS;
-  worker->recording->now = 1 + (sprof_now() - worker->start) / MICROSECOND;
-  sprof_family_survey(&worker->family);
-  if (bursts)
-    take_bursts(worker);
-  else
-    take_ticks(worker);
-  struct sprof_round before = worker->so_far;
-  uint64_t cpu_time = sprof_clock(CLOCK_THREAD_CPUTIME_ID);
-  worker->so_far =
-      (struct sprof_round){cpu_time, worker->tracer.hindrance, worker->tracer.stops,
-                           bursts ? worker->progress->samples : 0, worker->tracer.delay};
-  worker->progress->cost = cpu_time;
-  uint64_t stops = worker->so_far.stops - before.stops;
-  // Without a stop, nothing tells what the round has cost the program.
-  uint64_t hindrance = stops ? worker->so_far.hindrance - before.hindrance : UINT64_MAX;
-  return sprof_pace_next(&worker->pace,
-                         (struct sprof_round){cpu_time - before.cpu_time, hindrance, stops,
-                                              worker->so_far.bursts - before.bursts,
-                                              worker->so_far.delay - before.delay});
+_Noreturn static void save(struct worker *worker) {
+  const struct sprof_record_options *options = worker->options;
+  struct sprof_worker_result *result = worker->setup->result;
+  if (worker->recorder.state && worker->recorder.disown)
+    worker->recorder.disown(worker->recorder.state);
+  if (worker->occasion == SPROF_SAVE_INTERIM) {
+    setpriority(PRIO_PROCESS, 0, PRIO_MAX);
+    sigset_t cancel;
+    sigemptyset(&cancel);
+    sigaddset(&cancel, SPROF_CANCEL_SIGNAL);
+    signal(SPROF_CANCEL_SIGNAL, SIG_DFL);
+    sigprocmask(SIG_UNBLOCK, &cancel, NULL);
+  }
+  sprof_files_lend(&worker->recorder.files, worker->recording);
+  struct sprof_error *error = options->save(options->context, worker->recording, worker->occasion);
+  if (worker->occasion == SPROF_SAVE_LAST) {
+    keep_error(worker, error);
+  } else if (error && options->pid && !result->has_warned) {
+    // Better known now than after hours. A command may yet come to code that can be mapped.
+    result->has_warned = true;
+    options->notice(sprof_error_prefix(error, "nothing is saved so far")->message);
+  }
+  _exit(0);
 }
 
-static bool start_saving(struct worker *worker, bool last) {
-  pid_t pid = sprof_save(worker->assignment, worker->recording, last);
-  worker->saver = worker->family.outsiders[1] = MAX(pid, 0);
+// Symbolizing takes a while, so a copy of the worker does it.
+static bool start_saving(struct worker *worker, enum sprof_save occasion) {
+  struct sprof_recorder *recorder = &worker->recorder;
+  worker->occasion = occasion;
+  pthread_mutex_lock(&recorder->lock);
+  pid_t pid = fork();
+  if (!pid)
+    save(worker);
+  worker->saver = recorder->family.outsiders[1] = MAX(pid, 0);
+  worker->saver_time = 0;
+  if (pid > 0 && occasion == SPROF_SAVE_PART) {
+    sprof_files_restart(&recorder->files);
+    struct sprof_recording *old = worker->recording;
+    worker->recording = sprof_recording_create(old->source);
+    sprof_recording_destroy(old);
+  }
+  pthread_mutex_unlock(&recorder->lock);
   return pid > 0;
 }
 
-// A pipe or a device can take only one profile.
-static bool can_be_replaced(const char *path) {
-  struct stat status;
-  return stat(path, &status) || S_ISREG(status.st_mode);
+static void cancel_interim_save(const struct worker *worker) {
+  if (worker->saver && worker->occasion == SPROF_SAVE_INTERIM)
+    kill(worker->saver, SPROF_CANCEL_SIGNAL);
+}
+
+static bool is_process_alive(const struct worker *worker) {
+  struct sprof_stat stat = sprof_read_stat(worker->recorder.pid, worker->recorder.pid);
+  return stat.state && stat.start_time == worker->process_start &&
+         (stat.state != 'Z' || stat.thread_count > 1);
 }
 
 static void do_chores(struct worker *worker, uint64_t now) {
+  struct sprof_recorder *recorder = &worker->recorder;
   worker->next_chores = now + CHORE_PERIOD;
-  sprof_tracer_audit(&worker->tracer);
-  // A terminal may block, and no thread should be stopped meanwhile.
-  if (!worker->tracer.held)
-    worker->options->progress(worker->progress);
-  if (now >= worker->next_save && !worker->saver &&
-      worker->progress->samples >= SPROF_LEAST_SAMPLES) {
-    worker->next_save = now + MIN(2 * worker->progress->elapsed, SAVE_PERIOD);
-    if (can_be_replaced(worker->options->output))
-      start_saving(worker, false);
+  worker->is_ending |= !recorder->is_command && !is_process_alive(worker);
+  pthread_mutex_lock(&recorder->lock);
+  sprof_files_release_removed(&recorder->files);
+  bool is_full = sprof_files_are_full(&recorder->files);
+  const struct sprof_record_progress progress = *worker->progress;
+  pthread_mutex_unlock(&recorder->lock);
+  worker->options->progress(&progress);
+  if (is_full && worker->saver) {
+    cancel_interim_save(worker);
+  } else if (is_full) {
+    start_saving(worker, SPROF_SAVE_PART);
+  } else if (now >= worker->next_save && !worker->saver && worker->options->saves_interim &&
+             progress.samples >= SPROF_LEAST_SAMPLES) {
+    worker->next_save = now + MIN(2 * progress.elapsed, SAVE_PERIOD);
+    start_saving(worker, SPROF_SAVE_INTERIM);
   }
+}
+
+// What this thread has taken from the program since the last call: nothing if it had a processor
+// that nobody else wanted. The same goes for saving, whose cost is deferred.
+static uint64_t own_cost(struct worker *worker) {
+  struct rusage usage;
+  getrusage(RUSAGE_THREAD, &usage);
+  uint64_t time = sprof_clock(CLOCK_THREAD_CPUTIME_ID), cost = time - worker->own_time;
+  bool was_preempted = (uint64_t)usage.ru_nivcsw != worker->own_preemptions;
+  worker->own_time = time;
+  worker->own_preemptions = (uint64_t)usage.ru_nivcsw;
+  size_t cpus = sprof_count_cpus(), runnable = sprof_count_runnable();
+  uint64_t saver_time = worker->saver ? sprof_cpu_time(worker->saver, SPROF_RUN_TIME) : 0;
+  if (saver_time > worker->saver_time) {
+    pthread_mutex_lock(&worker->recorder.lock);
+    if (cpus == 1 || runnable > cpus + 1)
+      worker->recorder.pace.deferred += (double)(saver_time - worker->saver_time);
+    pthread_mutex_unlock(&worker->recorder.lock);
+    worker->saver_time = saver_time;
+  }
+  return was_preempted || cpus == 1 || runnable > cpus ? cost : 0;
 }
 
 static bool is_orphaned(const struct worker *worker) {
-  return getppid() != worker->assignment->caller;
+  return getppid() != worker->setup->caller;
 }
 
 static bool should_go_on(const struct worker *worker) {
-  bool alive = worker->options->command ? worker->command : !worker->family.root_ended;
-  return alive && !worker->asked_to_end && !is_orphaned(worker);
+  return (worker->command || !worker->recorder.is_command) && !worker->is_ending &&
+         !is_orphaned(worker);
 }
 
 static void sample_to_end(struct worker *worker) {
-  uint64_t now = worker->start = sprof_now(), next_round = now;
+  struct sprof_recorder *recorder = &worker->recorder;
+  uint64_t now = worker->start = sprof_now(), next = now, cost = 0;
   double seconds = worker->options->seconds;
   uint64_t end = seconds ? now + (uint64_t)(seconds * SECOND) : UINT64_MAX;
   worker->next_save = now + FIRST_SAVE;
-  worker->so_far.cpu_time = sprof_clock(CLOCK_THREAD_CPUTIME_ID);
+  own_cost(worker); // what came before has not met the program
   while (now < end && should_go_on(worker)) {
-    if (now >= worker->next_chores)
-      do_chores(worker, now);
-    if (now >= next_round) {
-      next_round = take_round(worker);
-      next_round += sprof_now();
-    } else {
-      serve(worker, MIN(next_round, end));
+    if (now >= next) {
+      next = recorder->advance(recorder->state, cost);
+      tally(worker);
+      if (now >= worker->next_chores)
+        do_chores(worker, now);
+      cost = own_cost(worker);
     }
+    serve(worker, MIN(next, end));
     now = sprof_now();
     worker->progress->elapsed = now - worker->start;
   }
+}
+
+static void end_sampling(struct worker *worker) {
+  struct sprof_recorder *recorder = &worker->recorder;
+  if (recorder->state)
+    recorder->destroy(recorder->state);
+  recorder->state = NULL;
 }
 
 // False if nobody wants the result any more.
@@ -218,11 +263,12 @@ static struct sprof_error *too_few_samples(const struct worker *worker) {
 }
 
 static struct sprof_error *save_at_end(struct worker *worker) {
+  cancel_interim_save(worker);
   if (!outlive(worker, &worker->saver))
     return NULL;
   if (worker->progress->samples < SPROF_LEAST_SAMPLES)
     return too_few_samples(worker);
-  if (!start_saving(worker, true))
+  if (!start_saving(worker, SPROF_SAVE_LAST))
     return sprof_error_system("cannot write %s", worker->options->output);
   if (outlive(worker, &worker->saver) && worker->saver_status)
     return sprof_error_create("cannot write %s: %s", worker->options->output,
@@ -232,35 +278,37 @@ static struct sprof_error *save_at_end(struct worker *worker) {
   return NULL;
 }
 
-// Only a transfer that blocks, or a thread that cannot be woken, makes this take long.
-static void let_go(struct worker *worker) {
-  sprof_tracer_audit(&worker->tracer);
-  if (!worker->tracer.held)
-    return;
-  close_range(0, STDERR_FILENO, 0);
-  if (!is_orphaned(worker))
-    kill(worker->assignment->caller, SPROF_MESSAGE);
-  while (worker->tracer.held) {
-    serve(worker, UINT64_MAX);
-    sprof_tracer_audit(&worker->tracer);
-  }
+// So that what is meant for sprof by name or by its command line does not reach the worker too.
+static void change_name(void) {
+  prctl(PR_SET_NAME, NAME);
+  struct sprof_stat own = sprof_read_stat(getpid(), getpid());
+  if (own.arguments_end - own.arguments > (ptrdiff_t)sizeof NAME)
+    strncpy(own.arguments, NAME, (size_t)(own.arguments_end - own.arguments));
 }
 
+// Only once the command is forked, lest it inherit the limit and the scheduling.
 static struct sprof_error *choose_method(struct worker *worker, pid_t pid) {
-  SPROF_TRY(sprof_choose_method(pid, worker->options->notice, &worker->recording->source));
-  worker->processors = sprof_count_processors(pid);
-  if (worker->recording->source == SPROF_SOURCE_BURSTS)
-    return sprof_tracer_init(&worker->tracer, &worker->family, worker->progress);
-  worker->pace.overhead /= 2; // the other half is for the ticks themselves
-  worker->pace.eager = false;
+  struct sprof_recorder *recorder = &worker->recorder;
+  recorder->pid = pid;
+  recorder->descriptor_limit = sprof_raise_file_limit();
+  recorder->files.most_descriptors = recorder->descriptor_limit / 4;
+  sprof_ask_for_short_slices();
+  SPROF_TRY(
+      sprof_recorder_choose_method(recorder, worker->options->method, worker->options->notice));
+  worker->recording = sprof_recording_create(
+      worker->progress->method == SPROF_METHOD_TIMER ? SPROF_SOURCE_TIME : SPROF_SOURCE_BURSTS);
   return NULL;
 }
 
 static struct sprof_error *start_command(struct worker *worker) {
   struct sprof_launch launch;
-  // Orphans must stay descendants, both to be found and for Yama to allow tracing them.
+  // Orphans must stay descendants, both to be found and for Yama to allow reading them.
   prctl(PR_SET_CHILD_SUBREAPER, 1);
-  SPROF_TRY(sprof_launch_prepare(&launch, worker->options->command, &worker->assignment->signals));
+  worker->recorder.family.root = getpid();
+  SPROF_TRY(sprof_launch_prepare(&launch, worker->options->command, &worker->setup->signals));
+  SPROF_AUTO char *name = xstrdup(launch.name);
+  launch.name = name;
+  change_name();
   struct sprof_error *error = choose_method(worker, launch.pid);
   if (error) {
     sprof_launch_cancel(&launch);
@@ -272,33 +320,52 @@ static struct sprof_error *start_command(struct worker *worker) {
 }
 
 static struct sprof_error *find_process(struct worker *worker) {
-  pid_t pid = worker->options->pid;
-  if (worker->family.root_ended)
-    return sprof_error_create("there is no process %d", pid);
+  pid_t pid = (pid_t)sprof_proc_status(worker->options->pid, "Tgid", 10);
+  worker->recorder.pid = worker->recorder.family.root = pid;
+  worker->process_start = sprof_read_stat(pid, pid).start_time;
+  if (!is_process_alive(worker))
+    return sprof_error_create("there is no process %d", worker->options->pid);
   setpgid(0, 0); // out of reach of a kill that is meant for the caller's whole job
+  change_name();
   return sprof_error_prefix(choose_method(worker, pid), "process %d", pid);
 }
 
 // Job control must not stop the worker, for it may have a thread to let go.
-static void block_terminal_signals(void) {
+static void block_other_signals(void) {
   sigset_t signals;
   sigemptyset(&signals);
   sigaddset(&signals, SIGTSTP);
   sigaddset(&signals, SIGTTIN);
   sigaddset(&signals, SIGTTOU);
   sigaddset(&signals, SIGPIPE);
+  sigaddset(&signals, SIGXFSZ);
   sigprocmask(SIG_BLOCK, &signals, NULL);
 }
 
-static void mention_refusals(const struct worker *worker) {
-  uint64_t refusals = worker->tracer.refusals, tries = refusals + worker->tracer.stops;
-  if (refusals < SPROF_LEAST_SAMPLES || refusals < tries / 10)
+static void mention(const struct worker *worker, uint64_t count, unsigned least_percent,
+                    const char *text) {
+  const struct sprof_record_progress *progress = worker->progress;
+  uint64_t all = progress->samples + progress->late + progress->refused + progress->deferred;
+  if (count < SPROF_LEAST_SAMPLES || 100 * count < least_percent * all)
     return;
   SPROF_AUTO char *message =
-      xasprintf("%ju%% of the samples could not be taken, because a process was under a debugger, "
-                "had other privileges or was a 32-bit program; its code is missing",
-                (uintmax_t)(100 * refusals / tries));
+      xasprintf("%ju%% of the samples %s", (uintmax_t)(100 * count / all), text);
   worker->options->notice(message);
+}
+
+static void mention_losses(const struct worker *worker) {
+  mention(worker, worker->progress->refused, 10,
+          worker->progress->method == SPROF_METHOD_PTRACE
+              ? "could not be taken, because a process was under a debugger, had other privileges "
+                "or was a 32-bit program; its code is missing"
+              : "could not be taken, because a process had other privileges or was a 32-bit "
+                "program; its code is missing");
+  mention(worker, worker->progress->deferred, 90,
+          "were not taken, because a child that ended during a stop could have broken another "
+          "thread's system call; allow perf events, which need no stop");
+  mention(worker, worker->progress->late, 90,
+          "were too old to trust, because the recorder did not get the program's processor in "
+          "time; let it run on the same processors, with CAP_SYS_NICE, or give --method timer");
 }
 
 static struct sprof_error *record(struct worker *worker) {
@@ -307,41 +374,48 @@ static struct sprof_error *record(struct worker *worker) {
     return sprof_error_create("/proc does not show this PID namespace; mount one that does");
   SPROF_TRY(worker->options->command ? start_command(worker) : find_process(worker));
   if (access("/proc/thread-self/children", R_OK))
-    worker->options->notice("child processes are not recorded, because this kernel was built "
-                            "without CONFIG_PROC_CHILDREN");
-  // Only now, lest the command inherit them.
-  sprof_raise_file_limit();
-  sprof_ask_for_short_slices();
+    worker->options->notice("child processes may be missed, because this kernel was built without "
+                            "CONFIG_PROC_CHILDREN");
   sample_to_end(worker);
-  mention_refusals(worker);
+  end_sampling(worker);
+  tally(worker);
+  worker->progress->cost = sprof_clock(CLOCK_PROCESS_CPUTIME_ID);
+  mention_losses(worker);
   struct sprof_error *error = save_at_end(worker);
   outlive(worker, &worker->command);
   return error;
 }
 
-void sprof_work(const struct sprof_assignment *assignment) {
-  const struct sprof_record_options *options = assignment->options;
-  struct worker worker = {.assignment = assignment,
+void sprof_worker_run(const struct sprof_worker_setup *setup) {
+  const struct sprof_record_options *options = setup->options;
+  struct sprof_record_progress *progress = &setup->result->recorded.progress;
+  struct worker worker = {.setup = setup,
                           .options = options,
-                          .progress = &assignment->report->result.progress,
-                          .recording = sprof_recording_create(SPROF_SOURCE_BURSTS)};
-  worker.pace = (struct sprof_pace){.overhead = options->overhead,
-                                    .eager = options->command && !options->overhead};
+                          .progress = progress,
+                          .aggregator = sprof_aggregator_create(progress),
+                          .recorder = {.is_command = options->command,
+                                       .lock = PTHREAD_MUTEX_INITIALIZER,
+                                       .progress = progress}};
+  struct sprof_recorder *recorder = &worker.recorder;
+  recorder->pace = (struct sprof_pace){.overhead = options->overhead,
+                                       .is_eager = options->command && !options->overhead};
   if (!options->overhead)
-    worker.pace.overhead = options->command ? COMMAND_OVERHEAD : PROCESS_OVERHEAD;
-  block_terminal_signals();
-  prctl(PR_SET_NAME, "recorder"); // out of the way of `killall -9 sprof`, which ends it safely
-  sprof_files_init(&worker.files, worker.recording);
-  sprof_family_init(&worker.family, &worker.files, options->command ? getpid() : options->pid);
-  worker.family.outsiders[0] = assignment->caller;
-  worker.tracer.family = &worker.family;
+    recorder->pace.overhead = options->command ? COMMAND_OVERHEAD : PROCESS_OVERHEAD;
+  block_other_signals();
+  // The tracer's stops are of no interest to this thread.
+  sigaction(SIGCHLD, &(struct sigaction){.sa_handler = SIG_DFL, .sa_flags = SA_NOCLDSTOP}, NULL);
+  sprof_files_init(&recorder->files);
+  sprof_family_init(&recorder->family, &recorder->files);
+  recorder->family.outsiders[0] = setup->caller;
 
-  sprof_report_error(assignment->report, record(&worker));
-  assignment->report->complete = true;
-  let_go(&worker);
+  keep_error(&worker, record(&worker));
+  setup->result->is_complete = true;
 
-  sprof_tracer_deinit(&worker.tracer);
-  sprof_family_deinit(&worker.family);
-  sprof_files_deinit(&worker.files);
+  end_sampling(&worker);
+  sprof_backlog_deinit(&worker.backlog);
+  sprof_backlog_deinit(&recorder->backlog);
+  sprof_family_deinit(&recorder->family);
+  sprof_files_deinit(&recorder->files);
+  sprof_aggregator_destroy(worker.aggregator);
   sprof_recording_destroy(worker.recording);
 }

@@ -1,0 +1,129 @@
+#include "aggregator.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+#include "system.h"
+
+enum { SLOT_BITS = 11 };
+
+// Equal runs, and the branch after them; `target` is 0 if that is not to be recorded.
+struct repeat {
+  uint64_t begin, last, target, count;
+};
+
+struct sprof_aggregator {
+  struct sprof_record_progress *progress;
+  uint64_t start;
+  double weights; // of all samples
+  // For the entry at hand.
+  struct sprof_recording *recording;
+  const struct sprof_vma *vmas;
+  size_t vma_count;
+  // Bursts are mostly loops, so this cache spares the recording most of its look-ups.
+  struct repeat slots[1 << SLOT_BITS];
+};
+
+struct sprof_aggregator *sprof_aggregator_create(struct sprof_record_progress *progress) {
+  struct sprof_aggregator *aggregator = SPROF_NEW(struct sprof_aggregator, 1);
+  aggregator->progress = progress;
+  aggregator->start = sprof_now();
+  return aggregator;
+}
+
+void sprof_aggregator_destroy(struct sprof_aggregator *aggregator) {
+  free(aggregator);
+}
+
+static sprof_address translate(const struct sprof_aggregator *aggregator, uint64_t address) {
+  for (const struct sprof_vma *vma = aggregator->vmas;
+       vma < aggregator->vmas + aggregator->vma_count; vma++)
+    if (address - vma->start < vma->end - vma->start && vma->file)
+      return sprof_address_of(sprof_mapped_file_object(vma->file, aggregator->recording),
+                              address - vma->start + vma->offset);
+  return 0;
+}
+
+static void flush(const struct sprof_aggregator *aggregator, struct repeat *repeat) {
+  if (!repeat->count)
+    return;
+  sprof_address begin = translate(aggregator, repeat->begin),
+                last = translate(aggregator, repeat->last);
+  sprof_address target = repeat->target ? translate(aggregator, repeat->target) : 0;
+  if (sprof_address_object(begin) == sprof_address_object(last) && begin <= last)
+    sprof_recording_add(aggregator->recording, SPROF_RANGE, begin, last, repeat->count);
+  if (repeat->target && (last || target))
+    sprof_recording_add(aggregator->recording, SPROF_BRANCH, last, target, repeat->count);
+  repeat->count = 0;
+}
+
+static void add_run(struct sprof_aggregator *aggregator, struct repeat run) {
+  uint64_t hash = (run.begin + (run.last << 20) + (run.target << 40)) * 0x9e3779b97f4a7c15;
+  struct repeat *slot = &aggregator->slots[hash >> (64 - SLOT_BITS)];
+  if (slot->begin == run.begin && slot->last == run.last && slot->target == run.target) {
+    slot->count += run.count;
+  } else {
+    flush(aggregator, slot);
+    *slot = run;
+  }
+}
+
+// Those of most calls are no sizes, and go no further than the symbolizer. A library function is
+// reached by an indirect branch, or by a stub whose only instruction, besides endbr64, is one.
+static void add_size(const struct sprof_aggregator *aggregator, const struct sprof_run *run,
+                     uint64_t count) {
+  enum { ENDBR_SIZE = 4, FAR = 1 << 20 };
+  if (run->third_argument > SPROF_MAX_SIZE)
+    return;
+  bool leaves = run[1].begin - run->last + FAR > 2 * (uint64_t)FAR;
+  bool enters_stub = run[1].last - run[1].begin <= ENDBR_SIZE && run[1].end == SPROF_RUN_JUMP;
+  if (leaves || enters_stub)
+    sprof_recording_add(aggregator->recording, SPROF_SIZE, translate(aggregator, run->last),
+                        run->third_argument, count);
+}
+
+static void add_burst(struct sprof_aggregator *aggregator, const struct sprof_backlog_entry *entry,
+                      const struct sprof_run *runs, const uint64_t *surprises, uint64_t count) {
+  for (size_t i = 0; i < entry->run_count; i++) {
+    const struct sprof_run *run = &runs[i];
+    bool branches = run->end != SPROF_RUN_RETURN && i + 1 < entry->run_count;
+    add_run(aggregator, (struct repeat){run->begin, run->last, branches ? run[1].begin : 0, count});
+    if (branches)
+      add_size(aggregator, run, count);
+  }
+  for (size_t i = 0; i < 1 << SLOT_BITS; i++)
+    flush(aggregator, &aggregator->slots[i]);
+  for (size_t i = 0; i < entry->surprise_count; i++)
+    sprof_recording_add(aggregator->recording, SPROF_SURPRISE, translate(aggregator, surprises[i]),
+                        0, count);
+  aggregator->progress->branches += entry->run_count - 1;
+}
+
+void sprof_aggregator_add(struct sprof_aggregator *aggregator, const struct sprof_backlog *backlog,
+                          struct sprof_recording *recording) {
+  const struct sprof_run *runs = backlog->runs.items;
+  size_t surprise = 0, vma = 0;
+  aggregator->recording = recording;
+  sprof_foreach (entry, &backlog->entries) {
+    aggregator->vmas = entry->vma_count ? &backlog->vmas.items[vma] : NULL;
+    aggregator->vma_count = entry->vma_count;
+    recording->now = 1 + (entry->time - aggregator->start) / MICROSECOND;
+    // Never 0: what was seen has run.
+    uint64_t count = (uint64_t)fmax(entry->weight + 0.5, 1);
+    if (recording->source == SPROF_SOURCE_TIME) {
+      sprof_address place = translate(aggregator, runs->begin);
+      sprof_recording_add(recording, SPROF_TICK, place, place, count);
+    } else {
+      add_burst(aggregator, entry, runs,
+                entry->surprise_count ? &backlog->surprises.items[surprise] : NULL, count);
+    }
+    runs += entry->run_count;
+    surprise += entry->surprise_count;
+    vma += entry->vma_count;
+    if (!entry->is_continuation) {
+      aggregator->weights += (double)count;
+      recording->grain =
+          (uint64_t)ceil(aggregator->weights / (double)++aggregator->progress->samples);
+    }
+  }
+}

@@ -1,0 +1,18 @@
+// Adds samples to a recording.
+#ifndef SPROF_LIVE_AGGREGATOR_H
+#define SPROF_LIVE_AGGREGATOR_H
+
+#include "backlog.h"
+#include "sprof/record.h"
+
+struct sprof_aggregator;
+
+// Counts the samples and branches that it adds in `progress`.
+struct sprof_aggregator *sprof_aggregator_create(struct sprof_record_progress *progress);
+
+void sprof_aggregator_destroy(struct sprof_aggregator *aggregator);
+
+void sprof_aggregator_add(struct sprof_aggregator *aggregator, const struct sprof_backlog *backlog,
+                          struct sprof_recording *recording);
+
+#endif

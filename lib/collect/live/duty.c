@@ -1,0 +1,174 @@
+#include "duty.h"
+
+#include <math.h>
+
+#include "system.h"
+
+#define LEAST_PERIOD (200.0 * MICROSECOND)
+// At a longer one, a thread that moves between processors would too often miss its turn.
+#define LONGEST_PERIOD (20.0 * MILLISECOND)
+#define MEMORY (0.5 * SECOND) // of recent activity
+#define LEAST_WAIT (2.0 * MILLISECOND)
+#define LONGEST_WAIT (25.0 * MILLISECOND)
+#define LONGEST_WINDOW (1.0 * SECOND)
+// Credit and debt bend the period, so as to be gone in about this time.
+#define TIME_TO_SETTLE (1.0 * SECOND)
+#define MOST_BEND 0.3
+#define PERIOD_TOLERANCE 1.12
+
+enum {
+  GUESSED_SAMPLES = 16, // how much the first guess counts
+  LEAST_WINDOW_SAMPLES = 16,
+  ATTACHMENTS_PER_WINDOW = 6, // a window costs at least this many times what opening it does
+  PERIODS_PER_LIFE = 8,       // so that little is lost after the last sample of a process
+  MOST_PARALLEL_BURSTS = 4,
+  // In nanoseconds, beside the setting of timers.
+  INTERRUPT_COST = 2000,
+  SWITCH_COST = 1000,
+  INHERITANCE_COST = 2000, // for each processor
+  TIMERS_PER_INTERRUPT = 6,
+  HALF_TICK = 2000000, // the mean time until the kernel's own timer
+};
+
+void sprof_duty_init(struct sprof_duty *duty, uint64_t timer_cost, size_t cpu_count,
+                     uint64_t sample_cost) {
+  *duty = (struct sprof_duty){.timer_cost = timer_cost, .cpu_count = cpu_count, .scale = 1};
+  duty->recent = (struct sprof_activity){
+      .wall_time = MILLISECOND,
+      .cpu_time = MILLISECOND,
+      .samples = GUESSED_SAMPLES,
+      .sample_cost = GUESSED_SAMPLES * (double)(sample_cost + sprof_duty_interrupt_cost(duty))};
+}
+
+uint64_t sprof_duty_interrupt_cost(const struct sprof_duty *duty) {
+  return INTERRUPT_COST + TIMERS_PER_INTERRUPT * duty->timer_cost;
+}
+
+// An event's timer is started and cancelled with its thread, which is costly when it is the
+// earliest.
+static double standing_cost(const struct sprof_duty *duty, const struct sprof_activity *activity,
+                            double period) {
+  double per_switch = SWITCH_COST + 2 * (double)duty->timer_cost * fmin(1, HALF_TICK / period);
+  return activity->switches * per_switch +
+         activity->forks * INHERITANCE_COST * (double)duty->cpu_count;
+}
+
+static double cost_per_sample(const struct sprof_duty *duty) {
+  return duty->recent.sample_cost / duty->recent.samples;
+}
+
+// How many processors the program keeps busy.
+static double load_of(const struct sprof_duty *duty) {
+  return duty->recent.cpu_time / duty->recent.wall_time;
+}
+
+uint64_t sprof_duty_best_period(const struct sprof_duty *duty, const struct sprof_pace *pace) {
+  const struct sprof_activity *recent = &duty->recent;
+  double share = sprof_pace_share(pace), load = fmax(load_of(duty), 1);
+  share += fmin(fmax(pace->credit / TIME_TO_SETTLE, -MOST_BEND * share), MOST_BEND * share);
+  share /= load;
+  double steady = fmin(cost_per_sample(duty) / share, LONGEST_PERIOD);
+  double dense = 2 * cost_per_sample(duty) * fmax(load / MOST_PARALLEL_BURSTS, 1);
+  double standing = standing_cost(duty, recent, steady) / recent->cpu_time;
+  double longest = standing > share / 3 ? 0 : recent->cpu_time / recent->forks / PERIODS_PER_LIFE;
+  if (steady > fmax(longest, dense))
+    return (uint64_t)fmax(fmax(longest, dense), LEAST_PERIOD);
+  // The standing cost is left out of a short period, which a window would not improve on.
+  steady *= share / (share - fmin(standing, share / 3));
+  return (uint64_t)fmin(fmax(steady, LEAST_PERIOD), LONGEST_PERIOD);
+}
+
+static void remember(struct sprof_duty *duty, const struct sprof_activity *activity) {
+  struct sprof_activity *recent = &duty->recent;
+  double kept = exp(-fmax(activity->cpu_time, activity->wall_time / 4) / MEMORY);
+  // Pauses are left out, as far as they can be told from the work of other threads.
+  double paused = fmin(activity->sample_cost / fmax(load_of(duty), 1), activity->wall_time / 2);
+  recent->wall_time = kept * recent->wall_time + activity->wall_time - paused;
+  recent->cpu_time = fmax(kept * recent->cpu_time + activity->cpu_time, MILLISECOND);
+  recent->switches = kept * recent->switches + activity->switches;
+  recent->forks = kept * recent->forks + activity->forks;
+  // The first burst in a process costs many times the usual, and says nothing of the next.
+  double usual = cost_per_sample(duty);
+  kept = exp(-activity->samples / (4 * GUESSED_SAMPLES));
+  recent->sample_cost =
+      kept * recent->sample_cost + fmin(activity->sample_cost, 3 * usual * activity->samples);
+  recent->samples = kept * recent->samples + activity->samples;
+}
+
+// A window opens with this much credit, and closes with as much debt.
+static double swing_of(const struct sprof_duty *duty) {
+  return fmax(ATTACHMENTS_PER_WINDOW * duty->attach_cost,
+              LEAST_WINDOW_SAMPLES * cost_per_sample(duty)) /
+         2;
+}
+
+static double opening_credit(const struct sprof_duty *duty, const struct sprof_pace *pace) {
+  return fmin(swing_of(duty), sprof_pace_most_credit(pace) / 2);
+}
+
+static double closing_credit(const struct sprof_duty *duty, const struct sprof_pace *pace) {
+  return opening_credit(duty, pace) - 2 * swing_of(duty);
+}
+
+// A program that seemed idle may be busy by now.
+static double unseen_load(const struct sprof_duty *duty) {
+  return fmin(fmax(load_of(duty), 0.25), 1);
+}
+
+uint64_t sprof_duty_advance(struct sprof_duty *duty, struct sprof_pace *pace,
+                            const struct sprof_activity *activity) {
+  double wall_time = activity->wall_time;
+  if (!duty->period) {
+    duty->unobserved_time += wall_time;
+    sprof_pace_earn(pace, (uint64_t)wall_time, (uint64_t)(wall_time * unseen_load(duty)));
+    return pace->credit >= opening_credit(duty, pace) || !duty->attach_cost
+               ? sprof_duty_best_period(duty, pace)
+               : 0;
+  }
+  remember(duty, activity);
+  double cost = activity->sample_cost + standing_cost(duty, activity, (double)duty->period);
+  sprof_pace_spend(pace, (uint64_t)cost);
+  sprof_pace_earn(pace, (uint64_t)fmax(wall_time - cost, wall_time / 2),
+                  (uint64_t)activity->cpu_time);
+  duty->spending = cost / fmax(wall_time, 1);
+  duty->attached_time += wall_time;
+  duty->unobserved_time -= (duty->scale - 1) * wall_time;
+  if (duty->unobserved_time <= 0)
+    duty->scale = 1;
+  if (pace->credit < closing_credit(duty, pace)) {
+    double window = fmin(duty->attached_time, LONGEST_WINDOW);
+    duty->window += (window - duty->window) / (duty->window ? 4 : 1);
+    return 0;
+  }
+  double best = (double)sprof_duty_best_period(duty, pace), ratio = best / (double)duty->period;
+  bool is_off = fmax(ratio, 1 / ratio) > PERIOD_TOLERANCE;
+  bool is_far_off = fmax(ratio, 1 / ratio) > 2;
+  // Within a window, a small change is not worth the while.
+  bool changes = is_far_off || (is_off && duty->scale == 1);
+  return changes && sprof_duty_may_reattach(duty, pace) ? (uint64_t)best : duty->period;
+}
+
+void sprof_duty_set_period(struct sprof_duty *duty, uint64_t period) {
+  if (period) {
+    duty->attached_time = 0;
+    if (!duty->period && duty->window)
+      duty->scale = 1 + fmax(duty->unobserved_time, 0) / duty->window;
+    duty->spending = fmax(duty->spending, cost_per_sample(duty) / (double)period);
+  }
+  duty->period = period;
+}
+
+bool sprof_duty_may_reattach(const struct sprof_duty *duty, const struct sprof_pace *pace) {
+  return duty->attach_cost < duty->attached_time * fmin(sprof_pace_share(pace) / 4, 0.05);
+}
+
+uint64_t sprof_duty_wait(const struct sprof_duty *duty, const struct sprof_pace *pace) {
+  double share = sprof_pace_share(pace), wait = LONGEST_WAIT;
+  if (sprof_pace_is_hurrying(pace))
+    wait = LONGEST_WAIT / 2;
+  else if (!duty->period)
+    wait = (opening_credit(duty, pace) - pace->credit) / (share * unseen_load(duty));
+  else if (duty->spending > share)
+    wait = (pace->credit - closing_credit(duty, pace)) / (duty->spending - share);
+  return (uint64_t)fmin(fmax(wait, LEAST_WAIT), LONGEST_WAIT);
+}

@@ -1,0 +1,356 @@
+// Attaches events to the family's threads, and closes them again as the duty cycle says.
+#include <errno.h>
+#include <stdlib.h>
+#include <sys/eventfd.h>
+#include <sys/param.h>
+#include <unistd.h>
+
+#include "events_parts.h"
+
+enum {
+  MOST_RING_PAGES = 32,
+  LEAST_RING_PAGES = 2,
+  DESCRIPTORS_PER_ENGINE = 256, // of the limit; an engine keeps some open
+  MOST_SWEEPS = 4,
+  // In nanoseconds.
+  GUESSED_BURST_COST = 250000,
+  LEAST_DELAY = 20000,
+  WAKING_COST = 50, // for each event on a ring, whenever its reader is woken
+};
+
+// Where descriptors are short, the busiest threads are chosen anew, but no sooner than this.
+#define LEAST_TIME_TO_REATTACH (100 * MILLISECOND)
+
+static struct sprof_error *explain_refusal(void) {
+  const char *remedy =
+      errno == ENOMEM
+          ? "raise the limit on locked memory (ulimit -l), or kernel.perf_event_mlock_kb"
+      : errno == EMFILE ? "raise the limit on open files (ulimit -n)"
+                        : "be the program's user and set kernel.perf_event_paranoid to 2 or less, "
+                          "or have CAP_PERFMON, and let a container's seccomp profile allow "
+                          "perf_event_open";
+  return sprof_error_create("cannot use perf events (%s); %s", strerror(errno), remedy);
+}
+
+static struct perf_event_attr attributes_for(const struct sprof_events *events, uint64_t period) {
+  struct perf_event_attr attributes = sprof_ring_attributes(events->takes_bursts);
+  attributes.type = PERF_TYPE_SOFTWARE;
+  attributes.config = PERF_COUNT_SW_TASK_CLOCK;
+  attributes.sample_period = period;
+  attributes.inherit = attributes.task = attributes.context_switch = 1;
+  attributes.mmap = attributes.mmap2 = attributes.comm = attributes.comm_exec = 1;
+  return attributes;
+}
+
+static void close_from(struct sprof_events *events, size_t first) {
+  while (events->fds.count > first)
+    close(events->fds.items[--events->fds.count]);
+}
+
+// On all processors or on none. False, with errno set, on failure.
+static bool attach_thread(struct sprof_events *events, const struct perf_event_attr *attributes,
+                          pid_t tid) {
+  size_t first = events->fds.count, count = events->samplers.count;
+  // The rest is for files and engines.
+  if (first && first + 2 * count > events->recorder->descriptor_limit / 2) {
+    errno = EMFILE;
+    return false;
+  }
+  sprof_foreach (sampler, &events->samplers) {
+    int fd = sprof_ring_attach(&sampler->ring, attributes, tid);
+    if (fd < 0) {
+      int cause = errno;
+      close_from(events, first);
+      errno = cause;
+      return false;
+    }
+    sprof_push(&events->fds, fd);
+  }
+  return true;
+}
+
+struct candidate {
+  pid_t tid;
+  uint64_t recent_time;
+};
+
+static int compare_candidates(const void *a, const void *b) {
+  const struct candidate *x = a, *y = b;
+  return SPROF_ORDER(y->recent_time, x->recent_time);
+}
+
+static void note_refuser(struct sprof_events *events, struct sprof_process *process) {
+  if (process->refused_time)
+    return;
+  process->refused_time = MAX(sprof_cpu_time(process->pid, SPROF_RUN_TIME), 1);
+  sprof_push(&events->refusers, process->pid);
+}
+
+// Returns whether it opened events. The samplers can have the lock meanwhile.
+static bool attach_candidate(struct sprof_events *events, struct candidate candidate) {
+  struct sprof_recorder *recorder = events->recorder;
+  // It may have inherited them by now.
+  sprof_events_drain(events);
+  struct sprof_thread *thread = sprof_family_thread(&recorder->family, candidate.tid);
+  if (!thread || thread->has_events)
+    return false;
+  const struct perf_event_attr attributes = attributes_for(events, events->period);
+  pthread_mutex_unlock(&recorder->lock);
+  int cause = attach_thread(events, &attributes, candidate.tid) ? 0 : errno;
+  pthread_mutex_lock(&recorder->lock);
+  events->lacks_descriptors |= cause == EMFILE;
+  thread = sprof_family_thread(&recorder->family, candidate.tid);
+  if (thread && (cause == EACCES || cause == EPERM))
+    note_refuser(events, thread->process);
+  if (thread && !cause) {
+    thread->has_events = true;
+    thread->process->maps.is_current = false;
+  }
+  return !cause;
+}
+
+// Attaches to the threads that have no events; to the busiest first, should descriptors run out.
+static bool sweep_once(struct sprof_events *events) {
+  struct sprof_family *family = &events->recorder->family;
+  sprof_events_drain(events);
+  sprof_family_scan(family, SPROF_SCAN_ALL);
+  SPROF_AUTO SPROF_VECTOR(struct candidate) candidates = {0};
+  sprof_foreach (at, &family->threads) {
+    const struct sprof_thread *thread = *at;
+    if (!thread->has_events && thread->stat.state != 'Z')
+      sprof_push(&candidates, (struct candidate){thread->tid, thread->recent_time});
+  }
+  sprof_sort(&candidates, compare_candidates);
+  bool any = false;
+  sprof_foreach (candidate, &candidates)
+    any |= !events->lacks_descriptors && attach_candidate(events, *candidate);
+  return any;
+}
+
+// A thread may start another between the scan and its own turn.
+static void sweep(struct sprof_events *events) {
+  size_t before = events->fds.count;
+  for (int i = 0; i < MOST_SWEEPS && sweep_once(events) && !events->lacks_descriptors;)
+    i++;
+  uint64_t waking = WAKING_COST * events->recorder->family.threads.count;
+  events->interrupt_cost = sprof_duty_interrupt_cost(&events->duty) + waking;
+  events->longest_delay = LEAST_DELAY + 2 * events->interrupt_cost;
+  // To open an event, and to close it, the kernel interrupts the thread's processor.
+  sprof_pace_spend(&events->recorder->pace,
+                   (events->fds.count - before) * sprof_duty_interrupt_cost(&events->duty) / 2);
+}
+
+static void detach(struct sprof_events *events) {
+  struct sprof_recorder *recorder = events->recorder;
+  pthread_mutex_unlock(&recorder->lock);
+  close_from(events, 0);
+  pthread_mutex_lock(&recorder->lock);
+  sprof_events_drain(events);
+  sprof_foreach (thread, &recorder->family.threads)
+    (*thread)->has_events = false;
+  // Nothing would tell any more whether their threads run.
+  sprof_foreach (sampler, &events->samplers) {
+    sampler->running_since = 0;
+    sampler->sample.state = SPROF_SAMPLE_NONE;
+  }
+  events->has_lost_records = events->lacks_descriptors = false;
+}
+
+static void publish_period(struct sprof_events *events) {
+  events->period = events->duty.period;
+  if (events->period)
+    events->sample_time = (uint64_t)((double)events->period * events->duty.scale);
+}
+
+// An inherited event keeps its period, so a new period takes new events.
+static void set_period(struct sprof_events *events, uint64_t period) {
+  uint64_t start = sprof_clock(CLOCK_THREAD_CPUTIME_ID);
+  detach(events);
+  sprof_duty_set_period(&events->duty, period);
+  publish_period(events);
+  if (period) {
+    sweep(events);
+    events->duty.attach_cost = (double)(sprof_clock(CLOCK_THREAD_CPUTIME_ID) - start);
+  }
+}
+
+// Whether a process has lost its events and lives on, as does one that has gained privileges.
+static bool find_survivors(struct sprof_events *events) {
+  struct sprof_family *family = &events->recorder->family;
+  SPROF_AUTO __typeof__(events->ended) ended = events->ended;
+  events->ended = (__typeof__(events->ended)){0};
+  pthread_mutex_unlock(&events->recorder->lock);
+  sprof_foreach (pid, &ended) {
+    struct sprof_stat stat = sprof_read_stat(*pid, *pid);
+    *pid = stat.state && !stat.is_exiting ? *pid : 0;
+  }
+  pthread_mutex_lock(&events->recorder->lock);
+  bool any = false;
+  sprof_foreach (pid, &ended)
+    any |= *pid && !sprof_family_add(family, *pid, *pid)->has_events;
+  return any;
+}
+
+// Counts the samples that they would have had.
+static void count_refusals(struct sprof_events *events) {
+  size_t kept = 0;
+  sprof_foreach (pid, &events->refusers) {
+    struct sprof_process *process = sprof_family_process(&events->recorder->family, *pid);
+    uint64_t time = process ? sprof_cpu_time(*pid, SPROF_RUN_TIME) : 0;
+    if (!time || !process->refused_time)
+      continue;
+    uint64_t samples = (time - MIN(time, process->refused_time)) / events->sample_time;
+    events->recorder->progress->refused += samples;
+    process->refused_time += samples * events->sample_time;
+    events->refusers.items[kept++] = *pid;
+  }
+  events->refusers.count = kept;
+}
+
+static bool should_reattach(const struct sprof_events *events) {
+  bool misses_threads =
+      events->lacks_descriptors && events->duty.attached_time > LEAST_TIME_TO_REATTACH;
+  return (misses_threads || events->has_lost_records) &&
+         sprof_duty_may_reattach(&events->duty, &events->recorder->pace);
+}
+
+static uint64_t advance(void *state, uint64_t own_cost) {
+  struct sprof_events *events = state;
+  struct sprof_recorder *recorder = events->recorder;
+  pthread_mutex_lock(&recorder->lock);
+  sprof_events_drain(events);
+  struct sprof_activity activity = events->activity;
+  events->activity = (struct sprof_activity){0};
+  uint64_t now = sprof_now();
+  activity.wall_time = (double)(now - events->advanced_at);
+  events->advanced_at = now;
+  // Nothing is taken from a program that does not run.
+  sprof_pace_spend(&recorder->pace,
+                   events->period ? MIN(own_cost, (uint64_t)activity.cpu_time) : own_cost);
+  uint64_t period = sprof_duty_advance(&events->duty, &recorder->pace, &activity);
+  bool has_survivors = find_survivors(events);
+  if (period != events->period || (period && should_reattach(events)))
+    set_period(events, period);
+  else if (period && has_survivors)
+    sweep(events);
+  publish_period(events);
+  count_refusals(events);
+  uint64_t wait = sprof_duty_wait(&events->duty, &recorder->pace);
+  pthread_mutex_unlock(&recorder->lock);
+  return sprof_now() + wait;
+}
+
+static void disown(void *state) {
+  close_from(state, 0);
+}
+
+static void close_rings(struct sprof_events *events) {
+  sprof_foreach (sampler, &events->samplers)
+    sprof_ring_deinit(&sampler->ring);
+  events->samplers.count = 0;
+}
+
+static void destroy(void *state) {
+  struct sprof_events *events = state;
+  close_from(events, 0);
+  eventfd_write(events->end_fd, 1);
+  sprof_foreach (sampler, &events->samplers)
+    if (sampler->has_thread)
+      pthread_join(sampler->thread, NULL);
+  sprof_events_drain(events);
+  close_rings(events);
+  if (events->end_fd >= 0)
+    close(events->end_fd);
+  sprof_foreach (engine, &events->idle_engines)
+    sprof_engine_destroy(*engine);
+  free(events->idle_engines.items);
+  free(events->samplers.items);
+  free(events->fds.items);
+  free(events->refusers.items);
+  free(events->ended.items);
+  free(events->bytes.items);
+  free(events->records.items);
+  free(events);
+}
+
+// False, with errno set, on failure. A processor that is offline gets none.
+static bool open_rings(struct sprof_events *events, size_t pages) {
+  for (long cpu = 0, count = sysconf(_SC_NPROCESSORS_CONF); cpu < count; cpu++) {
+    struct sprof_sampler sampler = {.events = events};
+    if (sprof_ring_init(&sampler.ring, (int)cpu, pages))
+      sprof_push(&events->samplers, sampler);
+    else if (errno != ENODEV)
+      return false;
+  }
+  return events->samplers.count;
+}
+
+// A command keeps its events, from its exec on. With a process it is only a trial, for which its
+// first thread may be too late.
+static bool attach_first(struct sprof_events *events) {
+  struct sprof_recorder *recorder = events->recorder;
+  uint64_t period = sprof_duty_best_period(&events->duty, &recorder->pace);
+  events->sample_time = events->first_sample_time = period;
+  struct perf_event_attr attributes = attributes_for(events, period);
+  attributes.disabled = 1;
+  attributes.enable_on_exec = recorder->is_command;
+  uint64_t start = sprof_clock(CLOCK_THREAD_CPUTIME_ID);
+  if (!attach_thread(events, &attributes, recorder->pid) && errno != ESRCH)
+    return false;
+  if (!recorder->is_command) {
+    close_from(events, 0);
+    return true;
+  }
+  events->duty.attach_cost = (double)(sprof_clock(CLOCK_THREAD_CPUTIME_ID) - start);
+  sprof_family_add(&recorder->family, recorder->pid, recorder->pid)->has_events = true;
+  sprof_duty_set_period(&events->duty, period);
+  publish_period(events);
+  return true;
+}
+
+static struct sprof_error *prepare(struct sprof_events *events) {
+  for (size_t pages = MOST_RING_PAGES; !open_rings(events, pages); pages /= 2) {
+    if (errno != ENOMEM || pages == LEAST_RING_PAGES)
+      return explain_refusal();
+    close_rings(events);
+  }
+  sprof_duty_init(&events->duty, sprof_measure_timer_cost(), events->samplers.count,
+                  events->takes_bursts ? GUESSED_BURST_COST : 0);
+  events->interrupt_cost = sprof_duty_interrupt_cost(&events->duty);
+  events->longest_delay = LEAST_DELAY + 2 * events->interrupt_cost;
+  events->end_fd = eventfd(0, EFD_CLOEXEC);
+  if (events->end_fd < 0 || !attach_first(events))
+    return explain_refusal();
+  sprof_foreach (sampler, &events->samplers) {
+    sampler->has_thread = sprof_start_thread(&sampler->thread, sprof_sampler_run, sampler);
+    if (!sampler->has_thread)
+      return sprof_error_create("cannot start a thread for each processor (%s); raise the limit on "
+                                "processes (ulimit -u)",
+                                strerror(errno));
+  }
+  return NULL;
+}
+
+struct sprof_error *sprof_events_start(struct sprof_recorder *recorder,
+                                       struct sprof_engine *engine) {
+  struct sprof_events *events = SPROF_NEW(struct sprof_events, 1);
+  *events = (struct sprof_events){
+      .recorder = recorder,
+      .takes_bursts = engine,
+      .end_fd = -1,
+      .engine_count = 1,
+      .most_engines = MIN(recorder->descriptor_limit / DESCRIPTORS_PER_ENGINE, MOST_ENGINES)};
+  struct sprof_error *error = prepare(events);
+  if (error) {
+    destroy(events);
+    return error;
+  }
+  if (engine)
+    sprof_push(&events->idle_engines, engine);
+  events->advanced_at = sprof_now();
+  recorder->state = events;
+  recorder->advance = advance;
+  recorder->disown = disown;
+  recorder->destroy = destroy;
+  return NULL;
+}

@@ -1,0 +1,73 @@
+// What the files of the method `events` share: events.c attaches the events, drain.c follows their
+// records, and sampler.c runs ahead from their samples.
+#ifndef SPROF_LIVE_EVENTS_PARTS_H
+#define SPROF_LIVE_EVENTS_PARTS_H
+
+#include "duty.h"
+#include "events.h"
+#include "ring.h"
+
+enum { MOST_ENGINES = 8, MOST_REGISTER_WORDS = 65 };
+
+// A sample whose thread may still be where it was.
+struct sprof_fresh_sample {
+  enum { SPROF_SAMPLE_NONE, SPROF_SAMPLE_RUNNING, SPROF_SAMPLE_PREEMPTED } state;
+  pid_t pid, tid;
+  uint64_t time;
+  uint64_t words[MOST_REGISTER_WORDS];
+};
+
+// A thread that stays on one processor. A sample wakes it, and it takes the processor from the
+// sampled thread, whose memory thus still fits the sample's registers.
+struct sprof_sampler {
+  struct sprof_events *events;
+  struct sprof_ring ring;
+  pthread_t thread;
+  bool has_thread;
+  struct sprof_fresh_sample sample;
+  uint64_t running_since; // of the family's thread that is on the processor; or 0
+};
+
+// A record that has been taken from a ring.
+struct sprof_drained_record {
+  uint64_t time;
+  size_t offset;
+  struct sprof_sampler *sampler;
+};
+
+struct sprof_events {
+  struct sprof_recorder *recorder;
+  bool takes_bursts;
+  SPROF_VECTOR(struct sprof_sampler) samplers;
+  int end_fd; // readable once the samplers are to end
+
+  // For the worker's first thread alone.
+  struct sprof_duty duty;
+  SPROF_VECTOR(int) fds;
+  SPROF_VECTOR(pid_t) refusers; // processes that may not be sampled
+  uint64_t advanced_at;
+  bool lacks_descriptors;
+
+  // Under the recorder's lock.
+  uint64_t period;
+  uint64_t sample_time;       // the CPU time that a sample stands for
+  uint64_t first_sample_time; // what a plain sample with a count of 1 stands for
+  uint64_t interrupt_cost;
+  uint64_t longest_delay; // between a sample and the preemption of its thread
+  double taken, kept;     // recent samples
+  struct sprof_activity activity;
+  SPROF_VECTOR(pid_t) ended; // processes whose first thread has lost its events
+  bool has_lost_records;
+  SPROF_VECTOR(struct sprof_engine *) idle_engines;
+  size_t engine_count, most_engines;
+  struct sprof_buffer bytes;
+  SPROF_VECTOR(struct sprof_drained_record) records;
+};
+
+// Follows what all rings hold, in the order of time. Needs the lock.
+void sprof_events_drain(struct sprof_events *events);
+
+// The body of a sampler's thread.
+void *sprof_sampler_run(void *sampler);
+
+#endif
