@@ -192,6 +192,7 @@ static bool run_in_emulator(const struct decoded *instruction) {
   const struct thread_state *state = &tracee.state;
   struct sprof_registers registers;
   sprof_registers_set(&registers, &state->registers, state->xsave, state->xsave_size);
+  memset(&interpreter->operand_history, 0, sizeof interpreter->operand_history);
   tracee.hides_registers = below(2);
   if (tracee.hides_registers)
     hide_some((struct cpu *)registers.contents);

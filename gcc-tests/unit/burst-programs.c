@@ -172,6 +172,7 @@ static void compare(void (*work)(void)) {
     tracee.hides_registers = !tracee.hides_registers && clear_exceptions(&tracee);
     tracee_get_state(&tracee);
     interpreter->work_limit = PAGE_WORK + random_below(&seed, 30 * PAGE_WORK);
+    memset(&interpreter->operand_history, 0, sizeof interpreter->operand_history);
     tracee.state.xsave_size *= !tracee.hides_registers;
     emulate(&tracee.state, (struct page_reader){.read = tracee_read_page, .context = &tracee});
     sprof_foreach (run, &burst.runs)

@@ -247,6 +247,32 @@ static void test_unknown_values_decide_nothing(void) {
   GOES_ON("fld1; fld1; faddp; fxam; fnstsw ax; fistp dword ptr [rbx]; mov eax, [rbx]");
 }
 
+static void test_short_strings_are_compared_in_unknown_registers(void) {
+  if (!__builtin_cpu_supports("avx512vl") || !__builtin_cpu_supports("avx512bw"))
+    return;
+  GOES_ON("mov eax, 7; kmovd k2, eax; vmovdqu8 ymm18%{k2%}, [rbx];"
+          "vpcmpb k1%{k2%}, ymm18, [rsi], 4; kmovd eax, k1");
+  STOPS("mov eax, 7; kmovd k2, eax; vmovdqu8 ymm18%{k2%}, [rbx]; kaddd k2, k2, k2;"
+        "vpcmpb k1%{k2%}, ymm18, [rsi], 4; kmovd eax, k1",
+        4);
+}
+
+// The loop ends once xmm0, which grows by one, is above xmm1.
+static void test_recalled_operands_lead_only_where_a_burst_has_been(void) {
+  struct impostor loop =
+      ASSEMBLE("1: inc rcx; cvtsi2sd xmm0, rcx; ucomisd xmm0, xmm1; jbe 1b; int3");
+  struct user_fpregs_struct known = *(const struct user_fpregs_struct *)loop.state.xsave;
+  memcpy(&known.xmm_space[4], &(double){1e6}, sizeof(double));
+  loop.state.xsave = &known;
+  loop.state.registers.rcx = 0;
+  CHECK_EQUAL(run(without_vectors(loop))->runs.count, 1);
+  run(loop);
+  CHECK(run(without_vectors(loop))->runs.count > 100 && emulation.end == END_OF_TIME);
+  loop.state.registers.rcx = 1000000 - 50;
+  CHECK_EQUAL(run(without_vectors(loop))->runs.count, 50);
+  CHECK(emulation.end == END_AT_UNKNOWN && interpreter->next_address == IMPOSTOR_CODE);
+}
+
 static void test_a_system_call_says_where_it_returns(void) {
   run(ASSEMBLE("push rax; syscall; nop"));
   CHECK_EQUAL(emulation.end, END_AT_CALL);
@@ -376,6 +402,8 @@ int main(void) {
   RUN(test_changed_code_is_noticed);
   RUN(test_constant_code_is_read_once_for_each_version);
   RUN(test_unknown_values_decide_nothing);
+  RUN(test_short_strings_are_compared_in_unknown_registers);
+  RUN(test_recalled_operands_lead_only_where_a_burst_has_been);
   RUN(test_a_system_call_says_where_it_returns);
   RUN(test_spinning_counts_for_little);
   RUN(test_slow_code_stands_for_more_time);

@@ -153,6 +153,7 @@ struct block {
   struct block *next;          // in its hash chain
   uint8_t size;                // of the code, a copy of which follows the operations
   uint8_t op_count;
+  uint8_t proven; // bit 0 if a burst has surely not taken its branch, and bit 1 if one surely has
   struct op ops[];
 };
 

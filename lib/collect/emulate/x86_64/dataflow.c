@@ -1,6 +1,7 @@
 #include "dataflow.h"
 
 #include <string.h>
+#include <sys/param.h>
 
 // The first fragment that a mnemonic holds decides. Anything else takes one cycle.
 static const struct {
@@ -132,6 +133,14 @@ static void describe_vector(struct dataflow *flow, const struct decoded *instruc
       !instruction->info.avx.broadcast.mode &&
       is_one_of(instruction, " movaps movapd movups movupd movdqa movdqu andps andpd"
                              " andnps andnpd orps orpd xorps xorpd ");
+  // The C library reads short strings so, into registers that it never clears.
+  if (instruction->info.avx.mask.reg > ZYDIS_REGISTER_K0 && !instruction->info.avx.broadcast.mode &&
+      flow->result != SCRATCH &&
+      is_one_of(instruction,
+                " movdqu8 movdqu32 pcmpb pcmpub pcmpd pcmpeqb pcmpeqd ptestmb ptestnmb ")) {
+    flow->mask = sprof_resource_of(instruction->info.avx.mask.reg);
+    flow->element_size = instruction->operands[2].element_size / 8;
+  }
 }
 
 static void describe_scalar(struct dataflow *flow, const struct decoded *instruction) {
@@ -152,6 +161,10 @@ static void describe_scalar(struct dataflow *flow, const struct decoded *instruc
     if (resource != ZERO && operand->actions & ZYDIS_OPERAND_ACTION_MASK_READ && !gives_only_rest)
       add_input(flow, resource, resource >= FIRST_VECTOR ? source_size : size_of_operand(operand));
   }
+  flow->reads_scalars = flow->needs_all && flow->input_count <= 2;
+  for (size_t i = 0; i < flow->input_count; i++)
+    flow->reads_scalars &=
+        flow->inputs[i].resource == SCRATCH || flow->inputs[i].resource >= FIRST_VECTOR;
 }
 
 // An x87 stack that is unknown is taken to be empty, as it is between statements. If it was not, an
@@ -163,7 +176,8 @@ static uint8_t x87_needed_by(const struct decoded *instruction) {
 }
 
 struct dataflow sprof_dataflow_of(const struct decoded *instruction) {
-  struct dataflow flow = {.latency = latency_of(instruction), .rest = ZERO, .result = ZERO};
+  struct dataflow flow = {
+      .latency = latency_of(instruction), .rest = ZERO, .result = ZERO, .mask = ZERO};
   flow.needs_all = flow.uses_x87 = uses_x87(instruction);
   foreach_operand (operand, instruction) {
     uint8_t resource = resource_of_operand(operand);
@@ -185,4 +199,20 @@ struct dataflow sprof_dataflow_of(const struct decoded *instruction) {
   if (flow.uses_x87)
     add_input(&flow, X87, x87_needed_by(instruction));
   return flow;
+}
+
+uint8_t sprof_dataflow_known_under_mask(const struct dataflow *flow, const struct cpu *cpu) {
+  uint64_t mask = cpu->masks[flow->mask - FIRST_MASK];
+  // Only a mask of the first few elements is followed.
+  if (cpu->known[flow->mask] != ALL_KNOWN || mask & (mask + 1))
+    return 0;
+  unsigned size = (unsigned)__builtin_popcountll(mask) * flow->element_size;
+  // A move has the old elements as its first input.
+  bool is_move = flow->result >= FIRST_VECTOR;
+  for (size_t i = is_move && flow->inputs[0].resource == flow->result; i < flow->input_count; i++) {
+    struct input input = flow->inputs[i];
+    if (cpu->known[input.resource] < MIN(size, input.size))
+      return 0;
+  }
+  return is_move ? MIN(size, VECTOR_SIZE) : ALL_KNOWN;
 }

@@ -58,11 +58,18 @@ static bool deposit(struct interpreter *interpreter, const struct op *op, uint64
   return is_done || op->kind == OP_DEPOSIT_ANY;
 }
 
-HOT bool run_native(struct interpreter *interpreter, const struct stub *stub) {
+HOT bool run_native(struct interpreter *interpreter, const struct op *op) {
   struct cpu *cpu = interpreter->cpu;
-  if (!dataflow_propagate(&stub->dataflow, cpu->known)) {
-    interpreter->met_unknown = true;
-    return false;
+  struct stubs *stubs = &interpreter->blocks.stubs;
+  const struct stub *stub = op->stub;
+  if (!dataflow_propagate(&stub->dataflow, cpu)) {
+    interpreter->met_unknown = !stub->dataflow.reads_scalars ||
+                               !operand_history_recall(&interpreter->operand_history, stubs, op);
+    if (interpreter->met_unknown)
+      return false;
+    interpreter->has_recalled = true;
+  } else if (stub->dataflow.reads_scalars && !interpreter->has_recalled) {
+    operand_history_add(&interpreter->operand_history, stubs, op);
   }
   if (!stub_run(stub, cpu))
     return false;
@@ -188,7 +195,7 @@ HOT const struct op *run_block(struct interpreter *interpreter, struct cpu *cpu,
       STORED(SCRATCH);
       continue;
     case OP_NATIVE:
-      REQUIRE(run_native(interpreter, op->stub));
+      REQUIRE(run_native(interpreter, op));
       clock_finish(clock, pipeline_native(pipeline, &op->stub->dataflow, ++clock->now));
       continue;
     case OP_STRING: {
@@ -275,28 +282,50 @@ HOT uint32_t time_taken(struct clock clock, const struct pages *pages) {
   return later(clock.now, clock.finished) + pages->fault_count * PAGE_FAULT;
 }
 
-static enum emulation_end end_of(const struct interpreter *interpreter, bool is_whole) {
+// Times the branch that ends the block at `address`, and notes if it is likely to be mispredicted.
+HOT void time_branch(struct pipeline *pipeline, struct clock *clock, const struct block *block,
+                     const struct op *op, uint64_t address, uint64_t next,
+                     struct sprof_burst *burst) {
+  uint32_t resolved = later(pipeline_issue(pipeline, clock, op),
+                            pipeline->times.ready[op->kind == OP_BRANCH ? FLAGS : ZERO]);
+  pipeline_wait_for_window(pipeline, clock, block->op_count);
+  bool is_predicted = op->kind == OP_BRANCH || (is_indirect(op) && op->detail != SPROF_RUN_RETURN);
+  if (pipeline_branch(pipeline, clock, block, is_predicted, next - address, resolved + CYCLE) &&
+      op->kind == OP_BRANCH)
+    sprof_push(&burst->surprises, address + op->start);
+}
+
+// `run` is the burst's last, and `is_whole` whether its time is used up.
+static struct emulation finish(struct interpreter *interpreter, struct sprof_burst *burst,
+                               const struct sprof_run *run, uint32_t time, bool is_whole) {
+  burst->runs.count = (size_t)(run - burst->runs.items) + !!run->last;
+  if (burst->runs.count)
+    burst->runs.items[burst->runs.count - 1].end = SPROF_RUN_STOP;
+  struct emulation emulation = {END_AT_OBSTACLE, time / NANOSECOND + 1,
+                                interpreter->next_address + SYSCALL_SIZE,
+                                interpreter->cpu->registers[RSP]};
   if (interpreter->failed && interpreter->failed->kind == OP_SYSTEM_CALL)
-    return END_AT_CALL;
-  if (interpreter->met_unknown)
-    return END_AT_UNKNOWN;
-  return is_whole ? END_OF_TIME : END_AT_OBSTACLE;
+    emulation.end = END_AT_CALL;
+  else if (is_whole)
+    emulation.end = END_OF_TIME;
+  else if (interpreter->met_unknown || interpreter->has_recalled)
+    emulation.end = END_AT_UNKNOWN;
+  return emulation;
 }
 
 struct emulation sprof_interpreter_run(struct interpreter *interpreter, uint64_t address,
                                        uint32_t nanoseconds, struct sprof_burst *burst) {
   struct cpu *cpu = interpreter->cpu;
   struct pages *pages = interpreter->pages;
-  struct pipeline *pipeline = &interpreter->pipeline;
   struct clock clock = {0};
   struct spin_watch watch = {.next_work = 64};
   struct block **guess = guess_for(&interpreter->blocks, address);
-  uint32_t time_limit = nanoseconds * NANOSECOND, issued = 0;
+  uint32_t time_limit = nanoseconds * NANOSECOND;
   bool is_waiting = false;
   interpreter->work = burst->surprises.count = 0;
   interpreter->failed = NULL;
-  interpreter->met_unknown = false;
-  pipeline_begin_burst(pipeline);
+  interpreter->met_unknown = interpreter->has_recalled = false;
+  pipeline_begin_burst(&interpreter->pipeline);
   sprof_reserve(&burst->runs, MAX_WORK + 1);
   struct sprof_run *run = burst->runs.items; // has no `last` until one of its instructions has run
   *run = (struct sprof_run){.begin = address};
@@ -305,7 +334,7 @@ struct emulation sprof_interpreter_run(struct interpreter *interpreter, uint64_t
   while ((int64_t)address > 0 && time_taken(clock, pages) < time_limit &&
          has_work_left(interpreter) && !is_waiting) {
     struct block *block = block_at(&interpreter->blocks, pages, address, guess);
-    if (!block)
+    if (!block || (interpreter->has_recalled && !block->proven))
       break;
     prefetch(block->successors[0]);
     prefetch(block->successors[1]);
@@ -319,20 +348,17 @@ struct emulation sprof_interpreter_run(struct interpreter *interpreter, uint64_t
       break;
     }
     run->last = address + op->start;
-    bool taken = is_taken(cpu, op);
+    bool taken = is_taken(cpu, op), is_first = !clock.issued;
     uint64_t next = taken ? cpu->registers[op->b] + op->value : address + block->size;
-
-    uint32_t resolved = later(pipeline_issue(pipeline, &clock, op),
-                              pipeline->times.ready[op->kind == OP_BRANCH ? FLAGS : ZERO]);
-    pipeline_wait_for_window(pipeline, &clock, issued, issued + block->op_count);
-    issued += block->op_count;
-    bool is_predicted =
-        op->kind == OP_BRANCH || (is_indirect(op) && op->detail != SPROF_RUN_RETURN);
-    if (pipeline_branch(pipeline, &clock, block, is_predicted, next - address, resolved + CYCLE) &&
-        op->kind == OP_BRANCH)
-      sprof_push(&burst->surprises, run->last);
-
-    if (op->kind == OP_JUMP || next != address + block->size) {
+    block->proven |= !interpreter->has_recalled << taken;
+    bool is_proven = block->proven >> taken & 1;
+    if (!is_proven && !is_first)
+      break;
+    time_branch(&interpreter->pipeline, &clock, block, op, address, next, burst);
+    if (!is_proven) {
+      // The first block begins inside another, and so has no record. It is left out.
+      *run = (struct sprof_run){.begin = next};
+    } else if (op->kind == OP_JUMP || next != address + block->size) {
       run->end = op->kind == OP_JUMP ? op->detail : SPROF_RUN_JUMP;
       run->third_argument = cpu->registers[RDX];
       *++run = (struct sprof_run){.begin = next};
@@ -342,10 +368,6 @@ struct emulation sprof_interpreter_run(struct interpreter *interpreter, uint64_t
     is_waiting = op->kind == OP_PAUSE || is_spinning(&watch, interpreter, address);
   }
   interpreter->next_address = address;
-  burst->runs.count = (size_t)(run - burst->runs.items) + !!run->last;
-  if (burst->runs.count)
-    burst->runs.items[burst->runs.count - 1].end = SPROF_RUN_STOP;
   uint32_t time = time_taken(clock, pages);
-  return (struct emulation){end_of(interpreter, is_waiting || time >= time_limit),
-                            time / NANOSECOND + 1, address + SYSCALL_SIZE, cpu->registers[RSP]};
+  return finish(interpreter, burst, run, time, is_waiting || time >= time_limit);
 }

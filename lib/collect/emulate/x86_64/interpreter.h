@@ -4,6 +4,7 @@
 
 #include "../emulator.h"
 #include "blocks.h"
+#include "operand_history.h"
 #include "pipeline.h"
 #include "translate.h"
 
@@ -16,10 +17,13 @@ struct interpreter {
   struct cpu *cpu;
   size_t work, work_limit;
   size_t string_bytes; // that string operations have gone through
+  // It has used operands of an earlier burst, so it may go only where some burst has surely gone.
+  bool has_recalled;
   // How the latest burst ended.
   const struct op *failed; // the operation that could not be done, or NULL
   bool met_unknown;        // for want of a value
   uint64_t next_address;   // of the first instruction that did not run
+  struct operand_history operand_history;
   struct pipeline pipeline;
   struct blocks blocks; // last, since its end is touched only as the cache of code grows
 };

@@ -42,6 +42,7 @@ struct pipeline {
 struct clock {
   uint32_t now;      // of issue
   uint32_t finished; // of everything issued so far
+  uint32_t issued;   // operations
 };
 
 static inline void pipeline_begin_burst(struct pipeline *pipeline) {
@@ -88,10 +89,11 @@ static inline uint32_t pipeline_native(struct pipeline *pipeline, const struct d
   return end;
 }
 
-// For when the number of operations issued has risen from `before` to `after`.
+// For a block that has just been issued.
 static inline void pipeline_wait_for_window(struct pipeline *pipeline, struct clock *clock,
-                                            uint32_t before, uint32_t after) {
-  for (uint32_t group = before / GROUP; group < after / GROUP; group++) {
+                                            unsigned op_count) {
+  uint32_t group = clock->issued / GROUP;
+  for (clock->issued += op_count; group < clock->issued / GROUP; group++) {
     uint32_t *oldest = &pipeline->times.window[group % WINDOW_GROUPS];
     clock->now = later(clock->now, *oldest);
     *oldest = clock->finished;
