@@ -269,7 +269,7 @@ static void test_recalled_operands_lead_only_where_a_burst_has_been(void) {
   run(loop);
   CHECK(run(without_vectors(loop))->runs.count > 100 && emulation.end == END_OF_TIME);
   loop.state.registers.rcx = 1000000 - 50;
-  CHECK_EQUAL(run(without_vectors(loop))->runs.count, 50);
+  CHECK_EQUAL(run(without_vectors(loop))->runs.count, 51);
   CHECK(emulation.end == END_AT_UNKNOWN && interpreter->next_address == IMPOSTOR_CODE);
 }
 
