@@ -27,7 +27,8 @@ static struct sprof_thread *thread_of(struct sprof_events *events, uint32_t pid,
 }
 
 static void drop_sample(struct sprof_sampler *sampler) {
-  sampler->events->recorder->progress->late += sampler->sample.state != SPROF_SAMPLE_NONE;
+  sampler->events->recorder->progress->late +=
+      sampler->sample.state != SPROF_SAMPLE_NONE && !sampler->sample.continued;
   sampler->sample.state = SPROF_SAMPLE_NONE;
 }
 
@@ -35,6 +36,34 @@ static void count_cpu_time(struct sprof_sampler *sampler, uint64_t time) {
   if (sampler->running_since && time > sampler->running_since)
     sampler->events->activity.cpu_time += (double)(time - sampler->running_since);
   sampler->running_since = 0;
+}
+
+static void keep_fresh(struct sprof_sampler *sampler, const struct sprof_ring_sample *sample,
+                       const struct sprof_thread *thread, struct sprof_engine *continued) {
+  drop_sample(sampler);
+  struct sprof_fresh_sample *fresh = &sampler->sample;
+  fresh->state = SPROF_SAMPLE_RUNNING;
+  fresh->pid = thread->process->pid;
+  fresh->tid = thread->tid;
+  fresh->time = sample->time;
+  fresh->continued = continued;
+  memcpy(fresh->words, sample + 1, MIN(sample->header.size - sizeof *sample, sizeof fresh->words));
+}
+
+// A breakpoint's sample stands for no time, and its cost goes to the sample that it continues.
+static bool follow_breakpoint(struct sprof_sampler *sampler,
+                              const struct sprof_ring_sample *sample) {
+  struct sprof_events *events = sampler->events;
+  struct sprof_breakpoint *breakpoint =
+      sprof_breakpoints_find(&sampler->breakpoints, (pid_t)sample->tid, sample->address);
+  if (!breakpoint)
+    return false;
+  events->activity.sample_cost += 2 * (double)events->interrupt_cost;
+  struct sprof_thread *thread = sprof_family_thread(&events->recorder->family, breakpoint->tid);
+  if (thread)
+    keep_fresh(sampler, sample, thread, breakpoint->engine);
+  sprof_breakpoint_close(breakpoint);
+  return true;
 }
 
 static void follow_sample(struct sprof_sampler *sampler, const struct sprof_ring_sample *sample) {
@@ -56,13 +85,7 @@ static void follow_sample(struct sprof_sampler *sampler, const struct sprof_ring
   }
   events->taken += 1 - events->taken / MEMORY;
   events->kept -= events->kept / MEMORY;
-  drop_sample(sampler);
-  struct sprof_fresh_sample *fresh = &sampler->sample;
-  fresh->state = SPROF_SAMPLE_RUNNING;
-  fresh->pid = thread->process->pid;
-  fresh->tid = thread->tid;
-  fresh->time = sample->time;
-  memcpy(fresh->words, sample + 1, MIN(sample->header.size - sizeof *sample, sizeof fresh->words));
+  keep_fresh(sampler, sample, thread, NULL);
 }
 
 static void follow_switch(struct sprof_sampler *sampler, unsigned flags,
@@ -137,7 +160,8 @@ static void follow(struct sprof_sampler *sampler, const struct perf_event_header
       (const void *)((const char *)record + header->size - sizeof *trailer);
   switch (header->type) {
   case PERF_RECORD_SAMPLE:
-    follow_sample(sampler, record);
+    if (!follow_breakpoint(sampler, record))
+      follow_sample(sampler, record);
     break;
   case PERF_RECORD_SWITCH:
     follow_switch(sampler, header->misc, trailer);

@@ -20,6 +20,8 @@ enum {
 
 // Where descriptors are short, the busiest threads are chosen anew, but no sooner than this.
 #define LEAST_TIME_TO_REATTACH (100 * MILLISECOND)
+// A thread that is not back from its call by now waits for work, or has moved to another processor.
+#define LONGEST_BREAKPOINT (250 * MILLISECOND)
 
 static struct sprof_error *explain_refusal(void) {
   const char *remedy =
@@ -40,6 +42,12 @@ static struct perf_event_attr attributes_for(const struct sprof_events *events, 
   attributes.inherit = attributes.task = attributes.context_switch = 1;
   attributes.mmap = attributes.mmap2 = attributes.comm = attributes.comm_exec = 1;
   return attributes;
+}
+
+// Needs the lock.
+static void expire_breakpoints(struct sprof_events *events, uint64_t time) {
+  sprof_foreach (sampler, &events->samplers)
+    sprof_breakpoints_expire(&sampler->breakpoints, time);
 }
 
 static void close_from(struct sprof_events *events, size_t first) {
@@ -146,6 +154,7 @@ static void detach(struct sprof_events *events) {
   close_from(events, 0);
   pthread_mutex_lock(&recorder->lock);
   sprof_events_drain(events);
+  expire_breakpoints(events, UINT64_MAX);
   sprof_foreach (thread, &recorder->family.threads)
     (*thread)->has_events = false;
   // Nothing would tell any more whether their threads run.
@@ -224,6 +233,7 @@ static uint64_t advance(void *state, uint64_t own_cost) {
   uint64_t now = sprof_now();
   activity.wall_time = (double)(now - events->advanced_at);
   events->advanced_at = now;
+  expire_breakpoints(events, now - MIN(now, LONGEST_BREAKPOINT));
   // Nothing is taken from a program that does not run.
   sprof_pace_spend(&recorder->pace,
                    events->period ? MIN(own_cost, (uint64_t)activity.cpu_time) : own_cost);
@@ -242,6 +252,7 @@ static uint64_t advance(void *state, uint64_t own_cost) {
 
 static void disown(void *state) {
   close_from(state, 0);
+  expire_breakpoints(state, UINT64_MAX);
 }
 
 static void close_rings(struct sprof_events *events) {
@@ -258,6 +269,7 @@ static void destroy(void *state) {
     if (sampler->has_thread)
       pthread_join(sampler->thread, NULL);
   sprof_events_drain(events);
+  expire_breakpoints(events, UINT64_MAX);
   close_rings(events);
   if (events->end_fd >= 0)
     close(events->end_fd);

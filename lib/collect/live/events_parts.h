@@ -3,6 +3,7 @@
 #ifndef SPROF_LIVE_EVENTS_PARTS_H
 #define SPROF_LIVE_EVENTS_PARTS_H
 
+#include "breakpoints.h"
 #include "duty.h"
 #include "events.h"
 #include "ring.h"
@@ -14,6 +15,7 @@ struct sprof_fresh_sample {
   enum { SPROF_SAMPLE_NONE, SPROF_SAMPLE_RUNNING, SPROF_SAMPLE_PREEMPTED } state;
   pid_t pid, tid;
   uint64_t time;
+  struct sprof_engine *continued; // if it is a breakpoint's, the engine that waits for it
   uint64_t words[MOST_REGISTER_WORDS];
 };
 
@@ -25,6 +27,7 @@ struct sprof_sampler {
   pthread_t thread;
   bool has_thread;
   struct sprof_fresh_sample sample;
+  struct sprof_breakpoints breakpoints;
   uint64_t running_since; // of the family's thread that is on the processor; or 0
 };
 

@@ -17,8 +17,16 @@ static void lock(struct sprof_recorder *recorder) {
   }
 }
 
-// The one that was used last has the warmest caches.
-static struct sprof_engine *take_engine(struct sprof_events *events) {
+// The one that was used last has the warmest caches. NULL if there is none, or `wanted` is busy.
+static struct sprof_engine *take_engine(struct sprof_events *events, struct sprof_engine *wanted) {
+  if (wanted) {
+    sprof_foreach (engine, &events->idle_engines)
+      if (*engine == wanted) {
+        *engine = events->idle_engines.items[--events->idle_engines.count];
+        return wanted;
+      }
+    return NULL;
+  }
   if (events->idle_engines.count)
     return events->idle_engines.items[--events->idle_engines.count];
   struct sprof_engine *engine = NULL;
@@ -39,8 +47,10 @@ static struct sprof_thread *waiting_thread(const struct sprof_events *events,
 }
 
 // Gives up the lock meanwhile.
-static void run_ahead(struct sprof_events *events, struct sprof_engine *engine,
+static void run_ahead(struct sprof_sampler *sampler, struct sprof_engine *engine,
                       const struct sprof_fresh_sample *fresh, struct sprof_thread *thread) {
+  struct sprof_events *events = sampler->events;
+  bool is_tick = !fresh->continued;
   struct sprof_recorder *recorder = events->recorder;
   struct sprof_registers registers;
   if (!sprof_registers_from_sample(fresh->words, &registers)) {
@@ -51,20 +61,24 @@ static void run_ahead(struct sprof_events *events, struct sprof_engine *engine,
   sprof_maps_prepare(&thread->process->maps, thread->tid);
   // The samples that are kept also stand for those that were late.
   double share = MIN((events->kept + 1) / events->taken, 1);
-  const struct sprof_sample sample = {fresh->pid, fresh->tid, thread->process->maps.code_version,
-                                      &registers, (uint64_t)((double)events->sample_time / share)};
+  const struct sprof_sample sample = {
+      fresh->pid, fresh->tid, thread->process->maps.code_version, &registers,
+      is_tick ? (uint64_t)((double)events->sample_time / share) : 0};
   pthread_mutex_unlock(&recorder->lock);
   const struct sprof_burst *burst = sprof_engine_run(engine, &sample);
-  bool is_refused = !burst->runs.count && !sprof_engine_can_read(fresh->tid);
+  bool is_refused = is_tick && !burst->runs.count && !sprof_engine_can_read(fresh->tid);
   lock(recorder);
   sprof_events_drain(events);
   thread = waiting_thread(events, fresh);
   if (!thread) {
-    recorder->progress->late++;
+    recorder->progress->late += is_tick;
     return;
   }
-  events->kept++;
+  events->kept += is_tick;
   recorder->progress->refused += is_refused;
+  if (burst->resume_address && events->period)
+    sprof_breakpoints_set(&sampler->breakpoints, &sampler->ring, thread->tid, burst->resume_address,
+                          engine);
   sprof_backlog_add(&recorder->backlog, burst, &thread->process->maps, thread->tid);
 }
 
@@ -73,12 +87,12 @@ static void use_sample(struct sprof_sampler *sampler) {
   const struct sprof_fresh_sample fresh = sampler->sample;
   sampler->sample.state = SPROF_SAMPLE_NONE;
   struct sprof_thread *thread = waiting_thread(events, &fresh);
-  struct sprof_engine *engine = thread ? take_engine(events) : NULL;
+  struct sprof_engine *engine = thread ? take_engine(events, fresh.continued) : NULL;
   if (!engine) {
-    events->recorder->progress->late++;
+    events->recorder->progress->late += !fresh.continued;
     return;
   }
-  run_ahead(events, engine, &fresh, thread);
+  run_ahead(sampler, engine, &fresh, thread);
   sprof_push(&events->idle_engines, engine);
 }
 
