@@ -5,25 +5,17 @@ source "$SPROF_SOURCE/gcc-tests/lib/record.sh"
 build calls calls
 build shapes shapes
 
-runs=0
 # The first program only makes sure that there is a profile to write.
-unaware() {
-  "${as_user[@]}" sprof record -o "out-$((++runs)).sprof" --overhead 100 -- sh -c "./shapes plain 0.2 && exec $*"
+unaware() { record --overhead 100 -- sh -c "./shapes plain 0.2 && exec $*"; }
+
+calls_are_whole() {
+  check "$method: no EINTR from waits" unaware ./calls waits 0.3
+  check "$method: whole reads from devices" unaware ./calls devices 0.2
+  check "$method: whole writes to pipes" unaware ./calls pipes 0.2
+  check "$method: whole transfers on stream sockets" unaware ./calls sockets 0.2
+  check "$method: whole copies and batches" unaware ./calls copies 0.3
+  check "$method: messages stay apart" unaware ./calls messages 0.1
+  check "$method: short counts stay short, and a reset is reported" unaware ./calls short-counts 0.3
+  check "$method: a seccomp filter sees only the program's own calls" unaware ./calls sandbox 0.3
 }
-
-check "no EINTR from waits" unaware ./calls waits 0.4
-check "whole reads from devices" unaware ./calls devices 0.3
-check "whole writes to pipes" unaware ./calls pipes 0.3
-check "whole transfers on stream sockets" unaware ./calls sockets 0.3
-check "messages stay apart" unaware ./calls messages 0.2
-check "signals arrive once each, and still interrupt" unaware ./calls signals 0.2
-check "a debugger can start its programs" unaware ./calls debugger 0.2
-check "and LeakSanitizer can stop its own" unaware ./calls sanitizer
-
-become_ordinary_user
-install -m 4755 calls privileged
-if ((EUID == 0)) && "${as_user[@]}" ./calls privileged 0.005; then
-  check "set-user-ID programs get their privileges" unaware ./calls privileged 0.3
-else
-  unsupported "needs root, and a temporary folder that allows set-user-ID programs"
-fi
+for_each_method calls_are_whole

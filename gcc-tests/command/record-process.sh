@@ -2,13 +2,14 @@
 # sprof record -p: a running service is recorded, and left as it was.
 # shellcheck source=gcc-tests/lib/record.sh
 source "$SPROF_SOURCE/gcc-tests/lib/record.sh"
-if ((EUID != 0)) && grep -qsv '^0' /proc/sys/kernel/yama/ptrace_scope; then
+if ! may_attach; then
   unsupported "needs kernel.yama.ptrace_scope = 0"
   exit 0
 fi
 build shapes shapes
 build calls calls
 trap 'touch stop drain' EXIT
+allows_perf || method=ptrace
 
 ./shapes service stop >served &
 service=$!
@@ -16,7 +17,7 @@ service=$!
 # Records in the background until the service has done some more work.
 start_recorder() {
   rm -f out.sprof
-  sprof record -o out.sprof --overhead 100 -p "$service" &
+  sprof record --method "$method" -o out.sprof --overhead 100 -p "$service" &
   recorder=$!
   eventually child_of "$recorder"
   eventually has_worked "$service" $(($(awk '{print $14 + $15}' "/proc/$service/stat") + 20))
@@ -35,7 +36,7 @@ done
 # A loaded machine may allow too few samples at this rate, and then the error tells how many.
 is_slow_and_ends() {
   local report
-  report=$(sprof record -v -o timed.sprof -p "$service" --duration 1 2>&1) || true
+  report=$(sprof record --method "$method" -v -o timed.sprof -p "$service" --duration 1 2>&1) || true
   echo "$report"
   [[ $report =~ ([0-9]+)\ samples\ in\ ([0-9]+) ]] &&
     ((BASH_REMATCH[2] >= 1 && BASH_REMATCH[1] < 300 * BASH_REMATCH[2]))
@@ -55,35 +56,50 @@ rm stop
 
 sleep 60 &
 check "an idle process gives an error" \
-  exits 1 'too few.*while the process is busy' sprof record -o idle.sprof -p $! --duration 0.1
+  exits 1 'too few.*while the process is busy' sprof record --method "$method" -o idle.sprof -p $! --duration 0.1
 kill $!
 
+# Kills sprof, or its second process, in turn.
 survives_kills() {
-  local target recorder
+  local target recorder i
   ./calls "$1" &
   target=$!
-  for _ in {1..15}; do
-    sprof record -o out.sprof --overhead 100 -p "$target" &
+  for i in {1..10}; do
+    sprof record --method "$method" -o out.sprof --overhead 100 -p "$target" 2>/dev/null &
     recorder=$!
-    sleep "0.0$((RANDOM % 30 + 10))"
-    kill -KILL "$recorder"
+    worker=$(eventually child_of "$recorder")
+    sleep "0.0$((RANDOM % 50 + 20))"
+    kill -KILL $((i % 2 ? recorder : worker))
     wait "$recorder" 2>/dev/null
+    eventually has_ended "$worker"
   done
   touch stop
   wait "$target" && rm stop
 }
-RANDOM=1
-check "killing the recorder breaks no wait" survives_kills waits
-check "and no transfer" survives_kills pipes
 
-# The recorder ends while it is seeing a write through, which it must not wait for or cut short.
-./calls blocked &
-writer=$!
-sprof record -o out.sprof --overhead 100 -p "$writer" 2>/dev/null &
-recorder=$!
-is_traced() { ! grep -q '^TracerPid:.0' "/proc/$writer/status" && touch block; }
-eventually is_traced
-kill -INT "$recorder"
-check "a blocked write does not hold up the end" eventually has_ended "$recorder"
-touch stop drain
-check "and is whole when it can go on" wait "$writer"
+# The recording ends while a write is blocked, part done.
+leaves_blocked_write() {
+  local writer recorder worker
+  rm -f stop block blocked drain
+  ./calls blocked &
+  writer=$!
+  sprof record --method "$method" -o out.sprof --overhead 100 -p "$writer" 2>/dev/null &
+  recorder=$!
+  worker=$(eventually child_of "$recorder")
+  eventually has_worked "$writer" 5
+  touch block
+  eventually test -e blocked
+  kill -INT "$recorder"
+  local status=0
+  eventually has_ended "$worker" && runs_free "$writer" || status=1
+  touch stop drain
+  wait "$writer" && rm stop && return $status
+}
+
+ends_are_harmless() {
+  check "$method: killing the recorder breaks no wait" survives_kills waits
+  check "$method: and no transfer" survives_kills pipes
+  check "$method: nothing of sprof stays for a blocked write" leaves_blocked_write
+}
+RANDOM=1
+for_each_method ends_are_harmless

@@ -23,13 +23,48 @@ holds() {
   done
 }
 
+allows_perf() { ! exits 1 'cannot use perf' sprof record --method timer -o none.sprof true >/dev/null; }
+
+# for_each_method FUNCTION: calls it with `method` set to each way of running ahead that the machine
+# allows. `sandbox` is then a prefix for sprof, under which that is the default for a command.
+method=auto sandbox=()
+for_each_method() {
+  [[ -e deny ]] || build deny deny
+  if allows_perf; then
+    method=events sandbox=()
+    "$1"
+  else
+    unsupported "needs perf events"
+  fi
+  method=ptrace sandbox=("$PWD/deny" perf_event_open --)
+  "$1"
+  method=auto sandbox=()
+}
+
+# record ARGUMENT...: writes out.sprof.
+record() {
+  rm -f out.sprof
+  "${sandbox[@]}" "${as_user[@]}" sprof record -o out.sprof "$@"
+}
+
 # records 'FUNCTION...' COMMAND...: it succeeds under the recorder, which finds these functions.
 records() {
   local names
   read -ra names <<<"$1"
-  rm -f out.sprof
-  "${as_user[@]}" sprof record -o out.sprof -- "${@:2}" && holds out.sprof "${names[@]}"
+  record -- "${@:2}" && holds out.sprof "${names[@]}"
 }
+
+# finds FUNCTION PID: the recorder finds the function in a running process. On a busy machine, that
+# may take some time.
+finds() {
+  local seconds
+  for seconds in 0.5 2 8; do
+    record --method "$method" --overhead 50 --duration $seconds -p "$2" && holds out.sprof "$1" && return
+  done
+  return 1
+}
+
+may_attach() { ((EUID == 0)) || ! grep -qsv '^0' /proc/sys/kernel/yama/ptrace_scope; }
 
 # eventually COMMAND...: it succeeds within a minute.
 eventually() {
@@ -50,7 +85,7 @@ child_of() { tr -d ' ' <"/proc/$1/task/$1/children" | grep .; }
 # Ticks of CPU time, each a hundredth of a second.
 has_worked() { (($(awk '{print $14 + $15}' "/proc/$1/stat") >= $2)); }
 
-# If the tests run as root, the rest of the script runs `records` as nobody, in a folder that is
+# If the tests run as root, the rest of the script runs `record` as nobody, in a folder that is
 # open to all.
 as_user=()
 become_ordinary_user() {

@@ -8,6 +8,6 @@
 WORK(NAME)
 
 int main(int argc, char **argv) {
-  NAME(argc > 1 ? strtod(argv[1], NULL) : 0.1);
+  NAME(argc > 1 ? strtod(argv[1], NULL) : 0.15);
   return 0;
 }

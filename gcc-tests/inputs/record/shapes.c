@@ -2,6 +2,7 @@
 #include <dlfcn.h>
 #include <fcntl.h>
 #include <pthread.h>
+#include <sched.h>
 #include <signal.h>
 #include <stdatomic.h>
 #include <stdbool.h>
@@ -11,7 +12,7 @@
 
 #include "work.h"
 
-#define SOME 0.1 // seconds
+#define SOME 0.15 // seconds
 
 WORK(in_main)
 WORK(in_thread)
@@ -232,6 +233,75 @@ __attribute__((noinline, target("avx512f"))) void avx512(char **arguments) {
   }
 }
 
+// It never stays on a processor for long.
+static void migrating(char **arguments) {
+  (void)arguments;
+  cpu_set_t allowed, one;
+  REQUIRE(!sched_getaffinity(0, sizeof allowed, &allowed));
+  for (int cpu = 0; cpu_seconds() < 2 * SOME; cpu = (cpu + 1) % CPU_SETSIZE) {
+    CPU_ZERO(&one);
+    CPU_SET(cpu, &one);
+    if (CPU_ISSET(cpu, &allowed) && !sched_setaffinity(0, sizeof one, &one))
+      in_main(0.006);
+  }
+}
+
+static void *sleep_for_ever(void *unused) {
+  pause();
+  return unused;
+}
+
+// The busy thread comes after hundreds of idle ones. With an argument, it works until that file
+// exists.
+static void *work_late(void *stop) {
+  do
+    in_thread(stop ? 0.01 : 3 * SOME);
+  while (stop && access(stop, F_OK));
+  return NULL;
+}
+
+static void crowded(char **arguments) {
+  pthread_t thread;
+  for (int i = 0; i < THREADS; i++)
+    REQUIRE(!pthread_create(&thread, NULL, sleep_for_ever, NULL));
+  REQUIRE(!pthread_create(&thread, NULL, work_late, *arguments));
+  pthread_join(thread, NULL);
+}
+
+// It runs while the rest of the code is gone, and so lies in a page of its own.
+__attribute__((aligned(4096), section("replacer"), noinline)) static void
+replace_text(void *text, const void *copy, size_t size,
+             void *(*map)(void *, size_t, int, int, int, off_t),
+             void *(*move)(void *, const void *, size_t), int (*protect)(void *, size_t, int)) {
+  map(text, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANON | MAP_FIXED, -1, 0);
+  move(text, copy, size);
+  protect(text, size, PROT_READ | PROT_EXEC);
+}
+
+// Moves the page of in_main, and those around it, in one of the ways that lead to huge pages. With
+// a second argument, it works until that file exists.
+static void moved(char **arguments) {
+  char *text = (char *)((uintptr_t)in_main & -4096);
+  size_t size = ((uintptr_t)replace_text & -4096) - (uintptr_t)text;
+  int file = !strcmp(*arguments, "file") ? memfd_create("text", 0) : -1;
+  REQUIRE(file < 0 || !ftruncate(file, (off_t)size));
+  char *copy = mmap(NULL, size, PROT_READ | PROT_WRITE,
+                    file < 0 ? MAP_PRIVATE | MAP_ANON : MAP_SHARED, file, 0);
+  memcpy(copy, text, size);
+  REQUIRE(!mprotect(copy, size, PROT_READ | PROT_EXEC));
+  if (file >= 0)
+    REQUIRE(mmap(text, size, PROT_READ | PROT_EXEC, MAP_PRIVATE | MAP_FIXED, file, 0) == text);
+  else if (!strcmp(*arguments, "mremap"))
+    REQUIRE(mremap(copy, size, size, MREMAP_MAYMOVE | MREMAP_FIXED, text) == text);
+  else
+    replace_text(text, copy, size, dlsym(RTLD_NEXT, "mmap"), dlsym(RTLD_NEXT, "memcpy"),
+                 dlsym(RTLD_NEXT, "mprotect"));
+  close(creat("moved", 0600));
+  do
+    in_main(arguments[1] ? 0.01 : 2 * SOME);
+  while (arguments[1] && access(arguments[1], F_OK));
+}
+
 // Busy until the file exists; then says that it is unharmed.
 static void service(char **arguments) {
   while (access(arguments[0], F_OK))
@@ -241,14 +311,24 @@ static void service(char **arguments) {
 
 int main(int argc, char **argv) {
   (void)argc;
-  static const struct scenario scenarios[] = {
-      {"plain", plain},           {"threads", threads},
-      {"leaderless", leaderless}, {"children", children},
-      {"orphan", orphan},         {"vfork", with_vfork},
-      {"exec", with_exec},        {"thread-exec", thread_exec},
-      {"libraries", libraries},   {"replace", replace},
-      {"generated", generated},   {"mappings", mappings},
-      {"spin-lock", spin_lock},   {"avx512", avx512},
-      {"service", service},       {0}};
+  static const struct scenario scenarios[] = {{"plain", plain},
+                                              {"threads", threads},
+                                              {"leaderless", leaderless},
+                                              {"children", children},
+                                              {"orphan", orphan},
+                                              {"vfork", with_vfork},
+                                              {"exec", with_exec},
+                                              {"thread-exec", thread_exec},
+                                              {"libraries", libraries},
+                                              {"replace", replace},
+                                              {"generated", generated},
+                                              {"mappings", mappings},
+                                              {"spin-lock", spin_lock},
+                                              {"avx512", avx512},
+                                              {"migrating", migrating},
+                                              {"crowded", crowded},
+                                              {"moved", moved},
+                                              {"service", service},
+                                              {0}};
   return run_scenario(scenarios, argv);
 }

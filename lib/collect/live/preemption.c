@@ -1,7 +1,6 @@
 #include "preemption.h"
 
 #include <fcntl.h>
-#include <math.h>
 #include <sched.h>
 #include <stdlib.h>
 #include <sys/param.h>
@@ -10,49 +9,52 @@
 
 // In nanoseconds.
 enum {
-  PROMPT = 40000,        // a tick is seen within this time
-  EARLINESS = 15000,     // by how much a measured phase may be late
+  EARLINESS = 15000,     // by how much a measured phase may be wrong
   TIME_TO_SLEEP = 50000, // a tick that is nearer than this is let pass
   LATEST_WAKING = 100000,
   SLACK = 2 * LATEST_WAKING,
-  SAME_MOMENT = 1000,
+  SAME_MOMENT = 300,
   END_OF_INTERRUPT = 3000, // beside the setting of timers
 };
 
 enum { SCHED_SIZE = 4096 };
 
-// The coarse clock moves at each tick. It is seen to do so a little later.
+// The coarse clock moves at each tick, or later if the processor that keeps it is held up. Returns
+// `period` on failure.
 static uint64_t measure_phase(uint64_t period) {
-  enum { WANTED = 2, MOST_TRIES = 16 };
-  uint64_t phase = 0;
+  enum { WANTED = 4, MOST_TRIES = 100, PROMPT = 60000 };
+  uint64_t phase = period;
   for (int tries = 0, found = 0; tries < MOST_TRIES && found < WANTED; tries++) {
-    uint64_t coarse = sprof_clock(CLOCK_MONOTONIC_COARSE), now = sprof_now(), before;
-    do {
-      before = now;
-      now = sprof_now();
-    } while (sprof_clock(CLOCK_MONOTONIC_COARSE) == coarse);
-    now = sprof_now();
-    if (now - before > PROMPT)
-      continue; // the processor was taken meanwhile
-    if (!found++ || (now - phase) % period > period / 2)
-      phase = now % period;
-    // Most kernels leave no offset.
-    if (phase < PROMPT)
-      return 0;
+    uint64_t coarse = sprof_clock(CLOCK_MONOTONIC_COARSE), now = sprof_now(), last = now;
+    for (; sprof_clock(CLOCK_MONOTONIC_COARSE) == coarse; now = sprof_now())
+      last = now;
+    if (sprof_now() - last < PROMPT) {
+      if ((last + EARLINESS) % period < 2 * (uint64_t)EARLINESS) // as on most kernels
+        return 0;
+      if (!found++ || (last - phase) % period > period / 2)
+        phase = last % period;
+    }
+    // A thread that has just woken up keeps the processor through a tick.
+    sprof_sleep_until(last + period * (1 + (sprof_now() - last) / period) - SLACK);
   }
   return phase;
 }
 
-bool sprof_preemption_init(struct sprof_preemption *preemption) {
+struct sprof_error *sprof_preemption_init(struct sprof_preemption *preemption) {
   SPROF_AUTO char *own = sprof_proc_read("/proc/self/schedstat");
   if (!own || !strcmp(own, "0 0 0\n"))
-    return false;
+    return sprof_error_create("this kernel keeps no /proc/PID/schedstat; use one with "
+                              "CONFIG_SCHED_INFO, or allow perf events");
   struct timespec resolution;
   clock_getres(CLOCK_MONOTONIC_COARSE, &resolution);
-  *preemption = (struct sprof_preemption){.tick_period = (uint64_t)resolution.tv_nsec,
-                                          .tick_phase = measure_phase((uint64_t)resolution.tv_nsec),
-                                          .timer_cost = sprof_measure_timer_cost()};
-  return true;
+  uint64_t period = (uint64_t)resolution.tv_nsec;
+  uint64_t phase = period > SLACK ? measure_phase(period) : period;
+  if (phase == period)
+    return sprof_error_create("the kernel's timer ticks could not be timed; try again when the "
+                              "machine is less busy, or allow perf events");
+  *preemption = (struct sprof_preemption){
+      .tick_period = period, .tick_phase = phase, .timer_cost = sprof_measure_timer_cost()};
+  return NULL;
 }
 
 void sprof_preemption_enter(struct sprof_preemption *preemption, pid_t pid) {
@@ -109,31 +111,33 @@ bool sprof_preemption_wait(struct sprof_preemption *preemption, uint64_t time, s
   if (!sem_clockwait(end, CLOCK_MONOTONIC, &deadline))
     return false;
   uint64_t now = sprof_now();
-  preemption->switched_at = read_sched(preemption->sched_fd).updated_at;
+  double switched_at = read_sched(preemption->sched_fd).updated_at;
   preemption->delay = sprof_preemption_waiting(preemption) - waiting;
-  preemption->is_at_tick = now - tick < LATEST_WAKING && preemption->schedstat_fd >= 0;
+  preemption->woken_at = switched_at ? switched_at - (double)preemption->delay : 0;
+  preemption->is_at_tick =
+      now - preemption->delay - tick < LATEST_WAKING && preemption->schedstat_fd >= 0;
   preemption->follows_last = tick == preemption->tick + period;
   preemption->tick = tick;
   return true;
 }
 
-// Whether the caller took the processor from this thread, in the tick's interrupt.
+// Whether the thread lost the processor in the tick's interrupt, and has not had one since.
 static bool was_preempted(const struct sprof_preemption *preemption, struct sprof_thread *thread) {
+  // Where the kernel does not tell, only the tick shows that it ran, if it has no siblings.
+  if (!preemption->woken_at)
+    return preemption->is_at_tick && !preemption->delay && preemption->follows_last &&
+           thread->stat.thread_count == 1;
   int fd = open(PROC_PATH("%d/sched", thread->tid), O_RDONLY | O_CLOEXEC);
   struct sched sched = read_sched(fd);
   if (fd >= 0)
     close(fd);
-  // The scheduler mostly leaves its clock alone between a waking and the preemption that it causes.
-  // If it does not, the thread may have had time to begin a sleep, from which it was woken since.
-  bool is_prompt =
-      !preemption->delay || (preemption->delay < END_OF_INTERRUPT + 2 * preemption->timer_cost &&
-                             sched.sleeps == thread->sleeps);
+  bool has_slept = sched.sleeps != thread->sleeps;
   thread->sleeps = sched.sleeps;
-  // Where the kernel does not tell, only the tick shows that the thread ran, if it has no siblings.
-  bool was_running = preemption->switched_at
-                         ? fabs(sched.updated_at - preemption->switched_at) < SAME_MOMENT
-                         : thread->stat.thread_count == 1 && preemption->follows_last;
-  return preemption->is_at_tick && is_prompt && was_running;
+  // The scheduler mostly leaves its clock alone between a waking and the switch that follows. If it
+  // does not, the thread may have had time to begin a sleep, from which it was woken since.
+  double lag = sched.updated_at - preemption->woken_at;
+  double most = has_slept ? SAME_MOMENT : END_OF_INTERRUPT + 2 * (double)preemption->timer_cost;
+  return preemption->is_at_tick && lag > -SAME_MOMENT && lag < most;
 }
 
 static void read_ticks(struct sprof_process *process, uint64_t scan) {
@@ -161,7 +165,7 @@ enum sprof_preempted sprof_preemption_find(const struct sprof_preemption *preemp
         !was_preempted(preemption, thread))
       continue;
     *ret = thread;
-    if (process->had_system_tick && preemption->follows_last)
+    if (process->had_system_tick && thread->recent_time < 3 * preemption->tick_period / 2)
       found = SPROF_PREEMPTED_IN_KERNEL;
     else if (process->had_user_tick && !process->had_system_tick)
       found = SPROF_PREEMPTED_IN_USER_MODE;

@@ -2,9 +2,9 @@
 //
 // A ptrace stop that meets a system call breaks it, as a signal would, and that cannot be mended.
 // Nothing in /proc says whether a running thread is in the kernel. But each timer tick is accounted
-// to the process that it interrupts as user or as system time. So the caller sleeps until a tick,
-// and is woken in the tick's own interrupt. If it gets the processor at once, and the tick was user
-// time, then the thread that it has preempted is in user mode for as long as it does not run again.
+// to the process that it interrupts, as user or as system time. So the caller sleeps until a tick,
+// and is woken in the tick's own interrupt. A thread that lost the processor at that very moment,
+// in a process that has had user time alone, is in user mode for as long as it does not run again.
 #ifndef SPROF_LIVE_PREEMPTION_H
 #define SPROF_LIVE_PREEMPTION_H
 
@@ -20,14 +20,14 @@ struct sprof_preemption {
 
   // Of the last wait.
   uint64_t tick;
-  bool follows_last;  // it was for the tick after that of the wait before
-  bool is_at_tick;    // it ended in the tick's interrupt
-  uint64_t delay;     // from then until the caller had the processor
-  double switched_at; // by the processor's scheduler clock; 0 if the kernel does not tell
+  bool follows_last; // it was for the tick after that of the wait before
+  bool is_at_tick;   // it ended in the tick's interrupt
+  uint64_t delay;    // from then until the caller had the processor
+  double woken_at;   // by the scheduler's clock of the processor; 0 if the kernel does not tell
 };
 
-// Takes a few ticks. False if the kernel does not keep the figures that are needed.
-bool sprof_preemption_init(struct sprof_preemption *preemption);
+// Takes a few ticks.
+struct sprof_error *sprof_preemption_init(struct sprof_preemption *preemption);
 
 // The thread that is to wait calls these first and last. It is to preempt process `pid`.
 void sprof_preemption_enter(struct sprof_preemption *preemption, pid_t pid);

@@ -205,9 +205,8 @@ struct sprof_error *sprof_tracer_start(struct sprof_recorder *recorder,
                               "ptrace",
                               strerror(errno));
   struct sprof_preemption preemption;
-  if (!sprof_preemption_init(&preemption))
-    return sprof_error_create("cannot tell when it is safe to stop a thread, because this kernel "
-                              "keeps no /proc/PID/schedstat; use one with CONFIG_SCHED_INFO");
+  SPROF_TRY(sprof_error_prefix(sprof_preemption_init(&preemption),
+                               "cannot tell when it is safe to stop a thread"));
   struct sprof_tracer *tracer = SPROF_NEW(struct sprof_tracer, 1);
   *tracer = (struct sprof_tracer){
       .recorder = recorder, .engine = engine, .preemption = preemption, .scanned_at = sprof_now()};

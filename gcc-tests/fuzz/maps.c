@@ -1,0 +1,15 @@
+// Lines of /proc/PID/maps, in which a program chooses the paths.
+#include <libiberty/libiberty.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "../../lib/collect/live/maps.h"
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
+  SPROF_AUTO char *line = xmemdup(data, size, size + 1);
+  struct sprof_vma vma;
+  sprof_vma_parse(line, &vma);
+  if (strlen(vma.path) > size)
+    abort();
+  return 0;
+}
