@@ -79,12 +79,19 @@ __attribute__((noinline)) void mask_header(const unsigned char *from, int n) {
     header.bytes[i] = from[i] ^ 0x5c;
 }
 
+/* Becomes a call of memset, with a size that GCC must find plausible. */
+__attribute__((noinline)) void clear(short *values, int n) {
+  for (int i = 0; i < n; i++)
+    values[i] = 0;
+}
+
 /* Each target fits only the objects that it is stored with. */
 static void fill_wide(void *object) { memset(object, 1, 32); }
 static void fill_narrow(void *object) { *(char *)object = 1; }
 void (*volatile fillers[])(void *) = {fill_wide, fill_narrow};
 
 char line[128] = "the quick brown fox jumps over the lazy dog", copy[128];
+short levels[40];
 
 int main(void) {
   unsigned sum = 0;
@@ -108,6 +115,7 @@ int main(void) {
     describe(NULL, three - 3);
     add_to_small(line + i % 8, three);
     mask_header((unsigned char *)line, three);
+    clear(levels, forty);
     fillers[0](copy);
     fillers[1](&byte);
     sum += word[1] + name[5] + small[1] + header.bytes[2] + byte;
