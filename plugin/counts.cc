@@ -76,12 +76,17 @@ void set_counts(function *fn, const sprof_flow &flow, double confidence, bool ex
   FOR_ALL_BB_FN (block, fn) {
     double guessed = filling * counts[block->index];
     double count = confidence * (double)flow.blocks.items[block->index].count + guessed;
+    // Probabilities are of the executions that reach the block's end.
+    double passed = 0;
+    for (unsigned i = 0; i < EDGE_COUNT(block->succs); i++)
+      passed += (double)inferred[i].count;
     for (edge link : block->succs) {
       double taken = confidence * (double)inferred++->count + guessed * probability_of(link);
       bool certain = exact || bitmap_bit_p(never, link->dest->index) ||
                      link->probability == profile_probability::never();
-      if (flow.blocks.items[block->index].count && !single_succ_p(block))
-        link->probability = probability_from(fmin(taken / count, 1), count, certain);
+      if (passed > 0 && !single_succ_p(block))
+        link->probability =
+            probability_from(fmin(taken / (confidence * passed + guessed), 1), count, certain);
     }
     // A block that was never seen counts as run once: not hot, and not dead. Calls that were never
     // seen so agree with their callees' entries, and inlining them leaves hot loops at their scale.

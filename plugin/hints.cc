@@ -91,14 +91,14 @@ static void warn(location_t location, const char *message) {
 static void check_branch(basic_block block, const sprof_flow &flow, const sprof_flow_edge *edges,
                          double enough) {
   auto *test = safe_dyn_cast<gcond *>(last_statement(block));
-  const sprof_flow_block &node = flow.blocks.items[block->index];
+  double tested = test ? (double)edges[0].count + (double)edges[1].count : 0;
   hint found;
-  if (!test || (double)node.count < enough ||
+  if (!test || tested < enough ||
       !(find_expectation(block, test, &found) || find_label(block, &found)))
     return;
   if (!flow.blocks.items[edges[0].to].measured || !flow.blocks.items[edges[1].to].measured)
     return;
-  double share = (double)edges[found.favoured != EDGE_SUCC(block, 0)].count / (double)node.count;
+  double share = (double)edges[found.favoured != EDGE_SUCC(block, 0)].count / tested;
   // A hint that is right more often than not still lays the code out the right way.
   if (share < 0.5 && share < found.claim / 2) {
     SPROF_AUTO char *message =

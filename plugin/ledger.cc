@@ -24,15 +24,23 @@ void close_ledger() {
   ledger_function = nullptr;
 }
 
-unsigned open_ledger(function *fn) {
-  close_ledger();
-  ledger_view = new function_view(fn);
-  for (gimple *statement : ledger_view->markers)
-    remove_marker(statement);
-  if (!ledger_view->view.probes.count || !MAY_HAVE_DEBUG_MARKER_STMTS)
-    return 0;
+// What follows a call that may not return becomes a node of its own, since it may run less often.
+static void split_after_calls(function_view *copy) {
+  sprof_view *view = &copy->view;
+  size_t first_new = view->flow.blocks.count;
+  SPROF_AUTO uint32_t *origins = SPROF_NEW(uint32_t, view->probes.count);
+  sprof_view_split(view, origins);
+  for (size_t node = first_new; node < view->flow.blocks.count; node++) {
+    gimple *first = copy->markers[origins[node - first_new]];
+    opening.safe_push(double{opening[gimple_bb(first)->index]});
+    is_header.safe_push(false);
+    gimple_stmt_iterator at = gsi_for_stmt(first);
+    if (location_t location = node_location((unsigned)node))
+      gsi_insert_before(&at, gimple_build_debug_begin_stmt(NULL_TREE, location), GSI_SAME_STMT);
+  }
+}
 
-  ledger_function = fn;
+static void mark_nodes(function *fn) {
   is_header.truncate(0);
   is_header.safe_grow_cleared(last_basic_block_for_fn(fn));
   opening.truncate(0);
@@ -44,6 +52,18 @@ unsigned open_ledger(function *fn) {
     if (location_t location = node_location(block->index))
       insert_marker(block, NULL_TREE, location);
   }
+  split_after_calls(ledger_view);
+}
+
+unsigned open_ledger(function *fn) {
+  close_ledger();
+  ledger_view = new function_view(fn);
+  if (ledger_view->view.probes.count && MAY_HAVE_DEBUG_MARKER_STMTS) {
+    ledger_function = fn;
+    mark_nodes(fn);
+  }
+  for (gimple *statement : ledger_view->markers)
+    remove_marker(statement);
   return 0;
 }
 
@@ -70,12 +90,10 @@ struct audit {
   auto_vec<account> accounts; // by node
   auto_vec<machine_copy> branches, shares;
 
-  void add_copy(basic_block block, rtx_insn *last_call, uint32_t node) {
+  void add_copy(basic_block block, rtx_insn *after_call, uint32_t node) {
     ends &seen = markers[block->index];
     seen = {seen.first == SPROF_NONE ? node : seen.first, node};
     // An empty block shares its address with the next, which may run more often.
-    // Only where a longjmp may land does a graph show that a call need not return.
-    rtx_insn *after_call = fn->calls_setjmp ? last_call : nullptr;
     if (!has_code(block, after_call))
       return;
     copies->safe_push({block, after_call, {node, 0, SPROF_COPY_BLOCK, 1}});
@@ -254,6 +272,11 @@ struct audit {
 
 } // namespace
 
+static bool always_returns(const rtx_insn *call) {
+  return RTL_CONST_OR_PURE_CALL_P(call) && !RTL_LOOPING_CONST_OR_PURE_CALL_P(call) &&
+         insn_nothrow_p(call);
+}
+
 // Takes our markers out of the code, and gives each to `found`.
 template <class Found> static void collect_markers(function *fn, Found found) {
   bool has_other_markers = false;
@@ -262,7 +285,7 @@ template <class Found> static void collect_markers(function *fn, Found found) {
     rtx_insn *insn, *next, *last_call = nullptr;
     FOR_BB_INSNS_SAFE (block, insn, next) {
       unsigned node;
-      last_call = CALL_P(insn) ? insn : last_call;
+      last_call = CALL_P(insn) && !always_returns(insn) ? insn : last_call;
       if (!DEBUG_MARKER_INSN_P(insn))
         continue;
       if (read_node_location(INSN_LOCATION(insn), &node)) {

@@ -1,6 +1,9 @@
 // Takes the place of the pass that reads .gcda files, and sets what that pass sets.
 #include "plugin.h"
 
+// The C++ front end's: 0 unless the unit is part of a module.
+extern unsigned module_kind __attribute__((weak));
+
 // A unit is worth a message if it loses this share of its samples.
 static const double notable_loss = 0.2;
 
@@ -56,7 +59,8 @@ static void dump_counts(const sprof_flow &flow) {
 
 // Whether a count of 0 proves that code did not run.
 static bool is_exact(uint32_t sources, double confidence) {
-  return sources == SPROF_SOURCE_EXACT && confidence == 1 && !flag_profile_partial_training;
+  return sources == SPROF_SOURCE_EXACT && confidence == 1 && !flag_profile_partial_training &&
+         !sprof_matcher_has_new_conditions(unit.matcher);
 }
 
 static void leave_unsampled(cgraph_node *node, bool never_ran) {
@@ -128,8 +132,9 @@ static function_view *view_of(cgraph_node *node) {
 unsigned load_profile(function *) {
   if (!unit.marking)
     return 0;
-  unit.matcher = sprof_matcher_create(unit.store, unit.remap, unit.map.unit, unit.locals.items,
-                                      unit.locals.count);
+  unit.matcher =
+      sprof_matcher_create(unit.store, unit.remap, unit.map.unit, &module_kind && module_kind,
+                           unit.locals.items, unit.locals.count);
   unit.annotator = sprof_annotator_create(unit.store, unit.matcher);
   sprof_foreach (local, &unit.locals)
     sprof_foreach (outcome, &sprof_matcher_match(unit.matcher, *local)->outcomes)

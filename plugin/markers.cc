@@ -31,12 +31,12 @@ void insert_marker(basic_block block, tree scope, location_t location) {
   gsi_insert_before(&at, gimple_build_debug_begin_stmt(scope, location), GSI_SAME_STMT);
 }
 
-void place_markers(function *fn, const sprof_symbol *symbol) {
+void place_markers(function *fn, uint64_t body) {
   tree scope = DECL_INITIAL(fn->decl);
   if (!scope || TREE_CODE(scope) != BLOCK)
     return;
   char name[sizeof file_prefix + 20];
-  int length = snprintf(name, sizeof name, "%s%016" PRIx64 ">", file_prefix, symbol->id);
+  int length = snprintf(name, sizeof name, "%s%016" PRIx64 ">", file_prefix, body);
   // Each block has two lines, the second for "early".
   location_t entry = invent_file(ggc_alloc_string(name, length), 2 * n_basic_blocks_for_fn(fn));
   if (!entry)

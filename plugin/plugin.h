@@ -73,7 +73,7 @@ struct marker {
 // Not before parsing is over, or the front ends would add markers of their own.
 void enable_markers();
 void insert_marker(basic_block block, tree scope, location_t location);
-void place_markers(function *fn, const sprof_symbol *symbol);
+void place_markers(function *fn, uint64_t body);
 bool read_marker(const gimple *statement, marker *ret);
 void flag_as_early(gimple *statement);
 void remove_marker(gimple *statement);

@@ -1,9 +1,21 @@
 // Describes a function that has not been optimized: its name, graph, lines and hashes.
-#include "plugin.h"
+#include "condition.h"
 
 const char *linkage_name(tree decl) {
   const char *name = IDENTIFIER_POINTER(DECL_ASSEMBLER_NAME(decl));
   return name + (*name == '*');
+}
+
+// As debug information has the path, after -ffile-prefix-map or -fdebug-prefix-map.
+static char *mapped_portable_path(const char *path) {
+  const char *folder = remap_debug_filename(getpwd()), *mapped = remap_debug_filename(path);
+  // A way up from the build folder spells out folders that a map names by their absolute paths.
+  SPROF_AUTO char *absolute = sprof_path_absolute(path, getpwd());
+  if (mapped == path && strstr(path, "../") && remap_debug_filename(absolute) != absolute)
+    mapped = remap_debug_filename(path = absolute);
+  bool only_path_is_mapped = mapped != path && folder == getpwd();
+  return sprof_path_portable(mapped,
+                             only_path_is_mapped || !IS_ABSOLUTE_PATH(folder) ? "/" : folder);
 }
 
 static const char *portable_path(const char *path, sprof_pool *pool) {
@@ -11,7 +23,7 @@ static const char *portable_path(const char *path, sprof_pool *pool) {
   if (!path)
     return "";
   if (path != last_path) {
-    SPROF_AUTO char *portable = sprof_path_portable(path, getpwd());
+    SPROF_AUTO char *portable = mapped_portable_path(path);
     last_result = sprof_pool_string(pool, portable, strlen(portable));
     last_path = path;
   }
@@ -161,7 +173,8 @@ struct shape_builder {
     push(&shape.blocks,
          sprof_shape_block{{key_line, 0, 0},
                            (uint32_t)hash.exact,
-                           (uint32_t)sprof_hash(&hash.operations, sizeof hash.operations, 0)});
+                           (uint32_t)sprof_hash(&hash.operations, sizeof hash.operations, 0),
+                           {}});
   }
 
   // Looks only a short way back, so that a huge block takes linear time.
@@ -202,12 +215,8 @@ static sprof_edge_kind kind_of(edge link) {
   return link->flags & EDGE_FALSE_VALUE ? SPROF_EDGE_FALSE : SPROF_EDGE_PLAIN;
 }
 
-static void add_edges(function *fn, sprof_shape *shape) {
-  SPROF_AUTO uint32_t *numbers = SPROF_NEW(uint32_t, last_basic_block_for_fn(fn));
-  uint32_t next = 0;
+static void add_edges(function *fn, const uint32_t *numbers, sprof_shape *shape) {
   basic_block block;
-  FOR_EACH_BB_FN (block, fn)
-    numbers[block->index] = ++next;
   FOR_ALL_BB_FN (block, fn)
     for (edge link : block->succs)
       if (link->dest != EXIT_BLOCK_PTR_FOR_FN(fn))
@@ -219,10 +228,14 @@ const sprof_symbol *describe_function(function *fn, sprof_pool *pool, const char
   expanded_location where = expand_location(DECL_SOURCE_LOCATION(fn->decl));
   shape_builder builder(where.line);
   push(&builder.shape.blocks, sprof_shape_block{});
+  SPROF_AUTO uint32_t *numbers = SPROF_NEW(uint32_t, last_basic_block_for_fn(fn));
   basic_block block;
-  FOR_EACH_BB_FN (block, fn)
+  FOR_EACH_BB_FN (block, fn) {
+    numbers[block->index] = builder.current_block();
     builder.add_block(block);
-  add_edges(fn, &builder.shape);
+  }
+  add_edges(fn, numbers, &builder.shape);
+  describe_conditions(fn, numbers, &builder.shape);
   sprof_shape_number(&builder.shape);
 
   sprof_symbol symbol{};

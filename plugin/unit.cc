@@ -49,17 +49,31 @@ void begin_marking() {
     enable_function_flag(&cl_optimization::x_flag_branch_probabilities, &flag_branch_probabilities);
 }
 
+static bool has_rival(const sprof_symbol *symbol) {
+  SPROF_AUTO sprof_bodies bodies{};
+  if (unit.store && flag_generate_lto)
+    sprof_store_find_id(unit.store, symbol->id, &bodies);
+  sprof_foreach (body, &bodies) {
+    const sprof_symbol *old = sprof_store_symbol(unit.store, *body);
+    if (old && !sprof_symbol_same_code(old, symbol))
+      return true;
+  }
+  return false;
+}
+
 unsigned mark_function(function *fn) {
   if (!unit.marking || gimple_in_ssa_p(fn))
     return 0;
   const sprof_symbol *symbol = describe_function(fn, unit.pool, unit.map.unit.owner);
+  sprof_blockmap_body body{symbol, false, has_rival(symbol)};
+  uint64_t id = sprof_blockmap_body_id(&body);
   bool added;
-  void *local = sprof_table_get(unit.locals_by_id, &symbol->id, sizeof symbol->id, &added);
+  void *local = sprof_table_get(unit.locals_by_id, &id, sizeof id, &added);
   if (added) {
-    *static_cast<sprof_blockmap_body *>(local) = {symbol, false};
+    *static_cast<sprof_blockmap_body *>(local) = body;
     push(&unit.locals, symbol);
   }
-  place_markers(fn, symbol);
+  place_markers(fn, id);
   return 0;
 }
 
@@ -81,21 +95,28 @@ static void survey_markers(cgraph_node *node, sbitmap used) {
   }
 }
 
-static bool holds_marker(function *fn, const marker &sought) {
+// A marker's location stands for its body and block, and the next one for the same inlined early.
+static location_t block_location(const gimple *statement, const marker &seen) {
+  return LOCATION_LOCUS(gimple_location(statement)) - seen.early;
+}
+
+using location_set = hash_set<int_hash<location_t, UNKNOWN_LOCATION>>;
+
+static void list_markers(function *fn, location_set *ret) {
   basic_block block;
   FOR_EACH_BB_FN (block, fn) {
     for (auto at = gsi_start_bb(block); !gsi_end_p(at); gsi_next(&at)) {
       marker seen;
-      if (read_marker(gsi_stmt(at), &seen) && seen.body == sought.body &&
-          seen.block == sought.block)
-        return true;
+      if (read_marker(gsi_stmt(at), &seen))
+        ret->add(block_location(gsi_stmt(at), seen));
     }
   }
-  return false;
 }
 
 // Splitting may leave a part's first marker at the call too, where it would count a second time.
 static void drop_leftover_markers(cgraph_node *part) {
+  location_set held;
+  list_markers(DECL_STRUCT_FUNCTION(part->decl), &held);
   for (cgraph_edge *call = part->callers; call; call = call->next_caller) {
     gimple *before = call->call_stmt ? call->call_stmt->prev : nullptr;
     marker seen;
@@ -103,7 +124,7 @@ static void drop_leftover_markers(cgraph_node *part) {
     while (before && before->next && is_gimple_debug(before) && !read_marker(before, &seen))
       before = before->prev;
     if (before && before->next && read_marker(before, &seen) &&
-        holds_marker(DECL_STRUCT_FUNCTION(part->decl), seen)) {
+        held.contains(block_location(before, seen))) {
       push_cfun(DECL_STRUCT_FUNCTION(call->caller->decl));
       remove_marker(before);
       pop_cfun();

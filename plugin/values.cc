@@ -65,9 +65,9 @@ static bool name_size(gcall *call, sprof_note size, double calls) {
 void use_values(const function_view &copy, const sprof_binding *bindings) {
   if (OPTION_SET_P(flag_value_profile_transformations) && !flag_value_profile_transformations)
     return;
+  SPROF_AUTO uint64_t *made = sprof_site_counts(&copy.view, bindings);
   auto calls_of = [&](const sprof_view_call *call) {
-    const sprof_instance *caller = bindings[call->context].instance;
-    return caller ? (double)sprof_site_count(call->site, caller) : 0;
+    return (double)made[call - copy.view.calls.items];
   };
   bool has_sizes = false;
   if (step_is_enabled("sizes") && may_grow(cfun->decl))

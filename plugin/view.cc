@@ -1,6 +1,8 @@
 // Copies a function, with the markers that it now holds, into the library's plain graph.
 #include "plugin.h"
 
+#include <tree-eh.h>
+
 // The scope of the innermost inlined call around `block`, or error_mark_node if there is none.
 static tree inline_scope(tree block) {
   for (; block && TREE_CODE(block) == BLOCK; block = BLOCK_SUPERCONTEXT(block))
@@ -71,29 +73,56 @@ static void add_graph(function *fn, sprof_flow *flow) {
   }
 }
 
+// Whether a throw, a longjmp or the end of the thread may pass through the statement. GCC takes
+// the same calls for ways out when it instruments.
+static bool may_leave(function *fn, gimple *statement) {
+  if (is_gimple_debug(statement))
+    return false;
+  if (stmt_can_throw_external(fn, statement))
+    return true;
+  if (!is_gimple_call(statement) || gimple_call_internal_p(statement))
+    return false;
+  int flags = gimple_call_flags(statement);
+  if (flags & (ECF_CONST | ECF_PURE) && !(flags & ECF_LOOPING_CONST_OR_PURE))
+    return false;
+  return !gimple_call_builtin_p(statement, BUILT_IN_NORMAL) || !(flags & ECF_NOTHROW) ||
+         flags & ECF_NORETURN;
+}
+
 function_view::function_view(function *fn) {
   add_graph(fn, &view.flow);
   auto_vec<tree> blocks; // of each probe
+  auto_vec<gimple *> strays;
   for (int index = NUM_FIXED_BLOCKS; index < last_basic_block_for_fn(fn); index++) {
     basic_block block = BASIC_BLOCK_FOR_FN(fn, index);
     if (!block)
       continue;
+    uint32_t exits = 0;
+    size_t first_probe = view.probes.count;
     for (auto at = gsi_start_bb(block); !gsi_end_p(at); gsi_next(&at)) {
+      exits += may_leave(fn, gsi_stmt(at));
       marker seen;
       if (!read_marker(gsi_stmt(at), &seen))
         continue;
-      markers.safe_push(gsi_stmt(at));
       tree own = inline_scope(gimple_block(gsi_stmt(at)));
       bool existed;
       scope &found = scopes.get_or_insert(own, &existed);
       if (!existed)
         found = {seen, SPROF_NONE};
-      if (found.seen.body != seen.body)
+      if (found.seen.body != seen.body) {
+        strays.safe_push(gsi_stmt(at));
         continue;
-      push(&view.probes, sprof_probe{(uint32_t)index, 0, seen.block});
+      }
+      push(&view.probes, sprof_probe{(uint32_t)index, 0, seen.block, exits, 0});
+      markers.safe_push(gsi_stmt(at));
       blocks.safe_push(own);
     }
+    view.flow.blocks.items[index].may_leave = exits;
+    for (size_t i = first_probe; i < view.probes.count; i++)
+      view.probes.items[i].exits_after = exits - view.probes.items[i].exits_before;
   }
+  // So a probe's marker has its index.
+  markers.safe_splice(strays);
   // The function's own context comes first.
   context_of(NULL_TREE);
   for (unsigned i = 0; i < blocks.length(); i++)

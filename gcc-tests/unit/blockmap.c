@@ -34,7 +34,7 @@ static void write_map(const struct sprof_blockmap_copy *copies, size_t count,
     sprof_push(&shape.blocks, {.key.line = (int32_t)block});
     if (block) {
       sprof_push(&shape.edges, {block > 1, block, SPROF_EDGE_PLAIN});
-      sprof_push(&code.view.probes, {block + 1, 0, block});
+      sprof_push(&code.view.probes, {.node = block + 1, .block = block});
     }
   }
   struct sprof_pool *pool = sprof_pool_create();
@@ -56,7 +56,7 @@ static void write_map(const struct sprof_blockmap_copy *copies, size_t count,
   }
 
   SPROF_AUTO struct sprof_buffer text = {0};
-  struct sprof_blockmap_body body = {symbol, false};
+  struct sprof_blockmap_body body = {.symbol = symbol};
   sprof_blockmap_write_unit(
       &(struct sprof_blockmap_unit){.unit = {"a.c", ""}, .bodies = {&body, 1, 1}}, &text);
   sprof_blockmap_write_code(&code, 8, "L", 0, &text);

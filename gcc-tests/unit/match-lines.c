@@ -103,7 +103,7 @@ static struct sprof_instance *sum_of_loop(struct scene *scene) {
   shape.lines.items = lines;
   symbol.shape = &shape;
   sprof_push(&scene->locals, sprof_pool_symbol(pool, &symbol));
-  scene->matcher = sprof_matcher_create(scene->store, NULL, (struct sprof_unit){"a.c", "f"},
+  scene->matcher = sprof_matcher_create(scene->store, NULL, (struct sprof_unit){"a.c", "f"}, false,
                                         scene->locals.items, 1);
   return sum_of(scene, 0);
 }

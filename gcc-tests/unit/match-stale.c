@@ -21,10 +21,10 @@ static void a_new_branch_is_a_guess(void) {
   CHECK_EQUAL(match_of(&scene, 0)->outcomes.items[0].samples_placed, SPROF_MILLION);
 }
 
-static void counts_follow_code_and_not_lines(void) {
+static void swapped_arms_have_even_odds(void) {
   SCENE(scene);
   sampled(&scene, F("test>2>3 x1>4 x2>4 return"), "100 100 90 10 100");
-  CHECK(has_counts(recompile(&scene, F("test>2>3 x2>4 x1>4 return")), "100 100 10 90 100"));
+  CHECK(has_counts(recompile(&scene, F("test>2>3 x2>4 x1>4 return")), "100 100 50 50 100"));
 }
 
 static void an_inverted_test_keeps_its_arms(void) {
@@ -161,7 +161,7 @@ static void any_two_graphs_give_a_complete_result(void) {
 
 int main(void) {
   RUN(a_new_branch_is_a_guess);
-  RUN(counts_follow_code_and_not_lines);
+  RUN(swapped_arms_have_even_odds);
   RUN(an_inverted_test_keeps_its_arms);
   RUN(other_constants_lose_nothing);
   RUN(twins_go_by_position);

@@ -11,8 +11,10 @@ static void shapes_come_back(void) {
     shape.blocks.items[0].key = random_key(&own);
     SPROF_AUTO struct sprof_buffer bytes = {0};
     sprof_shape_write(&shape, &bytes);
+    sprof_conditions_write(&shape, &bytes);
     struct sprof_cursor in = sprof_cursor_over(bytes.items, bytes.count);
     sprof_shape_read(&in, &back);
+    sprof_conditions_read(&in, &back);
     CHECK_OK(sprof_cursor_error(&in));
     CHECK(SAME_ITEMS(shape.blocks, back.blocks, !memcmp(&x, &y, sizeof x)));
     CHECK(SAME_ITEMS(shape.edges, back.edges, !memcmp(&x, &y, sizeof x)));

@@ -42,7 +42,10 @@ static inline struct sprof_shape random_shape(uint64_t *seed) {
   for (uint32_t block = 0; block < blocks; block++) {
     struct sprof_key key = {.line = (int32_t)random_below(seed, 9) - 1, .column = block % 5};
     uint32_t hash = (uint32_t)random_below(seed, UINT32_MAX);
-    sprof_push(&shape.blocks, {key, hash, hash / 3});
+    struct sprof_condition condition = {.cases = hash % 5 ? 0 : hash / 7};
+    if (hash % 3 == 0)
+      condition.by_name = ~(condition.by_role = hash / 2);
+    sprof_push(&shape.blocks, {key, hash, hash / 3, condition});
     for (uint64_t n = blocks > 1 ? random_below(seed, 3) : 0; n; n--) {
       uint32_t to = 1 + (uint32_t)random_below(seed, blocks - 1);
       sprof_push(&shape.edges, {block, to, random_below(seed, SPROF_EDGE_KINDS)});

@@ -46,7 +46,8 @@ static inline const char *add_block(struct sprof_pool *pool, struct sprof_shape 
   uint32_t block = (uint32_t)shape->blocks.count, column = 1;
   int32_t line = (int32_t)block + blank_lines;
   size_t length = strcspn(at, ":> ");
-  sprof_push(&shape->blocks, {{line, 0, 0}, (uint32_t)sprof_hash(at, length, 0), (uint32_t)*at});
+  sprof_push(&shape->blocks,
+             {{line, 0, 0}, (uint32_t)sprof_hash(at, length, 0), (uint32_t)*at, {0}});
   sprof_push(&shape->lines, {block, line, column});
   for (at += length; *at == ':'; at += length) {
     length = strcspn(++at, ":> ");
@@ -153,8 +154,8 @@ static inline void compile_list(struct scene *scene, struct sprof_unit unit,
   scene->locals.count = 0;
   for (; functions->name; functions++)
     sprof_push(&scene->locals, symbol_of(sprof_store_pool(scene->store), *functions));
-  scene->matcher = sprof_matcher_create(scene->store, scene->remap, unit, scene->locals.items,
-                                        scene->locals.count);
+  scene->matcher = sprof_matcher_create(scene->store, scene->remap, unit, false,
+                                        scene->locals.items, scene->locals.count);
 }
 
 #define COMPILE(scene, path, owner, ...)                                                           \

@@ -72,7 +72,7 @@ static void bad_lines_are_reported_by_number(void) {
     SPROF_AUTO char *text = concat("sprof-profile 1\n\nbody f keys=gcc\n", cases[i][0], NULL);
     CHECK_ERROR(parse(text, strlen(text)), cases[i][1]);
   }
-  CHECK_ERROR(parse("sprof-profile 2 news", 20), "version 2 of the text form");
+  CHECK_ERROR(parse("sprof-profile 3 news", 20), "version 3 of the text form");
 }
 
 static void every_cut_is_noticed(void) {

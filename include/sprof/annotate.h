@@ -39,6 +39,9 @@ struct sprof_targets {
   size_t count, capacity;
 };
 
+// By call of the view, sprof_site_count of its site. The caller frees it.
+uint64_t *sprof_site_counts(const struct sprof_view *view, const struct sprof_binding *bindings);
+
 // Appends whom the call reached, inlined or not, commonest first.
 void sprof_call_targets(const struct sprof_view_call *call, const struct sprof_binding *bindings,
                         struct sprof_targets *ret);

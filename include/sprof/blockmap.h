@@ -15,7 +15,14 @@
 struct sprof_blockmap_body {
   const struct sprof_symbol *symbol;
   bool split; // part of it was moved into a function of its own
+  // The profile that it is compiled with has a body with its id and other conditions.
+  bool has_rival;
 };
+
+// The id by which markers and the map know it. A link finds no rival under that.
+static inline uint64_t sprof_blockmap_body_id(const struct sprof_blockmap_body *body) {
+  return body->symbol->id ^ (body->has_rival ? body->symbol->conditions_hash : 0);
+}
 
 // What a compile knows once early optimization is done.
 struct sprof_blockmap_unit {

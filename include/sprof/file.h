@@ -38,6 +38,9 @@ bool sprof_path_names(const char *path, const struct stat *file);
 // How many final components two paths share.
 unsigned sprof_path_common_tail(const char *a, const char *b);
 
+// `path` as seen from the absolute `folder`, without "." and "..". The caller frees it.
+char *sprof_path_absolute(const char *path, const char *folder);
+
 // A path that says nothing of where a build ran: `path`, as seen from the absolute `folder`, made
 // relative to that folder and stripped of leading "../". The caller frees it.
 char *sprof_path_portable(const char *path, const char *folder);

@@ -42,6 +42,11 @@ void sprof_flow_deinit(struct sprof_flow *flow);
 // A block with more than half trust and a positive count ends at 1 or more. See docs/inference.md.
 void sprof_infer(struct sprof_flow *flow);
 
+// Sets each block's expected count if the `is_open` edges of each block shared their flow evenly,
+// and all other branches kept the odds that they have in `flow`, which is inferred. A way out of a
+// loop or into a dead end keeps its odds if they are below even. False if the graph is too tangled.
+bool sprof_flow_even_out(const struct sprof_flow *flow, const bool *is_open, double *counts);
+
 // The graph of an instance under block-map keys, with the counts inferred from its records.
 struct sprof_flow sprof_instance_flow(const struct sprof_instance *instance);
 

@@ -55,9 +55,10 @@ struct sprof_match {
 struct sprof_matcher;
 
 // `locals` are all the unit's functions: distinct symbols with shapes, from the store's pool.
-// `remap` may be NULL. The store and the rules must outlive the matcher.
+// `remap` may be NULL. The store and the rules must outlive the matcher. `is_module` says that
+// the unit is one of a C++ module, whose importers compile some of its functions.
 struct sprof_matcher *sprof_matcher_create(struct sprof_store *store, struct sprof_remap *remap,
-                                           struct sprof_unit unit,
+                                           struct sprof_unit unit, bool is_module,
                                            const struct sprof_symbol *const *locals, size_t count);
 
 // Accepts NULL.
@@ -75,6 +76,9 @@ const struct sprof_match *sprof_matcher_match(const struct sprof_matcher *matche
 struct sprof_instance *sprof_matcher_sum(struct sprof_matcher *matcher,
                                          const struct sprof_symbol *local,
                                          enum sprof_instances which);
+
+// Whether a condition of the unit has changed, so that code which never ran may run now.
+bool sprof_matcher_has_new_conditions(const struct sprof_matcher *matcher);
 
 // Samples that the profile has for this unit's functions, those that have gone included, and how
 // many of them found no place. Both are 0 for a unit that the profile does not mention.

@@ -232,6 +232,9 @@ size_t sprof_profile_find_program(const struct sprof_profile *profile, uint64_t 
 void sprof_profile_add(struct sprof_profile *into, const struct sprof_profile *from,
                        struct sprof_ratio weight);
 
+// Gives each body without conditions those of the one body that is otherwise equal to it.
+void sprof_profile_unite_bodies(struct sprof_profile *profile);
+
 // Removes every function but these, which are distinct. Pointers to functions become invalid.
 void sprof_profile_keep(struct sprof_profile *profile, struct sprof_function *const *kept,
                         size_t count);

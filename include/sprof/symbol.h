@@ -23,11 +23,36 @@ static inline int sprof_key_compare(struct sprof_key a, struct sprof_key b) {
   return SPROF_ORDER(a.column, b.column);
 }
 
+// What a block tests. All is 0 where there is nothing to say, and in a shape from before there were
+// conditions, which agrees with any.
+struct sprof_condition {
+  // Hashes of its branch's condition, or else of the comparisons that it computes. The one knows
+  // variables and fields by their places, and the other by their names.
+  uint32_t by_role, by_name;
+  uint32_t cases; // a hash of the values for which a switch leads here
+};
+
+#define SPROF_CONDITION_NEGATED 1U // a bit of both hashes: the test is the opposite of the rest
+#define SPROF_CONDITION_CALL 2U    // a bit of both: the test is of what a call has returned
+#define SPROF_CASES_DEFAULT 1U     // a bit of `cases`
+
+// The comparisons of a function up to this size are part of the conditions that call it.
+#define SPROF_MOST_PREDICATE_BLOCKS 10
+
+static inline bool sprof_condition_is_empty(struct sprof_condition condition) {
+  return !(condition.by_role | condition.by_name | condition.cases);
+}
+
+static inline bool sprof_conditions_agree(struct sprof_condition a, struct sprof_condition b) {
+  return (a.by_role == b.by_role || a.by_name == b.by_name) && a.cases == b.cases;
+}
+
 struct sprof_shape_block {
   struct sprof_key key;
   // Neither hash sees lines, names of any kind, or conversions. `exact` covers operations and
   // constants in order, `loose` only the set of operations.
   uint32_t exact_hash, loose_hash;
+  struct sprof_condition condition;
 };
 
 enum sprof_edge_kind {
@@ -79,8 +104,19 @@ void sprof_shape_deinit(struct sprof_shape *shape);
 // Gives each block and call its discriminator, once their lines are set.
 void sprof_shape_number(struct sprof_shape *shape);
 
-// Covers blocks, edges and callees, but no key: bodies that differ only in layout agree, and their
-// blocks and calls then correspond by index.
+// By line, column and callee. Locations cannot tell calls apart that are equal in these.
+int sprof_site_compare(const struct sprof_shape_call *a, const struct sprof_shape_call *b);
+
+struct sprof_shape_calls {
+  const struct sprof_shape_call **items;
+  size_t count, capacity;
+};
+
+// In that order, and then in the shape's. The caller frees the list.
+struct sprof_shape_calls sprof_shape_calls_by_site(const struct sprof_shape *shape);
+
+// Covers blocks, edges and callees, but no key or condition: bodies that differ only in layout
+// agree, and their blocks and calls then correspond by index.
 uint64_t sprof_shape_graph_hash(const struct sprof_shape *shape);
 
 // The encoding that the block map and the native profile share.
@@ -88,6 +124,10 @@ void sprof_shape_write(const struct sprof_shape *shape, struct sprof_buffer *out
 
 // Checks every index and order; failures go to the cursor. Names point into the cursor's data.
 void sprof_shape_read(struct sprof_cursor *in, struct sprof_shape *ret);
+
+// Conditions are encoded apart, and take no bytes if there are none. They end their cursor's data.
+void sprof_conditions_write(const struct sprof_shape *shape, struct sprof_buffer *out);
+void sprof_conditions_read(struct sprof_cursor *in, struct sprof_shape *shape);
 
 // Whose keys a body's records have.
 enum sprof_keys {
@@ -113,8 +153,12 @@ struct sprof_symbol {
   // Filled in by interning.
   size_t number;       // in its pool, from 0, for arrays that go with symbols
   uint64_t graph_hash; // 0 without a shape
-  uint64_t id;         // of name, owner, keys and shape: the same wherever the body stands
+  uint64_t id; // of name, owner, keys and shape but conditions: the same wherever the body stands
+  uint64_t conditions_hash; // 0 if it has none
 };
+
+// Whether two bodies have one graph, and conditions that agree.
+bool sprof_symbol_same_code(const struct sprof_symbol *a, const struct sprof_symbol *b);
 
 // Owns strings and symbols, which live as long as it does.
 struct sprof_pool;

@@ -29,6 +29,9 @@ struct sprof_context {
 // Evidence that a node runs whenever a source block does.
 struct sprof_probe {
   uint32_t node, context, block;
+  // How many places before and after it in its node control may leave the function at. The block
+  // map does not keep these, since its nodes are split there.
+  uint32_t exits_before, exits_after;
 };
 
 struct sprof_view_call {
@@ -61,6 +64,11 @@ const struct sprof_symbol *sprof_catalog_find(struct sprof_catalog *catalog, uin
 
 // Finds symbols and sites, and drops probes that name no block. Sites last as long as the catalog.
 void sprof_view_resolve(struct sprof_view *view, struct sprof_catalog *catalog);
+
+// Begins a new node at each probe that control may not reach from the one before it. New nodes come
+// after the others. Sets origins[n], for the nth of them, to the index that its first probe had;
+// there must be room for one for each probe.
+void sprof_view_split(struct sprof_view *view, uint32_t *origins);
 
 // A node whose only way in is one of a branch's two.
 struct sprof_arm {

@@ -82,7 +82,8 @@ static void drop_noise(struct sprof_flow *flow) {
     struct sprof_flow_block *arm = &flow->blocks.items[edge->to];
     if (!arm->trust && arm->count && arm->count == edge->count &&
         arm->count < flow->blocks.items[edge->from].count / NOISE_RATIO) {
-      *arm = (struct sprof_flow_block){.trust = SPROF_TRUST_FULL};
+      arm->count = 0;
+      arm->trust = SPROF_TRUST_FULL;
       dropped = true;
     }
   }

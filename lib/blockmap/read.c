@@ -17,6 +17,7 @@ static const struct sprof_symbol *decode_body(void *source, uint64_t id) {
   symbol.owner = sprof_read_string(&in);
   symbol.line = (uint32_t)sprof_read_index(&in, UINT32_MAX);
   sprof_shape_read(&in, &shape);
+  sprof_conditions_read(&in, &shape);
   return in.failure ? NULL : sprof_pool_symbol(map->pool, &symbol);
 }
 

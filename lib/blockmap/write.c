@@ -65,7 +65,8 @@ static void write_body(struct sprof_buffer *out, const struct sprof_blockmap_bod
   sprof_write_string(&data, symbol->owner);
   sprof_write_uleb(&data, symbol->line);
   sprof_shape_write(symbol->shape, &data);
-  sprof_write_fixed(out, symbol->id, 8);
+  sprof_conditions_write(symbol->shape, &data);
+  sprof_write_fixed(out, sprof_blockmap_body_id(body), 8);
   sprof_write_uleb(out, body->split);
   sprof_write_uleb(out, data.count);
   sprof_write_bytes(out, data.items, data.count);

@@ -80,11 +80,17 @@ static void read_block_item(struct scanner *in, struct sprof_shape *shape, uint3
     sprof_push(&shape->calls, {key, block, sprof_scan_name(in)});
   } else if (sprof_scan_word(in, "use")) {
     sprof_push(&shape->uses, {block, sprof_scan_name(in)});
+  } else if (sprof_scan_word(in, "test")) {
+    shape->blocks.items[block].condition.by_role = (uint32_t)sprof_scan_hex(in, UINT32_MAX);
+    shape->blocks.items[block].condition.by_name = (uint32_t)sprof_scan_hex(in, UINT32_MAX);
+  } else if (sprof_scan_word(in, "cases")) {
+    shape->blocks.items[block].condition.cases = (uint32_t)sprof_scan_hex(in, UINT32_MAX);
   } else if (sprof_scan_word(in, "edge")) {
     uint32_t to = (uint32_t)sprof_scan_number(in, UINT32_MAX);
     sprof_push(&shape->edges, {block, to, sprof_scan_choice(in, edge_words, SPROF_EDGE_KINDS)});
   } else {
-    sprof_scan_fail(in, "expected 'block', 'line', 'call', 'use', 'edge' or 'end'");
+    sprof_scan_fail(in,
+                    "expected 'block', 'line', 'call', 'use', 'test', 'cases', 'edge' or 'end'");
   }
 }
 

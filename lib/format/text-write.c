@@ -106,6 +106,18 @@ static void put_label(struct writer *writer, const struct sprof_symbol *symbol) 
 #define FOR_BLOCK(list, field, index)                                                              \
   for (; (index) < (list).count && (list).items[index].field == block; (index)++)
 
+static void write_condition(struct sprof_buffer *out, struct sprof_condition condition) {
+  if (condition.by_role || condition.by_name) {
+    begin_line(out, 2, "test");
+    put_hex(out, " ", condition.by_role, 8);
+    put_hex(out, " ", condition.by_name, 8);
+  }
+  if (condition.cases) {
+    begin_line(out, 2, "cases");
+    put_hex(out, " ", condition.cases, 8);
+  }
+}
+
 static void write_shape(struct sprof_buffer *out, const struct sprof_shape *shape) {
   size_t line = 0, call = 0, use = 0, edge = 0;
   for (uint32_t block = 0; block < shape->blocks.count; block++) {
@@ -128,6 +140,7 @@ static void write_shape(struct sprof_buffer *out, const struct sprof_shape *shap
       begin_line(out, 2, "use");
       put_name(out, " ", shape->uses.items[use].variable);
     }
+    write_condition(out, shape->blocks.items[block].condition);
     FOR_BLOCK(shape->edges, from, edge) {
       begin_line(out, 2, "edge");
       put_number(out, " ", shape->edges.items[edge].to);
@@ -159,9 +172,7 @@ static int by_symbol(const void *a, const void *b) {
                               *(const struct sprof_symbol *const *)b);
 }
 
-static void write_bodies(struct writer *writer, const struct sprof_profile *profile) {
-  sprof_foreach (function, &profile->functions)
-    collect_bodies(writer, (*function)->root);
+static void write_bodies(struct writer *writer) {
   sprof_sort(&writer->bodies, by_symbol);
   for (size_t i = 0, twin = 0; i < writer->bodies.count; i++) {
     const struct sprof_symbol *symbol = writer->bodies.items[i];
@@ -242,12 +253,17 @@ static void write_program(struct sprof_buffer *out, const struct sprof_program *
 
 struct sprof_error *sprof_text_write(struct sprof_profile *profile, struct sprof_buffer *out) {
   struct writer writer = {.out = out, .twins = sprof_table_create(sizeof(size_t))};
-  put_number(out, TEXT_MAGIC " ", TEXT_VERSION);
+  sprof_foreach (function, &profile->functions)
+    collect_bodies(&writer, (*function)->root);
+  bool has_conditions = false;
+  sprof_foreach (body, &writer.bodies)
+    has_conditions |= (*body)->conditions_hash != 0;
+  put_number(out, TEXT_MAGIC " ", has_conditions ? TEXT_VERSION : 1);
   put_optional(out, " llvm-flags=", profile->llvm_flags);
   sprof_push(out, '\n');
   sprof_foreach (program, &profile->programs)
     write_program(out, *program);
-  write_bodies(&writer, profile);
+  write_bodies(&writer);
   sprof_foreach (function, &profile->functions)
     write_function(&writer, *function);
   sprof_push(out, '\n');

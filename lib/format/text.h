@@ -5,7 +5,8 @@
 #include "sprof/profile.h"
 
 #define TEXT_MAGIC "sprof-profile"
-enum { TEXT_VERSION = 1 };
+// Version 2 adds conditions. A profile without them is written as version 1.
+enum { TEXT_VERSION = 2 };
 
 static const char *const keys_words[SPROF_KEYS_KINDS] = {"none", "map", "gcc", "llvm"};
 static const char *const edge_words[SPROF_EDGE_KINDS] = {"plain", "true", "false", "exceptional"};

@@ -31,6 +31,8 @@ static void read_flow(const struct sprof_instance *instance, struct sprof_record
       evidence = evidence_of(&(struct sprof_record){.count = instance->head});
     sprof_push(&flow->blocks, evidence);
   }
+  sprof_foreach (call, &shape->calls)
+    flow->blocks.items[call->block].may_leave = true;
   sprof_reserve(&flow->edges, shape->edges.count);
   sprof_foreach (edge, &shape->edges)
     sprof_push(

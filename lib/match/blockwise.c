@@ -61,13 +61,14 @@ static void pair_calls(struct call_pairs *pairs, uint32_t old, uint32_t local) {
 
 static void pair_calls_in_block(struct call_pairs *pairs, const struct sprof_version *old,
                                 const struct sprof_version *local, const struct sprof_node *a) {
+  enum { REACH = 64 }; // keeps a huge block linear; calls that moved further pair by callee
   const struct sprof_node *b = &local->nodes[a->partner];
   uint32_t next = b->first_call, end = b->first_call + b->call_count;
   for (uint32_t call = a->first_call; call < a->first_call + a->call_count; call++) {
-    uint32_t found = next;
-    while (found < end && local->callees[found] != old->callees[call])
+    uint32_t found = next, limit = end - next > REACH ? next + REACH : end;
+    while (found < limit && local->callees[found] != old->callees[call])
       found++;
-    if (found < end) {
+    if (found < limit) {
       pair_calls(pairs, call, found);
       next = found + 1;
     }
@@ -130,6 +131,15 @@ static void map_calls(struct sprof_mapping *mapping, const struct sprof_version 
     if (node->partner != SPROF_NOWHERE)
       pair_renamed_calls(&pairs, node, &local->nodes[node->partner]);
   mapping->new_calls = pairs.new_calls;
+
+  // A site stands for all calls like it, of which any may be left.
+  SPROF_AUTO uint32_t *firsts = sprof_first_alike_calls(old->shape);
+  uint32_t *sites = mapping->new_sites = SPROF_NEW(uint32_t, old->shape->calls.count);
+  for (uint32_t i = 0; i < old->shape->calls.count; i++) {
+    sites[i] = pairs.new_calls[i];
+    if (sites[firsts[i]] == SPROF_NOWHERE)
+      sites[firsts[i]] = sites[i];
+  }
 }
 
 // Returns the sum of the pairs' likeness.
@@ -169,7 +179,8 @@ static void map_blocks_by_calls(struct sprof_mapping *mapping, const struct spro
   }
 }
 
-static void map_changed(struct sprof_mapping *mapping, struct sprof_names *names) {
+static void map_changed(struct sprof_mapping *mapping, struct sprof_names *names,
+                        const struct sprof_table *names_in_use) {
   SPROF_CLEANUP(sprof_version_deinit) struct sprof_version old, local;
   sprof_version_init(&old, mapping->old->shape, names);
   sprof_version_init(&local, mapping->local->shape, names);
@@ -182,6 +193,7 @@ static void map_changed(struct sprof_mapping *mapping, struct sprof_names *names
   double likeness = map_pairs(mapping, &old, &local);
   map_calls(mapping, &old, &local);
   map_blocks_by_calls(mapping, &old, &local);
+  sprof_conditions_compare(mapping, &old, &local, names_in_use);
 
   uint32_t blocks = old.count + local.count - 2; // the entries say nothing
   mapping->similarity = blocks ? 2 * likeness / blocks : 1;
@@ -190,20 +202,22 @@ static void map_changed(struct sprof_mapping *mapping, struct sprof_names *names
     trust += mapping->origins[block].trust;
   mapping->has_gaps = trust < local.count;
   mapping->confidence = sprof_confidence(trust / local.count);
-  // With another constant or callee, code that never ran may run now.
-  if (mapping->similarity < 1 && mapping->confidence > NEARLY_CERTAIN)
+  // With another constant, callee or condition, code that never ran may run now.
+  if ((mapping->similarity < 1 || mapping->has_new_conditions) &&
+      mapping->confidence > NEARLY_CERTAIN)
     mapping->confidence = NEARLY_CERTAIN;
 }
 
-void sprof_blockwise_map(struct sprof_mapping *mapping, struct sprof_names *names) {
-  mapping->is_unchanged = mapping->old->graph_hash == mapping->local->graph_hash;
+void sprof_blockwise_map(struct sprof_mapping *mapping, struct sprof_names *names,
+                         const struct sprof_table *names_in_use) {
+  mapping->is_unchanged = sprof_symbol_same_code(mapping->old, mapping->local);
   mapping->similarity = mapping->confidence = 1;
   if (!mapping->is_unchanged)
-    map_changed(mapping, names);
+    map_changed(mapping, names, names_in_use);
   sprof_foreach (call, &mapping->old->shape->calls)
     sprof_push(&mapping->old_calls, {call->key, (uint32_t)mapping->old_calls.count});
   sprof_places_sort(&mapping->old_calls);
-  sprof_mapping_index_calls(mapping);
+  mapping->first_alike = sprof_first_alike_calls(mapping->local->shape);
 }
 
 static void place_block(struct sprof_instance *into, struct sprof_key key,
@@ -226,12 +240,13 @@ void sprof_blockwise_place(const struct sprof_mapping *mapping, struct sprof_ins
   // What the old graph implies is evidence too. With the same graph it is implied again.
   if (mapping->has_gaps)
     sprof_instance_complete(from);
-  for (uint32_t block = 0; block < local->blocks.count; block++) {
+  SPROF_AUTO struct sprof_places blocks = sprof_blocks_by_key(local);
+  sprof_foreach (block, &blocks) {
     struct sprof_origin origin =
-        mapping->origins ? mapping->origins[block] : (struct sprof_origin){block, 1};
+        mapping->origins ? mapping->origins[block->index] : (struct sprof_origin){block->index, 1};
     if (origin.block != SPROF_NOWHERE)
-      place_block(into, local->blocks.items[block].key,
-                  sprof_instance_find(from, old->blocks.items[origin.block].key), origin.trust);
+      place_block(into, block->key, sprof_instance_find(from, old->blocks.items[origin.block].key),
+                  origin.trust);
   }
   into->head = from->head;
 }
@@ -247,16 +262,9 @@ uint32_t sprof_blockwise_call(const struct sprof_mapping *mapping, struct sprof_
       calls->count ? bsearch(&site, calls->items, calls->count, sizeof *place, holds_key) : NULL;
   if (!place)
     return SPROF_NOWHERE;
-  if (!mapping->new_calls)
-    return place->index < mapping->calls.count ? place->index : SPROF_NOWHERE;
-  // The site stands for all calls like it, of which any may be left.
-  const struct sprof_shape_call *old = mapping->old->shape->calls.items;
-  for (const struct sprof_place *alike = place;
-       alike < calls->items + calls->count && alike->key.line == site.line; alike++)
-    if (mapping->new_calls[alike->index] != SPROF_NOWHERE && alike->key.column == site.column &&
-        !strcmp(old[alike->index].callee, old[place->index].callee))
-      return mapping->new_calls[alike->index];
-  return SPROF_NOWHERE;
+  if (mapping->new_sites)
+    return mapping->new_sites[place->index];
+  return place->index < mapping->local->shape->calls.count ? place->index : SPROF_NOWHERE;
 }
 
 struct sprof_placed sprof_blockwise_placed(const struct sprof_mapping *mapping,

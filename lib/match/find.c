@@ -93,7 +93,7 @@ static bool may_borrow(struct sprof_matcher *matcher, const struct sprof_symbol 
       !sprof_path_common_tail(identity->path, local->path))
     return false;
   const struct sprof_symbol *old = sprof_store_symbol(matcher->store, body);
-  return old && old->graph_hash == local->graph_hash;
+  return old && sprof_symbol_same_code(old, local);
 }
 
 static void nominate(struct sprof_matcher *matcher, struct sprof_local *local, uint32_t body,
@@ -115,8 +115,8 @@ static void nominate(struct sprof_matcher *matcher, struct sprof_local *local, u
 // function from a header is the same wherever the header was found.
 static unsigned rank_of(const struct sprof_matcher *matcher, const struct candidate *candidate) {
   const struct sprof_symbol *local = candidate->local->match.local;
-  bool is_equal = candidate->old->graph_hash == local->graph_hash;
-  bool is_shared = is_equal && !sprof_homes_is_here(matcher, local);
+  bool is_equal = sprof_symbol_same_code(candidate->old, local);
+  bool is_shared = is_equal && !sprof_homes_is_own_source(matcher, local);
   return 2 * (is_shared ? SPROF_HOME_SAME : candidate->home) + is_equal;
 }
 
@@ -158,12 +158,12 @@ static void choose(struct sprof_matcher *matcher, const struct candidate *first,
   }
 }
 
-// Whether more than one name fits in the main file, so that this is no other program's main.c.
+// Whether more than one name fits in the unit's sources, so that this is no other program's main.c.
 static bool is_familiar(const struct sprof_matcher *matcher, const candidate_list *candidates) {
   const struct sprof_local *first = NULL;
   sprof_foreach (candidate, candidates) {
     if (candidate->home == SPROF_HOME_OTHER ||
-        !sprof_homes_is_here(matcher, candidate->local->match.local))
+        !sprof_homes_is_own_source(matcher, candidate->local->match.local))
       continue;
     if (first && first != candidate->local)
       return true;

@@ -4,26 +4,11 @@
 #include "mapping.h"
 #include "sprof/loops.h"
 
-static bool is_nearer(uint32_t column, uint32_t a, uint32_t b) {
-  return llabs((int64_t)a - column) < llabs((int64_t)b - column);
-}
-
-// Of the line's calls to that callee, the one nearest to the column. Failing that, an indirect one,
-// or one in that very column.
 uint32_t sprof_linewise_call(const struct sprof_mapping *mapping, struct sprof_names *names,
                              struct sprof_key site, const struct sprof_symbol *callee) {
-  const struct sprof_place *best[2] = {NULL, NULL};
-  struct sprof_places calls =
-      sprof_places_on_line(&mapping->calls, sprof_mapping_line(mapping, site.line));
-  sprof_foreach (place, &calls) {
-    const char *name = mapping->local->shape->calls.items[place->index].callee;
-    bool agrees = *name && sprof_names_agree(names, callee, name);
-    const struct sprof_place **slot = &best[!agrees];
-    if ((!*slot || is_nearer(site.column, place->key.column, (*slot)->key.column)) &&
-        (agrees || !*name || (site.column && site.column == place->key.column)))
-      *slot = place;
-  }
-  return best[0] ? best[0]->index : best[1] ? best[1]->index : SPROF_NOWHERE;
+  bool agrees;
+  return sprof_callees_find(mapping, names, sprof_mapping_line(mapping, site.line), site.column,
+                            callee, &agrees);
 }
 
 // How well a count says how often one block ran, from the worst to the best.
@@ -50,19 +35,20 @@ static void observe(struct reading *reading, uint64_t count, enum grade grade) {
     *reading = (struct reading){count, grade};
 }
 
+static size_t first_beyond(struct sprof_places code, uint32_t column) {
+  // The places of a line have the discriminator 0.
+  return sprof_places_search(
+      &code, (struct sprof_key){code.items[0].key.line, column == UINT32_MAX, column + 1});
+}
+
 // A position belongs to the blocks of its line that begin last before it; without a column,
 // to all.
 static struct sprof_places blocks_at(struct sprof_places code, uint32_t column) {
   if (!column)
     return code;
-  size_t first = 0, end = 0;
-  for (; end < code.count; end++) {
-    if (code.items[end].key.column == code.items[first].key.column)
-      continue;
-    if (code.items[end].key.column > column)
-      break;
-    first = end;
-  }
+  size_t end = first_beyond(code, column);
+  end = end ? end : first_beyond(code, code.items[0].key.column);
+  size_t first = sprof_places_search(&code, code.items[end - 1].key);
   return (struct sprof_places){code.items + first, end - first, 0};
 }
 
@@ -120,6 +106,7 @@ static uint32_t busiest_block(struct sprof_places code, const struct role *roles
 struct loops {
   struct sprof_nesting *nesting;
   const struct sprof_record **homes; // by block: the record at whose position it was last seen
+  int64_t budget; // of blocks to visit: a macro may have thousands, and as many records
 };
 
 static void find_loops(const struct sprof_shape *shape, struct loops *loops) {
@@ -162,8 +149,9 @@ static void read_loops(const struct sprof_shape *shape, struct sprof_places bloc
                        const struct sprof_record *record, struct loops *loops,
                        struct reading *readings) {
   uint64_t runs;
-  if (blocks.count < 2 || !runs_at(record, 1, 1, &runs))
+  if (blocks.count < 2 || loops->budget < 0 || !runs_at(record, 1, 1, &runs))
     return;
+  loops->budget -= (int64_t)blocks.count;
   if (!loops->nesting)
     find_loops(shape, loops);
   sprof_foreach (place, &blocks)
@@ -195,10 +183,17 @@ static bool has_loops(const struct loops *loops, struct sprof_places blocks, str
   return home && home->key.line == key.line && home->key.column == key.column;
 }
 
+static bool is_void(struct sprof_places code, const struct role *roles) {
+  sprof_foreach (place, &code)
+    if (roles[place->index].counts_all_gotos)
+      return true;
+  return false;
+}
+
 static void read_records(const struct sprof_mapping *mapping, const struct sprof_instance *from,
                          struct reading *readings) {
   SPROF_AUTO struct role *roles = roles_in(mapping->local->shape);
-  struct loops loops = {0};
+  struct loops loops = {.budget = 64 * (int64_t)mapping->lines.count};
   sprof_foreach (record, &from->records) {
     struct sprof_places code =
         sprof_places_on_line(&mapping->lines, sprof_mapping_line(mapping, record->key.line));
@@ -206,21 +201,22 @@ static void read_records(const struct sprof_mapping *mapping, const struct sprof
       read_loops(mapping->local->shape, blocks_at(code, record->key.column), record, &loops,
                  readings);
   }
+  struct sprof_places code = {0};
+  uint32_t busiest = SPROF_NOWHERE;
   sprof_foreach (record, &from->records) {
-    struct sprof_places code =
-        sprof_places_on_line(&mapping->lines, sprof_mapping_line(mapping, record->key.line));
+    if (record == from->records.items || record->key.line != record[-1].key.line) {
+      code = sprof_places_on_line(&mapping->lines, sprof_mapping_line(mapping, record->key.line));
+      if (is_void(code, roles))
+        code.count = 0;
+      busiest = busiest_block(code, roles);
+    }
     bool is_stray = record->doubt > record->count / 2;
-    bool is_void = false;
-    sprof_foreach (place, &code)
-      is_void |= roles[place->index].counts_all_gotos;
-    if (is_void || !code.count ||
-        has_loops(&loops, blocks_at(code, record->key.column), record->key))
+    if (!code.count || has_loops(&loops, blocks_at(code, record->key.column), record->key))
       continue;
     if (code.count == 1 || record->key.column)
       read_column(code, record, is_stray, readings);
     else
-      observe(&readings[busiest_block(code, roles)], record->count,
-              is_stray ? GRADE_STRAY : GRADE_SHARED);
+      observe(&readings[busiest], record->count, is_stray ? GRADE_STRAY : GRADE_SHARED);
   }
   free(loops.nesting);
   free((void *)loops.homes);
@@ -242,11 +238,9 @@ static void read_calls(const struct sprof_mapping *mapping, struct sprof_names *
     if (call != SPROF_NOWHERE)
       counts[call] = sprof_add(counts[call], (*child)->head);
   }
-  sprof_foreach (place, &mapping->calls) {
-    uint32_t first = sprof_mapping_first_alike(mapping, place->index);
-    if (first != place->index)
-      counts[first] = 0;
-  }
+  for (uint32_t call = 0; call < shape->calls.count; call++)
+    if (mapping->first_alike[call] != call)
+      counts[mapping->first_alike[call]] = 0;
   for (size_t call = 0; call < shape->calls.count; call++)
     if (counts[call])
       observe(&readings[shape->calls.items[call].block], counts[call], GRADE_OWN);
@@ -260,10 +254,12 @@ void sprof_linewise_place(const struct sprof_mapping *mapping, struct sprof_name
     observe(&readings[0], from->head, GRADE_OWN);
   read_records(mapping, from, readings);
   read_calls(mapping, names, from, readings);
-  for (size_t block = 0; block < shape->blocks.count; block++) {
+  SPROF_AUTO struct sprof_places blocks = sprof_blocks_by_key(shape);
+  sprof_foreach (place, &blocks) {
+    uint32_t block = place->index;
     if (readings[block].grade == GRADE_NONE)
       continue;
-    struct sprof_record *record = sprof_instance_record(into, shape->blocks.items[block].key);
+    struct sprof_record *record = sprof_instance_record(into, place->key);
     record->count = readings[block].count;
     record->doubt =
         sprof_scale(record->count, (struct sprof_ratio){doubt_of[readings[block].grade], 8});

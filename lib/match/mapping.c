@@ -13,6 +13,10 @@ void sprof_mapping_deinit(struct sprof_mapping *mapping) {
   free(mapping->origins);
   free(mapping->is_placed);
   free(mapping->new_calls);
+  free(mapping->new_sites);
+  free(mapping->is_open);
+  free(mapping->first_alike);
+  free(mapping->callees.items);
   free(mapping->old_calls.items);
   free(mapping->shifts.items);
   free(mapping->lines.items);
@@ -29,11 +33,11 @@ void sprof_places_sort(struct sprof_places *places) {
   sprof_sort(places, by_key);
 }
 
-static size_t first_from_line(const struct sprof_places *places, int64_t line) {
+size_t sprof_places_search(const struct sprof_places *places, struct sprof_key key) {
   size_t low = 0, high = places->count;
   while (low < high) {
     size_t middle = (low + high) / 2;
-    if (places->items[middle].key.line < line)
+    if (sprof_key_compare(places->items[middle].key, key) < 0)
       low = middle + 1;
     else
       high = middle;
@@ -41,9 +45,24 @@ static size_t first_from_line(const struct sprof_places *places, int64_t line) {
   return low;
 }
 
+static size_t first_from_line(const struct sprof_places *places, int64_t line) {
+  if (line < INT32_MIN || line > INT32_MAX)
+    return line < 0 ? 0 : places->count;
+  return sprof_places_search(places, (struct sprof_key){(int32_t)line, 0, 0});
+}
+
 struct sprof_places sprof_places_on_line(const struct sprof_places *places, int64_t line) {
   size_t first = first_from_line(places, line), count = first_from_line(places, line + 1) - first;
   return (struct sprof_places){count ? places->items + first : NULL, count, 0};
+}
+
+struct sprof_places sprof_blocks_by_key(const struct sprof_shape *shape) {
+  struct sprof_places blocks = {0};
+  sprof_reserve(&blocks, shape->blocks.count);
+  sprof_foreach (block, &shape->blocks)
+    sprof_push(&blocks, {block->key, (uint32_t)(block - shape->blocks.items)});
+  sprof_places_sort(&blocks);
+  return blocks;
 }
 
 static bool is_straight(const struct sprof_shape *shape) {
@@ -58,21 +77,15 @@ bool sprof_mapping_is_straight(const struct sprof_mapping *mapping) {
          is_straight(mapping->local->shape);
 }
 
-void sprof_mapping_index_calls(struct sprof_mapping *mapping) {
-  sprof_foreach (call, &mapping->local->shape->calls)
-    sprof_push(&mapping->calls,
-               {{call->key.line, 0, call->key.column}, (uint32_t)mapping->calls.count});
-  sprof_places_sort(&mapping->calls);
-}
-
-uint32_t sprof_mapping_first_alike(const struct sprof_mapping *mapping, uint32_t call) {
-  const struct sprof_shape_call *calls = mapping->local->shape->calls.items;
-  struct sprof_places on_line = sprof_places_on_line(&mapping->calls, calls[call].key.line);
-  sprof_foreach (place, &on_line)
-    if (place->key.column == calls[call].key.column &&
-        !strcmp(calls[place->index].callee, calls[call].callee))
-      return place->index;
-  return call;
+uint32_t *sprof_first_alike_calls(const struct sprof_shape *shape) {
+  uint32_t *firsts = SPROF_NEW(uint32_t, shape->calls.count);
+  SPROF_AUTO struct sprof_shape_calls calls = sprof_shape_calls_by_site(shape);
+  for (size_t i = 0, first = 0; i < calls.count; i++) {
+    first = sprof_site_compare(calls.items[first], calls.items[i]) ? i : first;
+    firsts[calls.items[i] - shape->calls.items] =
+        (uint32_t)(calls.items[first] - shape->calls.items);
+  }
+  return firsts;
 }
 
 int64_t sprof_mapping_line(const struct sprof_mapping *mapping, int32_t line) {

@@ -38,13 +38,19 @@ struct sprof_mapping {
   struct sprof_origin *origins; // by local block
   bool *is_placed;              // by old block
   uint32_t *new_calls;          // by old call: the local one, or SPROF_NOWHERE
+  uint32_t *new_sites;          // the same, where any call may stand in for the first like it
   struct sprof_places old_calls;
+  bool has_new_conditions; // of branches, or of comparisons that give a value
+  bool *is_open; // by local edge: the profile does not tell its odds; NULL if it tells all
 
   // For a body without one.
   SPROF_VECTOR(struct sprof_shift) shifts; // by line
   struct sprof_places lines;               // the local shape's
 
-  struct sprof_places calls; // the local ones, by line and column
+  struct sprof_places calls;   // the local ones, by line and column
+  struct sprof_places callees; // the same, with a hash of each name as discriminator
+
+  uint32_t *first_alike; // by local call: see sprof_first_alike_calls
 };
 
 struct sprof_placed {
@@ -67,18 +73,24 @@ void sprof_places_sort(struct sprof_places *places);
 // The places whose line is `line`, as a view.
 struct sprof_places sprof_places_on_line(const struct sprof_places *places, int64_t line);
 
+// The index of the first place whose key is not less than `key`, or their number.
+size_t sprof_places_search(const struct sprof_places *places, struct sprof_key key);
+
+// Records that are added in this order need not move. The caller frees the result.
+struct sprof_places sprof_blocks_by_key(const struct sprof_shape *shape);
+
 // Whether both have a shape, and no branch.
 bool sprof_mapping_is_straight(const struct sprof_mapping *mapping);
 
-// Fills in `calls`.
-void sprof_mapping_index_calls(struct sprof_mapping *mapping);
-
-// The first local call with the line, column and callee of this one. It stands for them all.
-uint32_t sprof_mapping_first_alike(const struct sprof_mapping *mapping, uint32_t call);
+// By call, the first with its line, column and callee, which stands for them all. The caller frees
+// it.
+uint32_t *sprof_first_alike_calls(const struct sprof_shape *shape);
 
 // Bodies with a shape (blockwise.c). The mapping arrives with its two symbols, and zeros otherwise.
 
-void sprof_blockwise_map(struct sprof_mapping *mapping, struct sprof_names *names);
+// `names_in_use` holds the functions that the unit defines or calls.
+void sprof_blockwise_map(struct sprof_mapping *mapping, struct sprof_names *names,
+                         const struct sprof_table *names_in_use);
 
 // Adds a record to `into` for each block that has evidence. Completes `from`.
 void sprof_blockwise_place(const struct sprof_mapping *mapping, struct sprof_instance *from,
@@ -90,8 +102,35 @@ uint32_t sprof_blockwise_call(const struct sprof_mapping *mapping, struct sprof_
 struct sprof_placed sprof_blockwise_placed(const struct sprof_mapping *mapping,
                                            const struct sprof_instance *sum);
 
+// Changed conditions (conditions.c).
+
+// Sets `has_new_conditions` and `is_open`, once the blocks are paired.
+void sprof_conditions_compare(struct sprof_mapping *mapping, const struct sprof_version *old,
+                              const struct sprof_version *local,
+                              const struct sprof_table *names_in_use);
+
+// Opens the branches that follow a call to a function whose name is among `predicates`.
+void sprof_conditions_doubt_calls(struct sprof_mapping *mapping, struct sprof_names *names,
+                                  const struct sprof_table *predicates);
+
+// Gives the open edges of a complete local instance even odds. Returns, by block, the factor that
+// its count has changed by; the caller frees that.
+struct sprof_ratio *sprof_conditions_apply(const struct sprof_mapping *mapping,
+                                           struct sprof_instance *instance);
+
 // The local line of one in a profile that has only lines.
 int64_t sprof_mapping_line(const struct sprof_mapping *mapping, int32_t line);
+
+// Local calls by line, for a body with only lines (callees.c).
+
+// Fills in `calls` and `callees`.
+void sprof_callees_index(struct sprof_mapping *mapping, struct sprof_names *names);
+
+// Of the local line's calls to that callee, the one nearest to the column. Failing that, and with
+// *agrees false, one in that very column, or an indirect one, or SPROF_NOWHERE.
+uint32_t sprof_callees_find(const struct sprof_mapping *mapping, struct sprof_names *names,
+                            int64_t line, uint32_t column, const struct sprof_symbol *callee,
+                            bool *agrees);
 
 // Bodies with only lines (shifts.c and linewise.c), likewise.
 

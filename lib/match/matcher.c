@@ -48,6 +48,19 @@ static void map_lines(struct sprof_matcher *matcher, struct sprof_mapping *mappi
   sprof_instance_destroy(sum);
 }
 
+static const struct sprof_table *names_in_use(struct sprof_matcher *matcher) {
+  if (matcher->names_in_use)
+    return matcher->names_in_use;
+  struct sprof_table *names = matcher->names_in_use = sprof_table_create(0);
+  for (size_t i = 0; i < matcher->count; i++) {
+    const struct sprof_symbol *local = matcher->locals[i].match.local;
+    sprof_table_get(names, local->name, strlen(local->name), NULL);
+    sprof_foreach (call, &local->shape->calls)
+      sprof_table_get(names, call->callee, strlen(call->callee), NULL);
+  }
+  return names;
+}
+
 const struct sprof_mapping *sprof_matcher_mapping(struct sprof_matcher *matcher,
                                                   const struct sprof_symbol *old,
                                                   const struct sprof_symbol *local) {
@@ -58,7 +71,7 @@ const struct sprof_mapping *sprof_matcher_mapping(struct sprof_matcher *matcher,
     return mapping;
   *mapping = (struct sprof_mapping){.old = old, .local = local};
   if (old->shape)
-    sprof_blockwise_map(mapping, &matcher->names);
+    sprof_blockwise_map(mapping, &matcher->names, names_in_use(matcher));
   else
     map_lines(matcher, mapping);
   return mapping;
@@ -115,7 +128,7 @@ void sprof_matcher_settle(struct sprof_matcher *matcher, struct sprof_local *loc
         sprof_pool_target(sprof_store_pool(matcher->store), mapping->old);
     index_local(matcher->claimants, &mapping->old, sizeof(void *), local);
     index_local(matcher->claimants, &target, sizeof(void *), local);
-    matcher->is_mentioned |= sprof_homes_is_here(matcher, local->match.local);
+    matcher->is_mentioned |= sprof_homes_is_own_source(matcher, local->match.local);
   }
   sprof_push(&local->match.outcomes, outcome);
   bool is_first;
@@ -143,8 +156,26 @@ static void settle_orphans(struct sprof_matcher *matcher) {
       count_loss(matcher, sprof_store_facts(matcher->store, *body).samples, 0);
 }
 
+// A function that does little but compare, and now compares otherwise, turns its callers' branches.
+static void follow_new_conditions(struct sprof_matcher *matcher) {
+  struct sprof_table *predicates = sprof_table_create(0);
+  for (size_t i = 0; i < matcher->count; i++) {
+    const struct sprof_symbol *local = matcher->locals[i].match.local;
+    sprof_foreach (claim, &matcher->locals[i].claims) {
+      matcher->has_new_conditions |= claim->mapping->has_new_conditions;
+      if (claim->mapping->has_new_conditions &&
+          local->shape->blocks.count <= SPROF_MOST_PREDICATE_BLOCKS)
+        sprof_table_get(predicates, local->name, strlen(local->name), NULL);
+    }
+  }
+  for (size_t i = 0; sprof_table_count(predicates) && i < sprof_table_count(matcher->mappings); i++)
+    sprof_conditions_doubt_calls(sprof_table_value(matcher->mappings, i), &matcher->names,
+                                 predicates);
+  sprof_table_destroy(predicates);
+}
+
 struct sprof_matcher *sprof_matcher_create(struct sprof_store *store, struct sprof_remap *remap,
-                                           struct sprof_unit unit,
+                                           struct sprof_unit unit, bool is_module,
                                            const struct sprof_symbol *const *locals, size_t count) {
   struct sprof_pool *pool = sprof_store_pool(store);
   const char *owner = unit.owner ? unit.owner : "";
@@ -153,6 +184,7 @@ struct sprof_matcher *sprof_matcher_create(struct sprof_store *store, struct spr
       .store = store,
       .unit = {sprof_pool_string(pool, unit.path, strlen(unit.path)),
                sprof_pool_string(pool, owner, strlen(owner))},
+      .is_module = is_module,
       .count = count,
       .locals = SPROF_NEW(struct sprof_local, count),
       .by_name = sprof_table_create(sizeof(void *)),
@@ -160,6 +192,7 @@ struct sprof_matcher *sprof_matcher_create(struct sprof_store *store, struct spr
       .by_symbol = sprof_table_create(sizeof(void *)),
       .claimants = sprof_table_create(sizeof(void *)),
       .considered = sprof_table_create(0),
+      .present_paths = sprof_table_create(sizeof(void *)),
       .mappings = sprof_table_create(sizeof(struct sprof_mapping)),
   };
   sprof_names_init(&matcher->names, remap);
@@ -174,6 +207,7 @@ struct sprof_matcher *sprof_matcher_create(struct sprof_store *store, struct spr
   sprof_homes_locate(matcher);
   sprof_find_by_name(matcher);
   settle_orphans(matcher);
+  follow_new_conditions(matcher);
   return matcher;
 }
 
@@ -194,6 +228,8 @@ void sprof_matcher_destroy(struct sprof_matcher *matcher) {
   sprof_table_destroy(matcher->claimants);
   sprof_table_destroy(matcher->considered);
   sprof_table_destroy(matcher->mappings);
+  sprof_table_destroy(matcher->present_paths);
+  sprof_table_destroy(matcher->names_in_use);
   sprof_table_destroy(matcher->remapped);
   sprof_names_deinit(&matcher->names);
   free(matcher->file.items);
@@ -205,6 +241,10 @@ const struct sprof_match *sprof_matcher_match(const struct sprof_matcher *matche
                                               const struct sprof_symbol *local) {
   const struct sprof_local *found = local_at(matcher->by_symbol, &local, sizeof(void *));
   return found ? &found->match : NULL;
+}
+
+bool sprof_matcher_has_new_conditions(const struct sprof_matcher *matcher) {
+  return matcher->has_new_conditions;
 }
 
 struct sprof_loss sprof_matcher_loss(const struct sprof_matcher *matcher) {

@@ -23,18 +23,23 @@ struct sprof_matcher {
   struct sprof_unit former; // this unit as the profile lists it; the path is NULL if it does not
   bool lists_file;          // the profile lists some unit with this file name
   bool has_twin;            // it lists another with the path of `former`
+  bool has_main_code;       // some function stands in the unit's main file
+  bool is_module;
   unsigned best_tail;       // the longest that a path in the profile shares with the unit's
   struct sprof_bodies file; // the bodies from files that are named like the unit's
 
   size_t count;
   struct sprof_local *locals;
   struct sprof_table *by_name, *by_key, *by_symbol; // hold pointers to locals
-  struct sprof_table *claimants;  // by a body's symbol, also as a target: who took it
-  struct sprof_table *considered; // numbers of bodies that have an outcome or were outranked
-  struct sprof_table *mappings;   // by the pair of symbols
-  struct sprof_table *remapped;   // by key: the bodies that rules apply to; NULL until needed
+  struct sprof_table *claimants;     // by a body's symbol, also as a target: who took it
+  struct sprof_table *considered;    // numbers of bodies that have an outcome or were outranked
+  struct sprof_table *mappings;      // by the pair of symbols
+  struct sprof_table *names_in_use;  // that the unit defines or calls; NULL until needed
+  struct sprof_table *present_paths; // by a path in the profile
+  struct sprof_table *remapped;      // by key: the bodies that rules apply to; NULL until needed
 
   bool is_mentioned; // the profile is known to have samples of this very unit
+  bool has_new_conditions;
   struct sprof_loss loss;
 };
 
@@ -90,6 +95,10 @@ static inline bool sprof_homes_is_here(const struct sprof_matcher *matcher,
                                        const struct sprof_symbol *local) {
   return !strcmp(local->path, matcher->unit.path);
 }
+
+// Whether `local` stands in the main file, or in a source file that a unity build has included.
+bool sprof_homes_is_own_source(const struct sprof_matcher *matcher,
+                               const struct sprof_symbol *local);
 
 // Appends the bodies whose names are equivalent to `name`, each once.
 void sprof_find_bodies(struct sprof_matcher *matcher, const char *name, struct sprof_bodies *ret);

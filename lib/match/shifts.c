@@ -90,25 +90,25 @@ static void list_rows(struct survey *survey, const struct sprof_instance *sum) {
 static float call_gain(const struct survey *survey, const struct row *row, int64_t line) {
   enum { MOST_TRIED = 8 }; // an indirect call may have hundreds of targets
   float gain = 0;
-  struct sprof_places calls = sprof_places_on_line(&survey->mapping->calls, line);
   for (size_t i = 0; i < row->callee_count && i < MOST_TRIED; i++) {
-    sprof_foreach (place, &calls) {
-      const char *name = survey->mapping->local->shape->calls.items[place->index].callee;
-      const struct callee *callee = &survey->callees.items[row->first_callee + i];
-      if (*name && sprof_names_agree(survey->names, callee->symbol, name))
-        return CALL_GAIN;
-      if (!*name || (callee->column && callee->column == place->key.column))
-        gain = NAMELESS_CALL_GAIN;
-    }
+    const struct callee *callee = &survey->callees.items[row->first_callee + i];
+    bool agrees;
+    if (sprof_callees_find(survey->mapping, survey->names, line, callee->column, callee->symbol,
+                           &agrees) != SPROF_NOWHERE)
+      gain = NAMELESS_CALL_GAIN;
+    if (agrees)
+      return CALL_GAIN;
   }
   return gain;
 }
 
 static bool shares_column(const struct row *row, struct sprof_places code) {
-  for (size_t i = 0; i < row->record_count; i++)
-    sprof_foreach (place, &code)
-      if (place->key.column && place->key.column == row->records[i].key.column)
-        return true;
+  for (size_t i = 0; i < row->record_count; i++) {
+    struct sprof_key key = {code.items[0].key.line, 0, row->records[i].key.column};
+    size_t found = sprof_places_search(&code, key);
+    if (key.column && found < code.count && code.items[found].key.column == key.column)
+      return true;
+  }
   return false;
 }
 
@@ -250,7 +250,8 @@ static double confidence_in(uint32_t sources) {
 
 void sprof_linewise_map(struct sprof_mapping *mapping, struct sprof_names *names,
                         const struct sprof_instance *sum, uint32_t sources) {
-  sprof_mapping_index_calls(mapping);
+  mapping->first_alike = sprof_first_alike_calls(mapping->local->shape);
+  sprof_callees_index(mapping, names);
   sprof_foreach (line, &mapping->local->shape->lines)
     sprof_push(&mapping->lines, {{line->line, 0, line->column}, line->block});
   sprof_places_sort(&mapping->lines);

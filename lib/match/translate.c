@@ -9,22 +9,23 @@ struct site {
   struct sprof_key key;
   const char *callee; // of the local call; "" if it is indirect or in another unit's function
   bool exists;
+  uint32_t block; // of the local call
 };
 
 // `mapping` is NULL in a function of another unit, whose keys stay.
 static struct site site_of(struct sprof_matcher *matcher, const struct sprof_mapping *mapping,
                            struct sprof_key key, const struct sprof_symbol *callee) {
   if (!mapping)
-    return (struct site){key, "", true};
+    return (struct site){key, "", true, 0};
   uint32_t call = mapping->old->shape ? sprof_blockwise_call(mapping, key)
                                       : sprof_linewise_call(mapping, &matcher->names, key, callee);
   if (call == SPROF_NOWHERE)
     return (struct site){0};
   // An unchanged body at its old place has its sites right already.
   if (mapping->old != mapping->local)
-    call = sprof_mapping_first_alike(mapping, call);
+    call = mapping->first_alike[call];
   const struct sprof_shape_call *local = &mapping->local->shape->calls.items[call];
-  return (struct site){local->key, local->callee, true};
+  return (struct site){local->key, local->callee, true, local->block};
 }
 
 // The local function that `old` is, at this site, or NULL.
@@ -83,7 +84,8 @@ static const struct sprof_mapping *usable_mapping(struct sprof_matcher *matcher,
 }
 
 static void translate_child(struct sprof_matcher *matcher, const struct sprof_mapping *mapping,
-                            struct sprof_instance *child, struct sprof_instance *into) {
+                            struct sprof_instance *child, struct sprof_instance *into,
+                            struct sprof_instance *calls) {
   const struct sprof_symbol *old = child->symbol;
   struct site site = site_of(matcher, mapping, child->site, old);
   if (!site.exists)
@@ -105,11 +107,13 @@ static void translate_child(struct sprof_matcher *matcher, const struct sprof_ma
   else if (!local && old->shape)
     translate(matcher, NULL, child, sprof_instance_child(into, site.key, old));
   else
-    add_target(matcher, mapping, site, old, sprof_instance_entries(child), into);
+    add_target(matcher, mapping, site, old, sprof_instance_entries(child), calls);
 }
 
-static void add_blocks(struct sprof_matcher *matcher, const struct sprof_mapping *mapping,
-                       struct sprof_instance *from, struct sprof_instance *into) {
+// Returns what sprof_conditions_apply does, or NULL if no count was changed.
+static struct sprof_ratio *add_blocks(struct sprof_matcher *matcher,
+                                      const struct sprof_mapping *mapping,
+                                      struct sprof_instance *from, struct sprof_instance *into) {
   struct sprof_instance *blocks = sprof_instance_create(into->symbol);
   if (!mapping)
     sprof_blockwise_place(&(struct sprof_mapping){.old = from->symbol, .local = from->symbol}, from,
@@ -120,31 +124,63 @@ static void add_blocks(struct sprof_matcher *matcher, const struct sprof_mapping
     sprof_linewise_place(mapping, &matcher->names, from, blocks);
   if (mapping)
     sprof_instance_complete(blocks);
+  struct sprof_ratio *changes =
+      mapping && mapping->is_open ? sprof_conditions_apply(mapping, blocks) : NULL;
   blocks->flags = from->flags | (mapping && mapping->has_gaps ? SPROF_HAS_GAPS : 0);
   blocks->llvm_attributes = from->llvm_attributes;
   sprof_instance_add(into, blocks, SPROF_ONE, NULL);
   sprof_instance_destroy(blocks);
+  return changes;
+}
+
+// Calls, and what was inlined for them, run as often as their blocks now do.
+static void scale_calls(struct sprof_matcher *matcher, const struct sprof_mapping *mapping,
+                        const struct sprof_ratio *changes, struct sprof_instance *from) {
+  sprof_foreach (record, &from->records) {
+    sprof_foreach (target, &record->targets)
+      target->count = sprof_scale(
+          target->count, changes[site_of(matcher, mapping, record->key, target->callee).block]);
+    if (from->symbol->shape)
+      sprof_foreach (note, &record->notes)
+        note->count =
+            sprof_scale(note->count, changes[site_of(matcher, mapping, record->key, NULL).block]);
+  }
+  sprof_foreach (child, &from->children) {
+    struct sprof_instance *scaled = sprof_instance_create((*child)->symbol);
+    scaled->site = (*child)->site;
+    sprof_instance_add(scaled, *child,
+                       changes[site_of(matcher, mapping, scaled->site, scaled->symbol).block],
+                       NULL);
+    sprof_instance_destroy(*child);
+    *child = scaled;
+  }
 }
 
 // Adds `from`, which is used up, to `into`.
 static void translate(struct sprof_matcher *matcher, const struct sprof_mapping *mapping,
                       struct sprof_instance *from, struct sprof_instance *into) {
-  add_blocks(matcher, mapping, from, into);
+  SPROF_AUTO struct sprof_ratio *changes = add_blocks(matcher, mapping, from, into);
+  if (changes)
+    scale_calls(matcher, mapping, changes, from);
+  // Apart at first, since each record would move those of all later blocks.
+  struct sprof_instance *calls = sprof_instance_create(into->symbol);
   sprof_foreach (record, &from->records) {
     sprof_foreach (target, &record->targets) {
       struct site site = site_of(matcher, mapping, record->key, target->callee);
       if (site.exists)
-        add_target(matcher, mapping, site, target->callee, target->count, into);
+        add_target(matcher, mapping, site, target->callee, target->count, calls);
     }
     if (!record->notes.count || (mapping && !mapping->old->shape))
       continue;
     struct site site = site_of(matcher, mapping, record->key, NULL);
     if (site.exists)
       sprof_foreach (note, &record->notes)
-        sprof_record_add_note(sprof_instance_record(into, site.key), *note);
+        sprof_record_add_note(sprof_instance_record(calls, site.key), *note);
   }
   sprof_foreach (child, &from->children)
-    translate_child(matcher, mapping, *child, into);
+    translate_child(matcher, mapping, *child, into, calls);
+  sprof_instance_add(into, calls, SPROF_ONE, NULL);
+  sprof_instance_destroy(calls);
 }
 
 struct sprof_instance *sprof_matcher_sum(struct sprof_matcher *matcher,

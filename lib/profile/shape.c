@@ -37,6 +37,27 @@ void sprof_shape_number(struct sprof_shape *shape) {
   }
 }
 
+int sprof_site_compare(const struct sprof_shape_call *a, const struct sprof_shape_call *b) {
+  if (a->key.line != b->key.line)
+    return SPROF_ORDER(a->key.line, b->key.line);
+  return a->key.column != b->key.column ? SPROF_ORDER(a->key.column, b->key.column)
+                                        : strcmp(a->callee, b->callee);
+}
+
+static int by_site(const void *left, const void *right) {
+  const struct sprof_shape_call *const *a = left, *const *b = right;
+  int order = sprof_site_compare(*a, *b);
+  return order ? order : SPROF_ORDER(*a, *b);
+}
+
+struct sprof_shape_calls sprof_shape_calls_by_site(const struct sprof_shape *shape) {
+  struct sprof_shape_calls calls = {0};
+  sprof_foreach (call, &shape->calls)
+    sprof_push(&calls, call);
+  sprof_sort(&calls, by_site);
+  return calls;
+}
+
 uint64_t sprof_shape_graph_hash(const struct sprof_shape *shape) {
   SPROF_AUTO struct sprof_buffer text = {0};
   sprof_write_uleb(&text, shape->blocks.count);
@@ -171,5 +192,42 @@ void sprof_shape_read(struct sprof_cursor *in, struct sprof_shape *ret) {
     struct sprof_shape_use use = {.block = read_block(in, &last, ret)};
     use.variable = sprof_read_string(in);
     sprof_push(&ret->uses, use);
+  }
+}
+
+enum { HAS_TEST = 1, HAS_CASES = 2, CONDITION_BITS = 2 };
+
+void sprof_conditions_write(const struct sprof_shape *shape, struct sprof_buffer *out) {
+  uint64_t skipped = 0;
+  sprof_foreach (block, &shape->blocks) {
+    struct sprof_condition condition = block->condition;
+    if (sprof_condition_is_empty(condition)) {
+      skipped++;
+      continue;
+    }
+    bool has_test = condition.by_role || condition.by_name;
+    sprof_write_uleb(out, skipped << CONDITION_BITS | (has_test ? HAS_TEST : 0) |
+                              (condition.cases ? HAS_CASES : 0));
+    if (has_test)
+      sprof_write_fixed(out, (uint64_t)condition.by_name << 32 | condition.by_role, 8);
+    if (condition.cases)
+      sprof_write_fixed(out, condition.cases, 4);
+    skipped = 0;
+  }
+}
+
+void sprof_conditions_read(struct sprof_cursor *in, struct sprof_shape *shape) {
+  for (size_t block = 0; !in->failure && sprof_cursor_left(in); block++) {
+    size_t head = sprof_read_index(in, (shape->blocks.count - block) << CONDITION_BITS);
+    if (in->failure)
+      return;
+    struct sprof_condition *condition =
+        &shape->blocks.items[block += head >> CONDITION_BITS].condition;
+    if (head & HAS_TEST) {
+      condition->by_role = (uint32_t)sprof_read_fixed(in, 4);
+      condition->by_name = (uint32_t)sprof_read_fixed(in, 4);
+    }
+    if (head & HAS_CASES)
+      condition->cases = (uint32_t)sprof_read_fixed(in, 4);
   }
 }

@@ -52,6 +52,9 @@ const struct sprof_symbol *sprof_pool_symbol(struct sprof_pool *pool,
   size_t identity_size = key->count;
   sprof_write_string(key, symbol->path ? symbol->path : "");
   sprof_write_uleb(key, symbol->line);
+  size_t conditions_start = key->count;
+  if (symbol->shape)
+    sprof_conditions_write(symbol->shape, key);
 
   bool added;
   struct sprof_symbol *copy = sprof_table_get(pool->symbols, key->items, key->count, &added);
@@ -64,11 +67,15 @@ const struct sprof_symbol *sprof_pool_symbol(struct sprof_pool *pool,
   copy->path = (const char *)in.start + identity_size;
   copy->id = sprof_hash(in.start, identity_size, 0);
   copy->number = sprof_table_index(copy);
-  copy->graph_hash = 0;
+  copy->graph_hash = copy->conditions_hash = 0;
   if (symbol->shape) {
     struct sprof_shape *shape = SPROF_NEW(struct sprof_shape, 1);
     sprof_read_uleb(&in);
     sprof_shape_read(&in, shape);
+    size_t size = key->count - conditions_start;
+    in = sprof_cursor_over(key->items + conditions_start, size);
+    copy->conditions_hash = size ? sprof_hash(in.start, size, 0) | 1 : 0;
+    sprof_conditions_read(&in, shape);
     copy->shape = shape;
     copy->graph_hash = sprof_shape_graph_hash(shape);
   }
@@ -94,7 +101,20 @@ int sprof_symbol_compare(const struct sprof_symbol *a, const struct sprof_symbol
   order = order ? order : strcmp(a->path, b->path);
   order = order ? order : strcmp(a->owner, b->owner);
   order = order ? order : SPROF_ORDER(a->line, b->line);
-  return order ? order : SPROF_ORDER(a->id, b->id);
+  order = order ? order : SPROF_ORDER(a->id, b->id);
+  return order ? order : SPROF_ORDER(a->conditions_hash, b->conditions_hash);
+}
+
+bool sprof_symbol_same_code(const struct sprof_symbol *a, const struct sprof_symbol *b) {
+  if (a->graph_hash != b->graph_hash)
+    return false;
+  if (!a->conditions_hash || !b->conditions_hash || a->conditions_hash == b->conditions_hash)
+    return true;
+  bool same = a->shape->blocks.count == b->shape->blocks.count;
+  for (size_t i = 0; same && i < a->shape->blocks.count; i++)
+    same = sprof_conditions_agree(a->shape->blocks.items[i].condition,
+                                  b->shape->blocks.items[i].condition);
+  return same;
 }
 
 // Where the last dot-separated piece of name[0, length) begins, dot included; 0 if there is none.

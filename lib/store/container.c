@@ -24,7 +24,7 @@ enum {
 
 static bool is_list(enum section section) {
   return section == SECTION_STRINGS || section == SECTION_BODIES || section == SECTION_TARGETS ||
-         section == SECTION_PROGRAMS || section == SECTION_UNITS;
+         section == SECTION_PROGRAMS || section == SECTION_UNITS || section == SECTION_CONDITIONS;
 }
 
 static uint64_t chunks_in(uint64_t size) {
@@ -50,12 +50,15 @@ static void finish_list(struct section_draft *list) {
 }
 
 void sprof_container_write(struct section_draft sections[SECTIONS], struct sprof_buffer *out) {
-  uint64_t offset = HEADER_SIZE + SECTIONS * ROW_SIZE, covered = offset, checksum = 0;
-  for (enum section i = 0; i < SECTIONS; i++) {
+  enum section count = sections[SECTION_CONDITIONS].bytes.count ? SECTIONS : REQUIRED_SECTIONS;
+  if (count < SECTIONS)
+    free(sections[SECTION_CONDITIONS].ends.items);
+  uint64_t offset = HEADER_SIZE + (uint64_t)count * ROW_SIZE, covered = offset, checksum = 0;
+  for (enum section i = 0; i < count; i++) {
     if (is_list(i))
       finish_list(&sections[i]);
     covered += sections[i].bytes.count;
-    if (i < SECTION_SUMMARY)
+    if (i < SECTION_SUMMARY || i == SECTION_CONDITIONS)
       checksum = sprof_hash(sections[i].bytes.items, sections[i].bytes.count, checksum);
   }
 
@@ -63,16 +66,16 @@ void sprof_container_write(struct section_draft sections[SECTIONS], struct sprof
   sprof_reserve(out, start + covered + chunks_in(covered) * CHECKSUM_SIZE);
   sprof_write_bytes(out, magic, MAGIC_SIZE);
   sprof_write_fixed(out, VERSION, 4);
-  sprof_write_fixed(out, SECTIONS, 4);
+  sprof_write_fixed(out, count, 4);
   sprof_write_fixed(out, covered, 8);
   sprof_write_fixed(out, checksum | 1, 8);
-  for (enum section i = 0; i < SECTIONS; offset += sections[i++].bytes.count) {
+  for (enum section i = 0; i < count; offset += sections[i++].bytes.count) {
     sprof_write_fixed(out, i, 4);
-    sprof_write_fixed(out, REQUIRED, 4);
+    sprof_write_fixed(out, i < REQUIRED_SECTIONS ? REQUIRED : 0, 4);
     sprof_write_fixed(out, offset, 8);
     sprof_write_fixed(out, sections[i].bytes.count, 8);
   }
-  for (enum section i = 0; i < SECTIONS; i++) {
+  for (enum section i = 0; i < count; i++) {
     sprof_write_bytes(out, sections[i].bytes.items, sections[i].bytes.count);
     free(sections[i].bytes.items);
   }
@@ -171,7 +174,7 @@ static struct sprof_error *read_sections(struct container *file, uint64_t count)
     if (is_list(kind))
       split_list(file, kind);
   }
-  if (seen != (1U << SECTIONS) - 1)
+  if (~seen & ((1U << REQUIRED_SECTIONS) - 1))
     sprof_cursor_fail(&in, "a missing section");
   sprof_container_accept(file, &in);
   return sprof_container_error(file);

@@ -22,7 +22,10 @@ enum section {
   SECTION_BY_GRAPH,
   SECTION_BY_ID,
   SECTION_UNITS_BY_FILE,
-  SECTIONS
+  // Optional, and left out if it is empty.
+  SECTION_CONDITIONS,
+  SECTIONS,
+  REQUIRED_SECTIONS = SECTION_CONDITIONS
 };
 
 // Lists hold offsets of this size, and indexes hold entry numbers of this size after each key.

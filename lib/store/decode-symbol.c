@@ -53,7 +53,8 @@ struct sprof_symbol sprof_decode_identity(struct container *file, struct sprof_c
   return symbol;
 }
 
-static const struct sprof_symbol *read_symbol(struct decoder *decoder, struct sprof_cursor *in) {
+static const struct sprof_symbol *read_symbol(struct decoder *decoder, struct sprof_cursor *in,
+                                              struct sprof_cursor conditions) {
   struct sprof_symbol symbol = sprof_decode_identity(decoder->file, in);
   charge(decoder, in, strlen(symbol.name) + strlen(symbol.path) + strlen(symbol.owner));
 
@@ -64,6 +65,8 @@ static const struct sprof_symbol *read_symbol(struct decoder *decoder, struct sp
       call->callee = sprof_decode_name(decoder, in);
     sprof_foreach (use, &shape.uses)
       use->variable = sprof_decode_name(decoder, in);
+    sprof_conditions_read(&conditions, &shape);
+    sprof_container_accept(decoder->file, &conditions);
     symbol.shape = &shape;
   }
   if (sprof_cursor_left(in))
@@ -91,7 +94,10 @@ const struct decoded_body *sprof_decode_body(struct decoder *decoder, uint64_t n
   if (number < sprof_container_count(decoder->file, SECTION_BODIES) && decoder->bodies[number])
     return decoder->bodies[number];
   struct body_entry entry = sprof_decode_body_entry(decoder->file, number);
-  const struct sprof_symbol *symbol = read_symbol(decoder, &entry.symbol);
+  struct sprof_cursor conditions = {0};
+  if (sprof_container_count(decoder->file, SECTION_CONDITIONS))
+    conditions = sprof_container_entry(decoder->file, SECTION_CONDITIONS, number);
+  const struct sprof_symbol *symbol = read_symbol(decoder, &entry.symbol, conditions);
   if (!symbol)
     return NULL;
   struct decoded_body *body = SPROF_NEW(struct decoded_body, 1);
@@ -106,7 +112,7 @@ const struct sprof_symbol *sprof_decode_target(struct decoder *decoder, uint64_t
   if (number < sprof_container_count(decoder->file, SECTION_TARGETS) && decoder->targets[number])
     return decoder->targets[number];
   struct sprof_cursor in = sprof_container_entry(decoder->file, SECTION_TARGETS, number);
-  const struct sprof_symbol *symbol = read_symbol(decoder, &in);
+  const struct sprof_symbol *symbol = read_symbol(decoder, &in, (struct sprof_cursor){0});
   if (symbol && (symbol->keys != SPROF_KEYS_NONE || symbol->line))
     symbol = sprof_pool_target(decoder->pool, symbol); // the model's targets have no body
   return symbol ? decoder->targets[number] = symbol : NULL;

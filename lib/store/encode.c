@@ -79,6 +79,10 @@ static void write_body(struct encoder *encoder, const struct encoded_body *body)
   sprof_write_bytes(out, body->instances.items, body->instances.count);
   write_symbol(encoder, out, symbol);
 
+  if (symbol->shape)
+    sprof_conditions_write(symbol->shape, bytes_of(encoder, SECTION_CONDITIONS));
+  sprof_section_end_entry(&encoder->sections[SECTION_CONDITIONS]);
+
   uint32_t number = sprof_section_end_entry(&encoder->sections[SECTION_BODIES]);
   add_to_index(encoder, SECTION_BY_NAME,
                sprof_name_key(symbol->name, sprof_name_stem(symbol->name)), number);

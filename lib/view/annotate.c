@@ -9,6 +9,7 @@ struct evidence {
   uint64_t source; // a context's twin and a block
   double count;
   uint32_t trust;
+  bool late;   // control may have left the node before it
   bool shared; // with other nodes: the source block was copied, and the count is their sum
 };
 
@@ -49,7 +50,7 @@ static void gather(const struct sprof_view *view, const struct sprof_binding *bi
       sprof_push(ret, {probe->node,
                        (uint64_t)view->contexts.items[probe->context].twin << 32 | probe->block,
                        (double)record->count * binding->scale * scale, trust_of(record, binding),
-                       false});
+                       probe->exits_before > 0, false});
   }
 }
 
@@ -80,6 +81,11 @@ static void divide_shared(struct evidences *all, const struct sprof_flow *flow) 
   }
 }
 
+// A node counts how often it was entered, which what follows a call in it may understate.
+static bool has_vote(const struct evidence *item, bool has_sure_start) {
+  return !item->shared && !(item->late && has_sure_start);
+}
+
 // Each node takes the weighted median of its own evidence, so that one stray marker does no harm.
 static void infer_from(struct evidences *all, struct sprof_flow *flow) {
   sprof_foreach (node, &flow->blocks) {
@@ -91,10 +97,13 @@ static void infer_from(struct evidences *all, struct sprof_flow *flow) {
   for (size_t first = 0, end = 0; first < all->count; first = end) {
     struct sprof_flow_block *node = &flow->blocks.items[items[first].node];
     uint64_t weight = 0, below = 0;
+    bool has_sure_start = false;
     for (; end < all->count && items[end].node == items[first].node; end++)
-      weight += items[end].shared ? 0 : items[end].trust;
+      has_sure_start |= has_vote(&items[end], true) && items[end].trust > SPROF_TRUST_WEAK;
+    for (size_t i = first; i < end; i++)
+      weight += has_vote(&items[i], has_sure_start) ? items[i].trust : 0;
     for (size_t i = first; i < end && 2 * below < weight; i++) {
-      if (items[i].shared)
+      if (!has_vote(&items[i], has_sure_start))
         continue;
       below += items[i].trust;
       node->count = (uint64_t)fmin(items[i].count + 0.5, (double)SPROF_FLOW_MAX_COUNT);

@@ -127,7 +127,7 @@ static struct sprof_binding bind_inlined(struct sprof_annotator *annotator,
     return (struct sprof_binding){0};
   struct children children = children_at(parent.instance, context->site);
   sprof_foreach (child, &children)
-    if ((*child)->symbol->id == context->body)
+    if ((*child)->symbol->id == context->symbol->id)
       return (struct sprof_binding){*child, parent.scale, parent.borrowed};
 
   uint64_t calls = calls_to(context, parent.instance);
@@ -152,7 +152,9 @@ struct sprof_binding *sprof_annotator_bind(struct sprof_annotator *annotator,
   struct sprof_binding *bindings = SPROF_NEW(struct sprof_binding, view->contexts.count);
   for (size_t i = 0; i < view->contexts.count; i++) {
     const struct sprof_context *context = &view->contexts.items[i];
-    if (context->site.count)
+    if (context->site.count && context->twin != i)
+      bindings[i] = bindings[context->twin];
+    else if (context->site.count)
       bindings[i] = bind_inlined(annotator, context, bindings[context->parent]);
     else if (i == 0 && context->symbol)
       bindings[i] = bind_root(annotator, context->symbol);
@@ -220,19 +222,18 @@ static void find_taken(struct sprof_annotator *annotator, const struct sprof_vie
 
 static void find_given(const struct sprof_view *view, const struct sprof_binding *bindings,
                        struct moves *moves) {
-  struct sprof_table *seen = NULL;
+  struct sprof_table *seen = NULL; // the first child of each site
   sprof_foreach (call, &view->calls) {
     const struct sprof_binding *caller = &bindings[call->context];
     struct children children = children_at(caller->borrowed ? NULL : caller->instance, call->site);
-    sprof_foreach (child, &children) {
-      if (!((*child)->flags & SPROF_INLINED_EARLY))
-        continue;
-      bool added;
-      seen = seen ? seen : sprof_table_create(0);
-      sprof_table_get(seen, child, sizeof(void *), &added);
-      if (added)
-        sprof_push(&moves->given, copy_of(*child));
-    }
+    if (!children.count)
+      continue;
+    bool added;
+    seen = seen ? seen : sprof_table_create(0);
+    sprof_table_get(seen, children.items, sizeof(void *), &added);
+    for (size_t i = 0; added && i < children.count; i++)
+      if (children.items[i]->flags & SPROF_INLINED_EARLY)
+        sprof_push(&moves->given, copy_of(children.items[i]));
   }
   sprof_table_destroy(seen);
 }
@@ -255,6 +256,23 @@ void sprof_annotator_settle(struct sprof_annotator *annotator, const struct spro
   }
   free(moves.taken.items);
   free(moves.given.items);
+}
+
+uint64_t *sprof_site_counts(const struct sprof_view *view, const struct sprof_binding *bindings) {
+  uint64_t *counts = SPROF_NEW(uint64_t, view->calls.count);
+  // Thousands of calls may share a site, whose sum is taken once.
+  struct sprof_table *sums = sprof_table_create(sizeof(uint64_t));
+  sprof_foreach (call, &view->calls) {
+    const struct sprof_instance *caller = bindings[call->context].instance;
+    const void *key[] = {call->site.calls, caller};
+    bool added;
+    uint64_t *sum = sprof_table_get(sums, key, sizeof key, &added);
+    if (added && caller)
+      *sum = sprof_site_count(call->site, caller);
+    counts[call - view->calls.items] = *sum;
+  }
+  sprof_table_destroy(sums);
+  return counts;
 }
 
 static int by_falling_count(const void *left, const void *right) {

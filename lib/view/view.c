@@ -13,7 +13,7 @@ void sprof_view_deinit(struct sprof_view *view) {
 
 struct body {
   const struct sprof_symbol *symbol;
-  SPROF_VECTOR(const struct sprof_shape_call *) calls; // by position, callee and order
+  struct sprof_shape_calls calls; // by site
 };
 
 struct sprof_catalog {
@@ -38,29 +38,15 @@ void sprof_catalog_destroy(struct sprof_catalog *catalog) {
   free(catalog);
 }
 
-static int position_order(struct sprof_key a, struct sprof_key b) {
-  return a.line != b.line ? SPROF_ORDER(a.line, b.line) : SPROF_ORDER(a.column, b.column);
-}
-
-static int site_order(const struct sprof_shape_call *a, const struct sprof_shape_call *b) {
-  int order = position_order(a->key, b->key);
-  return order ? order : strcmp(a->callee, b->callee);
-}
-
-static int by_site(const void *left, const void *right) {
-  const struct sprof_shape_call *const *a = left, *const *b = right;
-  int order = site_order(*a, *b);
-  return order ? order : SPROF_ORDER(*a, *b);
+static bool share_position(struct sprof_key a, struct sprof_key b) {
+  return a.line == b.line && a.column == b.column;
 }
 
 static const struct body *body_of(struct sprof_catalog *catalog, uint64_t id) {
   bool added;
   struct body *body = sprof_table_get(catalog->bodies, &id, sizeof id, &added);
-  if (added && (body->symbol = catalog->find(catalog->source, id))) {
-    sprof_foreach (call, &body->symbol->shape->calls)
-      sprof_push(&body->calls, call);
-    sprof_sort(&body->calls, by_site);
-  }
+  if (added && (body->symbol = catalog->find(catalog->source, id)))
+    body->calls = sprof_shape_calls_by_site(body->symbol->shape);
   return body;
 }
 
@@ -82,33 +68,41 @@ static int likeness(const char *written, const char *actual) {
   return *written ? OTHER_CALLEE : INDIRECT;
 }
 
-static struct sprof_site find_site(const struct body *caller, uint32_t line, uint32_t column,
-                                   const char *callee) {
-  struct sprof_site best = {0};
-  if (!caller->symbol)
-    return best;
-  const struct sprof_shape_call *const *calls = caller->calls.items;
-  struct sprof_key position = {(int32_t)(line - caller->symbol->line), 0, column};
-  size_t first = 0, count = caller->calls.count;
-  for (size_t end = count; first < end;) {
+// The index of the first call that comes after `sought`, or with `or_equal` not before it.
+static size_t first_after(const struct body *caller, const struct sprof_shape_call *sought,
+                          bool or_equal) {
+  size_t first = 0;
+  for (size_t end = caller->calls.count; first < end;) {
     size_t middle = (first + end) / 2;
-    if (position_order(calls[middle]->key, position) < 0)
+    if (sprof_site_compare(caller->calls.items[middle], sought) < !or_equal)
       first = middle + 1;
     else
       end = middle;
   }
-  int best_likeness = 0;
-  for (size_t end = first; first < count && !position_order(calls[first]->key, position);
-       first = end) {
-    while (end < count && !site_order(calls[first], calls[end]))
-      end++;
-    int score = likeness(calls[first]->callee, callee);
-    if (score > best_likeness) {
-      best_likeness = score;
-      best = (struct sprof_site){calls + first, end - first};
-    }
-  }
-  return best;
+  return first;
+}
+
+static struct sprof_site find_site(const struct body *caller, uint32_t line, uint32_t column,
+                                   const char *callee) {
+  // One macro may hold thousands of calls. An alias sorts near the name that it stands for.
+  enum { ALIAS_REACH = 16 };
+  if (!caller->symbol)
+    return (struct sprof_site){0};
+  const struct sprof_shape_call *const *calls = caller->calls.items;
+  struct sprof_shape_call sought = {{(int32_t)(line - caller->symbol->line), 0, column}, 0, ""};
+  size_t best = first_after(caller, &sought, true);
+  if (best == caller->calls.count || !share_position(calls[best]->key, sought.key))
+    return (struct sprof_site){0};
+  sought.callee = callee;
+  size_t at = first_after(caller, &sought, true);
+  for (int i = 0; i < ALIAS_REACH && at > best; i++)
+    at = first_after(caller, calls[at - 1], true);
+  for (int i = 0; i <= 2 * ALIAS_REACH && at < caller->calls.count &&
+                  share_position(calls[at]->key, sought.key);
+       i++, at = first_after(caller, calls[at], false))
+    if (likeness(calls[at]->callee, callee) > likeness(calls[best]->callee, callee))
+      best = at;
+  return (struct sprof_site){calls + best, first_after(caller, calls[best], false) - best};
 }
 
 static void resolve_contexts(struct sprof_view *view, struct sprof_catalog *catalog) {
@@ -147,6 +141,35 @@ void sprof_view_resolve(struct sprof_view *view, struct sprof_catalog *catalog) 
       view->probes.items[kept++] = *probe;
   }
   view->probes.count = kept;
+}
+
+void sprof_view_split(struct sprof_view *view, uint32_t *origins) {
+  struct sprof_flow *flow = &view->flow;
+  size_t nodes = flow->blocks.count, edges = flow->edges.count, kept = 0;
+  SPROF_AUTO uint32_t *last_part = SPROF_NEW(uint32_t, nodes); // 0 unless the node was split
+  SPROF_AUTO SPROF_VECTOR(struct sprof_probe) moved = {0};
+  for (uint32_t i = 0; i < view->probes.count; i++) {
+    struct sprof_probe probe = view->probes.items[i];
+    if (!probe.exits_before) {
+      view->probes.items[kept++] = probe;
+      continue;
+    }
+    uint32_t *part = &last_part[probe.node];
+    if (!*part || moved.items[moved.count - 1].exits_before != probe.exits_before) {
+      sprof_push(
+          &flow->edges,
+          {.from = *part ? *part : probe.node, .to = (uint32_t)flow->blocks.count, .prior = 1});
+      *part = (uint32_t)flow->blocks.count;
+      origins[*part - nodes] = i;
+      sprof_push(&flow->blocks, {.may_leave = probe.exits_after});
+    }
+    probe.node = *part;
+    sprof_push(&moved, probe);
+  }
+  sprof_foreach (probe, &moved)
+    view->probes.items[kept++] = *probe;
+  for (struct sprof_flow_edge *edge = flow->edges.items; edges--; edge++)
+    edge->from = last_part[edge->from] ? last_part[edge->from] : edge->from;
 }
 
 void sprof_view_arms(const struct sprof_view *view, struct sprof_arms *ret) {

@@ -94,6 +94,7 @@ static struct sprof_error *merge(struct request *request) {
   sum = sprof_profile_create();
   sprof_foreach (input, &request->inputs)
     SPROF_TRY(add(sum, input, &renaming));
+  sprof_profile_unite_bodies(sum);
   if (!sprof_profile_total(sum))
     return sprof_error_create("cannot write %s: the weights round every count to 0; raise them",
                               request->output);
