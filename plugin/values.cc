@@ -29,9 +29,6 @@ static gcov_type *add_histogram(gcall *call, hist_type type, tree operand, gcov_
 }
 
 static void name_targets(gcall *call, const sprof_targets &targets, double calls) {
-  double seen = 0;
-  sprof_foreach (target, &targets)
-    seen += (double)target->count;
   size_t count = MIN(targets.count, max_targets);
   // Shares are all that GCC takes from here. Calls to code without a map have no target.
   const double whole = 1 << 20;
@@ -39,7 +36,7 @@ static void name_targets(gcall *call, const sprof_targets &targets, double calls
       add_histogram(call, HIST_TYPE_INDIR_CALL, gimple_call_fn(call), (gcov_type)whole, count);
   for (size_t i = 0; i < count; i++) {
     counters[2 + 2 * i] = profile_id(targets.items[i].callee);
-    counters[3 + 2 * i] = (gcov_type)(whole * (double)targets.items[i].count / fmax(seen, calls));
+    counters[3 + 2 * i] = (gcov_type)(whole * (double)targets.items[i].count / calls);
   }
   if (dump_enabled_p())
     dump_printf_loc(MSG_NOTE, call, "sprof: %d%% of these calls go to %s\n",
@@ -62,6 +59,34 @@ static bool name_size(gcall *call, sprof_note size, double calls) {
   return true;
 }
 
+// The calls of one macro expansion share a site, whose targets are ranked only once.
+static void name_all_targets(const function_view &copy, const sprof_binding *bindings,
+                             const uint64_t *made) {
+  struct ranking {
+    sprof_targets targets;
+    double calls;
+  };
+  sprof_table *rankings = sprof_table_create(sizeof(ranking));
+  sprof_foreach (call, &copy.view.calls) {
+    if (*call->callee)
+      continue;
+    const void *key[] = {call->site.calls, bindings[call->context].instance};
+    bool added;
+    auto *site = static_cast<ranking *>(sprof_table_get(rankings, key, sizeof key, &added));
+    if (added) {
+      sprof_call_targets(call, bindings, &site->targets);
+      sprof_foreach (target, &site->targets)
+        site->calls += (double)target->count;
+      site->calls = fmax(site->calls, (double)made[call - copy.view.calls.items]);
+    }
+    if (site->targets.count && site->targets.items[0].count)
+      name_targets(copy.calls[call->place], site->targets, site->calls);
+  }
+  for (size_t i = 0; i < sprof_table_count(rankings); i++)
+    free(static_cast<ranking *>(sprof_table_value(rankings, i))->targets.items);
+  sprof_table_destroy(rankings);
+}
+
 void use_values(const function_view &copy, const sprof_binding *bindings) {
   if (OPTION_SET_P(flag_value_profile_transformations) && !flag_value_profile_transformations)
     return;
@@ -79,12 +104,5 @@ void use_values(const function_view &copy, const sprof_binding *bindings) {
     update_ssa(TODO_update_ssa);
     free_dominance_info(CDI_DOMINATORS);
   }
-  sprof_foreach (call, &copy.view.calls) {
-    if (*call->callee)
-      continue;
-    SPROF_AUTO sprof_targets targets{};
-    sprof_call_targets(call, bindings, &targets);
-    if (targets.count && targets.items[0].count)
-      name_targets(copy.calls[call->place], targets, calls_of(call));
-  }
+  name_all_targets(copy, bindings, made);
 }
