@@ -13,6 +13,11 @@ char text[301];
 #define BARE(name) __attribute__((noipa)) char *name(volatile char *p) { while (*p++); return (char *)p; }
 #define INLINED(name) static void name(int n) { int i = 0; do sink ^= i; while (++i < n); }
 #define CLEAR(n) for (int k = 0; k < (n); k++) sink = -k
+#define PAIR(name) __attribute__((noipa)) void name(int n, int m) { \
+  for (int i = 0; i < n; i++) sink = 5; for (int j = 0; j < m; j++) sink |= j; }
+#define DOWN(name) __attribute__((noipa)) void name(int n) { if (n) { sink = n; name(n - 1); } }
+DOWN(down)
+PAIR(pair)
 FLAT(flat)
 NESTED(nested)
 BARE(bare)
@@ -29,7 +34,8 @@ __attribute__((noipa)) void caller(int n) {
 int main(void) {
   __builtin_memset(text, 1, 300);
   for (int i = 0; i < 10; i++)
-    flat(1000), nested(30, 50), bare(text), within(700), one_line(900), caller(400);
+    flat(1000), nested(30, 50), bare(text), within(700), one_line(900), caller(400),
+      pair(4, 800), down(600);
 }
 END
 
@@ -49,13 +55,15 @@ ran() {
 
 for way in -g '-g -gno-column-info' -g1; do
   read -ra options <<<"$way"
-  "$GCC" -O2 -fno-tree-vectorize "${options[@]}" app.c -o app
+  "$GCC" -O2 -fno-tree-vectorize -fno-unroll-loops "${options[@]}" app.c -o app
   valgrind -q --tool=callgrind --dump-instr=yes --collect-jumps=yes --callgrind-out-file=run ./app
   sprof convert run --binary app -o profile
   read -ra flags < <(sprof flags --cc "$GCC" profile)
   "$GCC" -O2 "${flags[@]}" -fno-early-inlining -fopt-info -fplugin-arg-sprof-dump -c app.c 2>info
   check "$way: a macro's function" ran flat 10000
-  check "$way: with two loops" ran nested 15000 300
+  check "$way: with one loop in another" ran nested 15000 300
+  check "$way: with one after another" ran pair 8000 40
+  check "$way: with a tail call" ran down 6000
   check "$way: with an empty loop" ran bare 3000
   check "$way: a macro's statement" ran within 7000
   check "$way: a function on one line" ran one_line 9000

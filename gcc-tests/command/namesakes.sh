@@ -59,6 +59,7 @@ for way in 'c -flto' 'c++ -flto' 'c++ -fPIC -fvisibility=hidden -ffunction-secti
   sprof convert run --binary program -o profile
   read -ra flags < <(sprof flags --cc "$GCC" profile)
   compile "${options[@]}" "${flags[@]}" -fno-early-inlining -fopt-info
+  check "$way: nothing seems changed" test "$(cat x.info y.info | grep -c 'has changed')" = 0
   for function in outline in_header inlined; do
     check "$way: x's $function" entered x $function 9000
     check "$way: y's $function" entered y $function 2000

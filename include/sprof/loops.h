@@ -18,7 +18,8 @@ uint32_t *sprof_reverse_postorder(size_t node_count, const struct sprof_arcs *ar
 
 // A loop is known by its header. One with several entries has the first that a search finds.
 struct sprof_nesting {
-  uint32_t depth;                // how many loops lie around the node; without any, all else is 0
+  uint32_t rank;                 // in reverse postorder
+  uint32_t depth;                // how many loops lie around the node; without any, the rest is 0
   uint32_t innermost, outermost; // of those; a header is in its own loop
   uint32_t outer;                // for a header below depth 1: the next loop around it
   uint32_t latches, latch; // for a header: how many arcs lead back to it, and from where one does

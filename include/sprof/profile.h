@@ -40,6 +40,8 @@ enum {
   // Under DWARF's keys, where one line and column holds loops, as a macro's does: the runs of the
   // busiest code that lies in `value` of them.
   SPROF_NOTE_LOOP = 3,
+  // There too: the rounds of loop I, from 0, of the N outermost ones. The value is 256 N + I.
+  SPROF_NOTE_SIBLING_LOOP = 4,
 };
 
 struct sprof_note {

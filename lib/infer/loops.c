@@ -74,6 +74,7 @@ struct sprof_nesting *sprof_find_loops(size_t node_count, const struct sprof_arc
   for (size_t i = node_count; i--;) {
     uint32_t node = postorder[i], parent = finder.parents[node];
     struct sprof_nesting *own = &nesting[node];
+    own->rank = (uint32_t)(node_count - 1 - i);
     if (parent != node) {
       own->depth = nesting[parent].depth;
       own->innermost = own->outer = parent;

@@ -1,8 +1,7 @@
 // Turns counts by line and column into evidence for blocks.
 #include <stdlib.h>
 
-#include "mapping.h"
-#include "sprof/loops.h"
+#include "levels.h"
 
 uint32_t sprof_linewise_call(const struct sprof_mapping *mapping, struct sprof_names *names,
                              struct sprof_key site, const struct sprof_symbol *callee) {
@@ -102,87 +101,6 @@ static uint32_t busiest_block(struct sprof_places code, const struct role *roles
   return first;
 }
 
-// Found when first needed.
-struct loops {
-  struct sprof_nesting *nesting;
-  const struct sprof_record **homes; // by block: the record at whose position it was last seen
-  int64_t budget; // of blocks to visit: a macro may have thousands, and as many records
-};
-
-static void find_loops(const struct sprof_shape *shape, struct loops *loops) {
-  SPROF_AUTO struct sprof_arcs arcs = {0};
-  sprof_foreach (edge, &shape->edges)
-    if (edge->kind != SPROF_EDGE_EXCEPTIONAL)
-      sprof_push(&arcs, {edge->from, edge->to});
-  loops->nesting = sprof_find_loops(shape->blocks.count, &arcs);
-  loops->homes = SPROF_NEW(const struct sprof_record *, shape->blocks.count);
-}
-
-// How many of the loops around `block` have their headers at the record's position.
-static uint32_t level_of(const struct loops *loops, const struct sprof_record *record,
-                         uint32_t block) {
-  enum { MAX_LEVEL = 16 };
-  uint32_t level = 0, header = loops->nesting[block].innermost;
-  for (; level < loops->nesting[block].depth && level < MAX_LEVEL && loops->homes[header] == record;
-       level++)
-    header = loops->nesting[header].outer;
-  return level;
-}
-
-// The deepest loops stand for any deeper ones that optimization made. False if nothing is known.
-static bool runs_at(const struct sprof_record *record, uint32_t level, uint32_t deepest,
-                    uint64_t *ret) {
-  bool is_known = false;
-  *ret = 0;
-  sprof_foreach (note, &record->notes) {
-    if (note->kind == SPROF_NOTE_LOOP &&
-        (note->value == level || (level == deepest && note->value > level))) {
-      *ret = note->count > *ret ? note->count : *ret;
-      is_known = true;
-    }
-  }
-  return is_known;
-}
-
-// Where one position holds whole loops, its notes count their rounds.
-static void read_loops(const struct sprof_shape *shape, struct sprof_places blocks,
-                       const struct sprof_record *record, struct loops *loops,
-                       struct reading *readings) {
-  uint64_t runs;
-  if (blocks.count < 2 || loops->budget < 0 || !runs_at(record, 1, 1, &runs))
-    return;
-  loops->budget -= (int64_t)blocks.count;
-  if (!loops->nesting)
-    find_loops(shape, loops);
-  sprof_foreach (place, &blocks)
-    loops->homes[place->index] = record;
-  uint32_t deepest = 0;
-  sprof_foreach (place, &blocks) {
-    uint32_t level = level_of(loops, record, place->index);
-    deepest = level > deepest ? level : deepest;
-  }
-  sprof_foreach (place, &blocks) {
-    const struct sprof_nesting *nesting = &loops->nesting[place->index];
-    uint32_t level = level_of(loops, record, place->index);
-    if (!deepest || !runs_at(record, level, deepest, &runs))
-      continue;
-    // A header that tests runs once more than its loop has rounds.
-    if (nesting->latches)
-      observe(&readings[nesting->latches == 1 ? nesting->latch : place->index], runs, GRADE_LOOP);
-    else if (place == blocks.items && !level)
-      observe(&readings[place->index], runs, GRADE_LOOP);
-  }
-  if (!deepest)
-    loops->homes[blocks.items->index] = NULL;
-}
-
-// Whether `read_loops` took this position's counts, perhaps from a record with another
-// discriminator.
-static bool has_loops(const struct loops *loops, struct sprof_places blocks, struct sprof_key key) {
-  const struct sprof_record *home = loops->homes ? loops->homes[blocks.items->index] : NULL;
-  return home && home->key.line == key.line && home->key.column == key.column;
-}
-
 static bool is_void(struct sprof_places code, const struct role *roles) {
   sprof_foreach (place, &code)
     if (roles[place->index].counts_all_gotos)
@@ -193,14 +111,21 @@ static bool is_void(struct sprof_places code, const struct role *roles) {
 static void read_records(const struct sprof_mapping *mapping, const struct sprof_instance *from,
                          struct reading *readings) {
   SPROF_AUTO struct role *roles = roles_in(mapping->local->shape);
-  struct loops loops = {.budget = 64 * (int64_t)mapping->lines.count};
+  SPROF_CLEANUP(sprof_levels_deinit)
+  struct sprof_levels levels = {.shape = mapping->local->shape,
+                                .name = mapping->local->name,
+                                .budget = 64 * (int64_t)mapping->lines.count};
   sprof_foreach (record, &from->records) {
     struct sprof_places code =
         sprof_places_on_line(&mapping->lines, sprof_mapping_line(mapping, record->key.line));
     if (code.count && record->notes.count)
-      read_loops(mapping->local->shape, blocks_at(code, record->key.column), record, &loops,
-                 readings);
+      sprof_levels_read(&levels, blocks_at(code, record->key.column), record);
   }
+  static const enum grade grades[] = {[SPROF_LEVEL_ROUNDS] = GRADE_LOOP,
+                                      [SPROF_LEVEL_ENTRIES] = GRADE_OWN,
+                                      [SPROF_LEVEL_RETURNS] = GRADE_STRAY};
+  sprof_foreach (count, &levels.counts)
+    observe(&readings[count->block], count->runs, grades[count->kind]);
   struct sprof_places code = {0};
   uint32_t busiest = SPROF_NOWHERE;
   sprof_foreach (record, &from->records) {
@@ -211,15 +136,14 @@ static void read_records(const struct sprof_mapping *mapping, const struct sprof
       busiest = busiest_block(code, roles);
     }
     bool is_stray = record->doubt > record->count / 2;
-    if (!code.count || has_loops(&loops, blocks_at(code, record->key.column), record->key))
+    if (!code.count ||
+        sprof_levels_cover(&levels, blocks_at(code, record->key.column), record->key))
       continue;
     if (code.count == 1 || record->key.column)
       read_column(code, record, is_stray, readings);
     else
       observe(&readings[busiest], record->count, is_stray ? GRADE_STRAY : GRADE_SHARED);
   }
-  free(loops.nesting);
-  free((void *)loops.homes);
 }
 
 // A call that is alone of its kind on its line ran as often as its block.

@@ -70,6 +70,10 @@ static void add_levels(struct sprof_record *record, const struct position *posit
     if (position->levels >> level & 1)
       sprof_record_add_note(record,
                             (struct sprof_note){SPROF_NOTE_LOOP, level, position->runs[level]});
+  size_t count = position->siblings.count;
+  for (size_t i = 0; count > 1 && count <= MAX_SIBLINGS && i < count; i++)
+    sprof_record_add_note(record, (struct sprof_note){SPROF_NOTE_SIBLING_LOOP, count << 8 | i,
+                                                      position->siblings.items[i].runs});
 }
 
 static void add_records(struct counter *counter) {
@@ -161,7 +165,7 @@ static void note_first_run(const struct counter *counter) {
 
 static void counter_deinit(struct counter *counter) {
   free(counter->instances);
-  sprof_table_destroy(counter->positions);
+  sprof_dwarf_positions_destroy(counter->positions);
   sprof_machine_deinit(&counter->machine);
   sprof_dwarf_layout_deinit(&counter->layout);
 }

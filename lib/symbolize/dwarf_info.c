@@ -156,8 +156,10 @@ static void read_unit(struct sprof_dwarf *dwarf, Dwarf_Die *skeleton, Dwarf_Die 
   sprof_dwarf_spans(skeleton, &spans);
   const char *name = die->addr ? dwarf_diename(die) : NULL;
   bool is_assembly = die->addr && dwarf_srclang(die) == DW_LANG_Mips_Assembler;
-  if (name && !is_assembly && strcmp(name, "<artificial>") != 0)
+  if (name && !is_assembly && strcmp(name, "<artificial>") != 0) {
     sprof_push(&dwarf->linked, (struct sprof_unit){sprof_dwarf_path(dwarf, name, skeleton), ""});
+    sprof_push(&dwarf->linked_entries, {.die = *die, .skeleton = *skeleton});
+  }
   if (!ran_unmapped(dwarf, &spans))
     return;
   if (!die->addr) {
@@ -217,6 +219,19 @@ static void keep_described(struct sprof_dwarf *dwarf) {
   sprof_sort(&dwarf->explained, by_address);
 }
 
+// An owner costs a walk through the unit, so only units that share a path get one.
+static void tell_units_apart(struct sprof_dwarf *dwarf) {
+  struct sprof_table *paths = sprof_table_create(sizeof(size_t));
+  sprof_foreach (unit, &dwarf->linked)
+    ++*(size_t *)sprof_table_get(paths, unit->path, strlen(unit->path), NULL);
+  sprof_foreach (unit, &dwarf->linked) {
+    struct dwarf_unit *entries = &dwarf->linked_entries.items[unit - dwarf->linked.items];
+    if (*(size_t *)sprof_table_get(paths, unit->path, strlen(unit->path), NULL) > 1)
+      unit->owner = sprof_dwarf_owner(dwarf, entries, &entries->die);
+  }
+  sprof_table_destroy(paths);
+}
+
 static struct sprof_error *load(struct sprof_dwarf *dwarf, struct sprof_elf *file) {
   SPROF_TRY(begin(file, &dwarf->main));
   SPROF_TRY(attach_shared(dwarf, file));
@@ -238,6 +253,7 @@ static struct sprof_error *load(struct sprof_dwarf *dwarf, struct sprof_elf *fil
     return sprof_error_create("%s: its debug information is damaged (%s); copy or build it again",
                               file->path, dwarf_errmsg(-1));
   keep_described(dwarf);
+  tell_units_apart(dwarf);
   return NULL;
 }
 
@@ -268,6 +284,7 @@ void sprof_dwarf_destroy(struct sprof_dwarf *dwarf) {
   }
   free(dwarf->units.items);
   free(dwarf->linked.items);
+  free(dwarf->linked_entries.items);
   free(dwarf->functions.items);
   free(dwarf->explained.items);
   sprof_table_destroy(dwarf->sources);

@@ -31,7 +31,7 @@ struct sprof_error *sprof_dwarf_take_problem(struct sprof_dwarf *dwarf);
 // The name of a function that ran, but is left out since its rows do not fit its code; or NULL.
 const char *sprof_dwarf_misfit(const struct sprof_dwarf *dwarf);
 
-// The units that were linked, without owners. Returns how many.
+// The units that were linked. Only those that share a path have owners. Returns how many.
 size_t sprof_dwarf_units(const struct sprof_dwarf *dwarf, const struct sprof_unit **ret);
 
 // Whether `address` is in a function that ran and is described, or in assembly source.

@@ -46,6 +46,7 @@ struct sprof_dwarf {
   const char *misfit;
   struct sprof_error *problem;
   SPROF_VECTOR(struct sprof_unit) linked;
+  SPROF_VECTOR(struct dwarf_unit) linked_entries; // in the same order, without rows
   SPROF_VECTOR(struct dwarf_unit *) units;
   SPROF_VECTOR(struct dwarf_function) functions; // by entry
   struct sprof_spans explained;

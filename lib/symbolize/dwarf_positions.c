@@ -15,7 +15,7 @@ struct step {
   uint64_t address, count;
   struct position *position;
   const struct sprof_machine_block *block;
-  uint32_t depth; // in loops
+  const struct sprof_nesting *nesting;
 };
 
 struct steps {
@@ -29,7 +29,7 @@ struct counter {
   const struct sprof_coverage *coverage;
   uint32_t *factors; // by machine block; 0 means 1
   struct sprof_table *positions;
-  uint32_t *depths; // by machine block
+  struct sprof_nesting *nesting; // of the machine's blocks
   struct steps steps[EVIDENCES];
 };
 
@@ -85,7 +85,7 @@ static void add_step(struct counter *counter, enum evidence evidence, const stru
   uint64_t runs = is_before ? machine->edges.items[block[-1].first_edge].count
                             : sprof_coverage_count(counter->coverage, address);
   struct step step = {address, times(runs, counter->factors[number]), position_of(counter, mark),
-                      block, counter->depths[number - is_before]};
+                      block, &counter->nesting[number + !is_before]};
   step.position->steps[evidence]++;
   step.position->counts[evidence] = sprof_add(step.position->counts[evidence], step.count);
   sprof_push(&counter->steps[evidence], step);
@@ -110,7 +110,7 @@ static void add_rows(struct counter *counter) {
     if (block)
       sprof_push(&counter->steps[BY_INSTRUCTIONS],
                  {mark->address, count, position, block,
-                  counter->depths[block - counter->machine->blocks.items]});
+                  &counter->nesting[block - counter->machine->blocks.items + 1]});
   }
 }
 
@@ -191,6 +191,19 @@ static struct place *place_of(struct sprof_table *places, const struct step *ste
                : sprof_table_find(places, &key, sizeof key);
 }
 
+static void add_sibling(struct position *position, struct sibling_loop more) {
+  sprof_foreach (loop, &position->siblings) {
+    if (loop->rank == more.rank) {
+      loop->runs = more.runs > loop->runs ? more.runs : loop->runs;
+      return;
+    }
+  }
+  if (position->siblings.count > MAX_SIBLINGS)
+    return;
+  sprof_push(&position->siblings, more);
+  sprof_sort(&position->siblings, by_address);
+}
+
 // Instructions move out of loops, so they tell the depths only where there are no markers.
 static void count_levels(struct counter *counter) {
   bool has_markers = counter->steps[BY_MARKERS].count;
@@ -199,17 +212,21 @@ static void count_levels(struct counter *counter) {
     bool added;
     struct place *place = place_of(places, step, &added);
     if (added)
-      *place = (struct place){step->depth, step->position};
-    place->least_depth = step->depth < place->least_depth ? step->depth : place->least_depth;
+      *place = (struct place){step->nesting->depth, step->position};
+    place->least_depth =
+        step->nesting->depth < place->least_depth ? step->nesting->depth : place->least_depth;
   }
   for (int evidence = 0; evidence < (has_markers ? BY_INSTRUCTIONS : EVIDENCES); evidence++) {
     sprof_foreach (step, &counter->steps[evidence]) {
       const struct place *place = place_of(places, step, NULL);
-      if (!place || step->depth < place->least_depth)
+      if (!place || step->nesting->depth < place->least_depth)
         continue;
-      uint32_t level = step->depth - place->least_depth;
+      uint32_t level = step->nesting->depth - place->least_depth;
       level = level < MAX_LEVELS ? level : MAX_LEVELS - 1;
       struct position *first = place->first;
+      if (level == 1)
+        add_sibling(first, (struct sibling_loop){counter->nesting[step->nesting->innermost].rank,
+                                                 step->count});
       first->levels |= 1U << level;
       first->runs[level] = step->count > first->runs[level] ? step->count : first->runs[level];
       if (level && (evidence == BY_MARKERS || !has_markers) && step->count > first->peak)
@@ -226,7 +243,7 @@ struct sprof_table *sprof_dwarf_positions(const struct dwarf_layout *layout,
                             .machine = machine,
                             .coverage = coverage,
                             .positions = sprof_table_create(sizeof(struct position))};
-  counter.depths = sprof_machine_depths(machine, layout->scopes.items[0].entry);
+  counter.nesting = sprof_machine_loops(machine, layout->scopes.items[0].entry);
   find_factors(&counter);
   add_rows(&counter);
   add_transfers(&counter);
@@ -235,7 +252,13 @@ struct sprof_table *sprof_dwarf_positions(const struct dwarf_layout *layout,
     discount_continuations(&counter, evidence);
   for (int evidence = 0; evidence < EVIDENCES; evidence++)
     free(counter.steps[evidence].items);
-  free(counter.depths);
+  free(counter.nesting);
   free(counter.factors);
   return counter.positions;
+}
+
+void sprof_dwarf_positions_destroy(struct sprof_table *positions) {
+  for (size_t i = 0; i < sprof_table_count(positions); i++)
+    free(((struct position *)sprof_table_value(positions, i))->siblings.items);
+  sprof_table_destroy(positions);
 }

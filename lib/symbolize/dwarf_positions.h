@@ -12,7 +12,12 @@
 enum evidence { BY_MARKERS, BY_TRANSFERS, BY_INSTRUCTIONS, EVIDENCES };
 
 // Deeper loops within one place count for the last level.
-enum { MAX_LEVELS = 6 };
+enum { MAX_LEVELS = 6, MAX_SIBLINGS = 8 };
+
+// One of the outermost loops within a place.
+struct sibling_loop {
+  uint64_t rank, runs;
+};
 
 // Several may have one scope and key, where discriminators told copies apart. They add up.
 struct position {
@@ -24,12 +29,15 @@ struct position {
   // runs of the busiest piece at each depth, from the outermost. See SPROF_NOTE_LOOP.
   uint32_t levels; // a bit for each that has a piece
   uint64_t runs[MAX_LEVELS];
-  uint64_t peak; // the runs of the busiest marker there
+  SPROF_VECTOR(struct sibling_loop) siblings; // by rank; of more than MAX_SIBLINGS, only some
+  uint64_t peak;                              // the runs of the busiest marker there
 };
 
-// A table of struct position. The caller destroys it.
+// A table of struct position.
 struct sprof_table *sprof_dwarf_positions(const struct dwarf_layout *layout,
                                           const struct sprof_machine *machine,
                                           const struct sprof_coverage *coverage);
+
+void sprof_dwarf_positions_destroy(struct sprof_table *positions);
 
 #endif

@@ -1,7 +1,6 @@
 #include "machine.h"
 
 #include "addresses.h"
-#include "sprof/loops.h"
 
 // Where code cannot be decoded, this much of it is taken to run together.
 enum { UNDECODED_BLOCK_SIZE = 32 };
@@ -142,19 +141,14 @@ void sprof_machine_deinit(struct sprof_machine *machine) {
   free(machine->calls.items);
 }
 
-uint32_t *sprof_machine_depths(const struct sprof_machine *machine, uint64_t entry) {
-  // Node 0 leads to the entry, which a cold part may precede.
+struct sprof_nesting *sprof_machine_loops(const struct sprof_machine *machine, uint64_t entry) {
   const struct sprof_machine_block *first = sprof_machine_block_at(machine, entry);
   SPROF_AUTO struct sprof_arcs arcs = {0};
   if (first)
     sprof_push(&arcs, {0, (uint32_t)(first - machine->blocks.items) + 1});
   sprof_foreach (edge, &machine->edges)
     sprof_push(&arcs, {edge->from + 1, edge->to + 1});
-  SPROF_AUTO struct sprof_nesting *nesting = sprof_find_loops(machine->blocks.count + 1, &arcs);
-  uint32_t *depths = SPROF_NEW(uint32_t, machine->blocks.count);
-  for (size_t i = 0; i < machine->blocks.count; i++)
-    depths[i] = nesting[i + 1].depth;
-  return depths;
+  return sprof_find_loops(machine->blocks.count + 1, &arcs);
 }
 
 void sprof_machine_count_falls(struct sprof_machine *machine, const struct sprof_coverage *coverage,

@@ -5,6 +5,7 @@
 #include "binary_parts.h"
 #include "instruction.h"
 #include "sprof/coverage.h"
+#include "sprof/loops.h"
 
 struct sprof_span {
   uint64_t address, end;
@@ -60,8 +61,8 @@ void sprof_machine_deinit(struct sprof_machine *machine);
 void sprof_machine_count_falls(struct sprof_machine *machine, const struct sprof_coverage *coverage,
                                const struct sprof_branches *branches);
 
-// By block, how many loops lie around it. The caller frees it.
-uint32_t *sprof_machine_depths(const struct sprof_machine *machine, uint64_t entry);
+// Block b is node b + 1, since node 0 leads to the entry. The caller frees the result.
+struct sprof_nesting *sprof_machine_loops(const struct sprof_machine *machine, uint64_t entry);
 
 // NULL if `address` is not in the function.
 const struct sprof_machine_block *sprof_machine_block_at(const struct sprof_machine *machine,

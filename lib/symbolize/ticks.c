@@ -86,6 +86,22 @@ static void add_branch(struct sprof_module *module, uint64_t from, struct sprof_
                {from, to.address, count, to.module->number, to.module == module});
 }
 
+// With one jump through a table, it is known where the cases are reached from.
+static void add_cases(const struct timed_function *function, double grain) {
+  const struct sprof_machine *machine = &function->machine;
+  uint64_t jump = 0;
+  size_t jumps = 0;
+  sprof_foreach (block, &machine->blocks) {
+    jumps += jumps_by_table(block);
+    jump = jumps_by_table(block) ? block->last.address : jump;
+  }
+  sprof_foreach (edge, &function->graph.edges)
+    if (jumps == 1 && edge->from == machine->blocks.count && edge->to != SPROF_OUTSIDE)
+      add_branch(function->module, jump,
+                 (struct sprof_callee){function->module, machine->blocks.items[edge->to].address},
+                 count_of(edge->runs, grain));
+}
+
 static void add_tallies(const struct timed_function *function, double grain) {
   struct sprof_module *module = function->module;
   const struct sprof_machine *machine = &function->machine;
@@ -101,6 +117,7 @@ static void add_tallies(const struct timed_function *function, double grain) {
                  (struct sprof_callee){module, blocks[edge->to].address},
                  count_of(function->graph.edges.items[i].runs, grain));
   }
+  add_cases(function, grain);
   sprof_foreach (call, &function->calls)
     if (call->callee.module)
       add_branch(module, call->address, call->callee, count_of(timed[call->block].runs, grain));
