@@ -31,10 +31,11 @@ inherits_alike() {
 }
 check "signal settings, limits and descriptors are inherited unchanged" inherits_alike
 
-echo old >kept.sprof
+cp profile.sprof old.sprof
+cp old.sprof kept.sprof
 check "a run without work is an error that says what to do" \
   exits 1 'kept.sprof was not written.*too few.*--exact' sprof record -o kept.sprof -- true
-check "it leaves the old file alone" grep -qx old kept.sprof
+check "it leaves the old file alone" cmp old.sprof kept.sprof
 check "a command's failure outranks it" exits 3 'too few' sprof record -o no.sprof -- sh -c 'exit 3'
 check "an unwritable output is an error" \
   exits 1 'cannot write none/x.*No such' sprof record -o none/x -- touch ran

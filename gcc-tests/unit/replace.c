@@ -1,6 +1,8 @@
-// Whatever happens while a profile is written, the one that was there is not damaged.
+// Whatever happens while a profile is written, the one that was there is not damaged, and no other
+// file is left in its folder.
 #include <dirent.h>
 #include <errno.h>
+#include <fcntl.h>
 #include <linux/capability.h>
 #include <linux/filter.h>
 #include <linux/seccomp.h>
@@ -85,7 +87,10 @@ static void survive(struct mishap mishap) {
   if (WIFEXITED(status) && WEXITSTATUS(status) == UNSUPPORTED)
     printf("UNSUPPORTED: a mishap cannot be arranged here\n");
   else
-    CHECK(mishap.message ? !status && files_in_folder() == files : WIFSIGNALED(status));
+    CHECK(mishap.message ? !status : WIFSIGNALED(status));
+  while (wait(NULL) > 0) // for the cleaner
+    ;
+  CHECK(files_in_folder() == files);
   CHECK(CHECK_OK(sprof_profile_read(PATH, &back)) && same_profile(old, back));
 }
 
@@ -105,10 +110,33 @@ static void a_kill(void) {
   survive((struct mishap){filter_call, SYS_write, SECCOMP_RET_KILL_PROCESS, NULL});
   survive((struct mishap){limit_size, .message = NULL});
   survive((struct mishap){filter_call, SYS_fdatasync, SECCOMP_RET_KILL_PROCESS, NULL});
+#ifdef SYS_rename
+  survive((struct mishap){filter_call, SYS_rename, SECCOMP_RET_KILL_PROCESS, NULL});
+#endif
+}
+
+// As on NFS, where a draft must have a name from the start.
+static bool lack_unnamed_files(const struct mishap *mishap) {
+  struct sock_filter code[] = {
+      BPF_STMT(BPF_LD | BPF_W | BPF_ABS, offsetof(struct seccomp_data, nr)),
+      BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, SYS_openat, 0, 3),
+      BPF_STMT(BPF_LD | BPF_W | BPF_ABS, offsetof(struct seccomp_data, args[2])),
+      BPF_JUMP(BPF_JMP | BPF_JSET | BPF_K, O_TMPFILE & ~O_DIRECTORY, 0, 1),
+      BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ERRNO | EOPNOTSUPP),
+      BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ALLOW)};
+  return filter_call(mishap) && !prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER,
+                                       &(struct sock_fprog){sizeof code / sizeof *code, code});
+}
+
+static void a_draft_with_a_name(void) {
+  survive((struct mishap){lack_unnamed_files, SYS_fdatasync, SECCOMP_RET_ERRNO | EDQUOT, "quota"});
+  survive((struct mishap){lack_unnamed_files, SYS_fdatasync, SECCOMP_RET_KILL_PROCESS, NULL});
 }
 
 int main(void) {
+  prctl(PR_SET_CHILD_SUBREAPER, 1);
   RUN(a_full_disk);
   RUN(an_unwritable_folder);
   RUN(a_kill);
+  RUN(a_draft_with_a_name);
 }

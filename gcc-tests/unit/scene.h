@@ -139,7 +139,8 @@ static inline void open_store(struct scene *scene) {
   SPROF_AUTO struct sprof_buffer bytes = {0};
   sprof_store_encode(scene->profile, &bytes);
   SPROF_AUTO char *path = make_temp_file(".sprof");
-  CHECK_OK(sprof_file_replace(path, bytes.items, bytes.count));
+  FILE *file = fopen(path, "w");
+  CHECK(file && fwrite(bytes.items, 1, bytes.count, file) == bytes.count && !fclose(file));
   if (!CHECK_OK(sprof_store_open(path, &scene->store)))
     exit(1);
   unlink(path);

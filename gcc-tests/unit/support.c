@@ -57,24 +57,10 @@ static void paths_forget_the_build_folder(void) {
   CHECK_EQUAL(sprof_path_common_tail("myutil.c", "util.c"), 0);
 }
 
-static void files_are_replaced_through_links(void) {
-  CHECK_OK(sprof_file_check_writable("real"));
-  CHECK(access("real", F_OK));
-  CHECK_OK(sprof_file_replace("real", "old", 3));
-  CHECK(!symlink("real", "link"));
-  CHECK_OK(sprof_file_replace("link", "newer", 5));
-  SPROF_CLEANUP(sprof_file_deinit) struct sprof_file file = {0};
-  CHECK_OK(sprof_file_init(&file, "real"));
-  CHECK(file.size == 5 && !memcmp(file.data, "newer", 5));
-  CHECK_ERROR(sprof_file_check_writable("absent/file"), "No such file");
-  CHECK_ERROR(sprof_file_replace("/dev/full", "x", 1), "No space left");
-}
-
 int main(void) {
   RUN(numbers_come_back);
   RUN(first_failure_sticks);
   RUN(messages_take_sizes);
   RUN(table_keeps_insertion_order);
   RUN(paths_forget_the_build_folder);
-  RUN(files_are_replaced_through_links);
 }

@@ -1,4 +1,4 @@
-// Whole files: mapped for reading, and replaced whole or not at all.
+// Reading whole files, and comparing paths.
 #ifndef SPROF_FILE_H
 #define SPROF_FILE_H
 
@@ -24,13 +24,6 @@ bool sprof_file_init_rest(struct sprof_file *file, int fd, const void *head, siz
 
 // Accepts a file of all zeros.
 void sprof_file_deinit(struct sprof_file *file);
-
-// Tells, before long work, whether sprof_file_replace could create `path`. Changes nothing.
-struct sprof_error *sprof_file_check_writable(const char *path);
-
-// After a failure or a kill, an existing file is as it was. Links are followed; a device or a pipe
-// is written in place.
-struct sprof_error *sprof_file_replace(const char *path, const void *data, size_t size);
 
 // Whether `path` leads to the file that has this status.
 bool sprof_path_names(const char *path, const struct stat *file);

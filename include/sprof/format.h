@@ -3,6 +3,7 @@
 #define SPROF_FORMAT_H
 
 #include "sprof/file.h"
+#include "sprof/output.h"
 #include "sprof/profile.h"
 
 enum sprof_format {
@@ -37,7 +38,10 @@ struct sprof_error *sprof_require_samples(uint64_t total);
 struct sprof_error *sprof_profile_format(struct sprof_profile *profile, enum sprof_format format,
                                          struct sprof_buffer *out);
 
-// The file appears whole or not at all. A profile without samples is an error. Sorts the profile.
+// A profile may replace one of any format.
+extern const struct sprof_output_kind sprof_profile_kind;
+
+// As sprof_output_write. A profile without samples is an error. Sorts the profile.
 struct sprof_error *sprof_profile_write(struct sprof_profile *profile, enum sprof_format format,
                                         const char *path);
 

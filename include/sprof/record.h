@@ -7,6 +7,7 @@
 #include <sys/types.h>
 
 #include "sprof/error.h"
+#include "sprof/output.h"
 
 // With fewer samples than the first, no profile is written. With fewer than the second, only the
 // hottest code is known well.
@@ -34,6 +35,7 @@ struct sprof_record_options {
 struct sprof_record_result {
   int status; // the command's, as from waitpid; 0 if none ran
   struct sprof_record_progress progress;
+  struct sprof_backup backup; // of the profile that a command's replaced; the caller settles it
 };
 
 // Records the program with all its threads and descendants, and writes a native profile, now and

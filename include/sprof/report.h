@@ -2,6 +2,7 @@
 #ifndef SPROF_REPORT_H
 #define SPROF_REPORT_H
 
+#include "sprof/output.h"
 #include "sprof/verdict.h"
 
 struct sprof_report {
@@ -12,6 +13,9 @@ struct sprof_report {
   // Out: of the source files that the page would show.
   size_t files_wanted, files_found;
 };
+
+// A page may replace an earlier one, but no other HTML.
+extern const struct sprof_output_kind sprof_page_kind;
 
 // Appends the page to `out`.
 struct sprof_error *sprof_report_write(struct sprof_report *report, struct sprof_buffer *out);

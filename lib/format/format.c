@@ -41,6 +41,7 @@ const char *sprof_format_name(enum sprof_format format) {
   return formats[format].name;
 }
 
+#define NATIVE_AS_TEXT "\x89sprof\n"
 #define RECORD "make one with 'sprof record'"
 #define CONVERT "a recording, not a profile; turn it into one with 'sprof convert'"
 #define UNPACK "a compressed file, not a profile; unpack it first"
@@ -62,15 +63,27 @@ static const struct {
     {"\x1f\x8b", UNPACK},
     {"\x28\xb5\x2f\xfd", UNPACK},
     {"\3757zXZ", UNPACK},
-    {"\x89sprof\n", "a profile whose line ends were converted as if it were text; restore it from "
-                    "a good copy, and mark it as binary"},
+    {NATIVE_AS_TEXT, "a profile whose line ends were converted as if it were text; restore it from "
+                     "a good copy, and mark it as binary"},
     {"version https://git-lfs", "a Git LFS pointer, not a profile; fetch it with 'git lfs pull'"},
 };
 
+static bool starts_with(const void *data, size_t size, const char *magic) {
+  return size >= strlen(magic) && !memcmp(data, magic, strlen(magic));
+}
+
+static bool is_profile(const void *data, size_t size) {
+  for (const struct format *format = formats; format < formats + SPROF_FORMATS; format++)
+    if (format->sniff(data, size))
+      return format != &formats[SPROF_FORMAT_LLVM_TEXT] || sprof_is_surely_llvm_text(data, size);
+  return starts_with(data, size, NATIVE_AS_TEXT) || starts_with(data, size, "\x89sprof\r");
+}
+
+const struct sprof_output_kind sprof_profile_kind = {"a profile", is_profile};
+
 static struct sprof_error *refuse(const void *data, size_t size) {
   for (size_t i = 0; i < ARRAY_SIZE(strangers); i++)
-    if (size >= strlen(strangers[i].magic) &&
-        !memcmp(data, strangers[i].magic, strlen(strangers[i].magic)))
+    if (starts_with(data, size, strangers[i].magic))
       return sprof_error_create("this is %s", strangers[i].description);
   return sprof_error_create("this is not a profile in any format that sprof reads; " RECORD);
 }
@@ -140,5 +153,5 @@ struct sprof_error *sprof_profile_write(struct sprof_profile *profile, enum spro
   SPROF_AUTO struct sprof_buffer out = {0};
   SPROF_TRY(
       sprof_error_prefix(sprof_profile_format(profile, format, &out), "cannot write %s", path));
-  return sprof_file_replace(path, out.items, out.count);
+  return sprof_output_write(path, &sprof_profile_kind, out.items, out.count);
 }

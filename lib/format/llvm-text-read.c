@@ -235,6 +235,11 @@ static const char *read_line(struct reader *reader, struct span line, size_t ind
                      : read_header(reader, line);
 }
 
+static bool begins_with_location(struct span line) {
+  struct sprof_key key;
+  return take_location(&line, &key) && take_text(&line, ": ");
+}
+
 // By either of the first two lines, so that a bad one can be reported.
 bool sprof_is_llvm_text(const void *data, size_t size) {
   enum { ENOUGH = 1 << 20 };
@@ -244,14 +249,36 @@ bool sprof_is_llvm_text(const void *data, size_t size) {
   size_t indentation;
   for (int i = 0; i < 2 && next_line(&lines, &line, &indentation); i++) {
     uint64_t total, head;
-    struct sprof_key key;
     if (holds_nul(line))
       return false;
-    if (indentation ? take_location(&line, &key) && take_text(&line, ": ")
-                    : split_header(&line, &total, &head))
+    if (indentation ? begins_with_location(line) : split_header(&line, &total, &head))
       return true;
   }
   return false;
+}
+
+static bool is_identifier(struct span name) {
+  const char *at = name.start;
+  while (at < name.end && ISIDNUM(*at))
+    at++;
+  return at == name.end && ISIDST(*name.start);
+}
+
+// Headers, and then a function's first line; or nothing but headers with functions' names.
+bool sprof_is_surely_llvm_text(const void *data, size_t size) {
+  SPROF_CLEANUP(sprof_lines_deinit) struct sprof_lines lines;
+  sprof_lines_init(&lines, data, size);
+  bool any = false, identifiers = true;
+  struct span line;
+  for (size_t indentation; next_line(&lines, &line, &indentation); any = true) {
+    uint64_t total, head;
+    if (indentation)
+      return any && indentation == 1 && (*line.start == '!' || begins_with_location(line));
+    if (!split_header(&line, &total, &head))
+      return false;
+    identifiers &= is_identifier(line);
+  }
+  return any && identifiers;
 }
 
 struct sprof_error *sprof_llvm_text_read(const void *data, size_t size,

@@ -46,6 +46,8 @@ enum { LLVM_WAS_INLINED = 1, LLVM_SHOULD_BE_INLINED = 2, LLVM_DUPLICATED_INTO_BA
   "cannot use it; profile a build without -fpseudo-probe-for-profiling"
 
 bool sprof_is_llvm_text(const void *data, size_t size);
+// The format has no magic, and a line of a log, such as 12:30:45, can pass for its first.
+bool sprof_is_surely_llvm_text(const void *data, size_t size);
 struct sprof_error *sprof_llvm_text_read(const void *data, size_t size,
                                          struct sprof_profile *profile);
 struct sprof_error *sprof_llvm_text_write(struct sprof_profile *profile, struct sprof_buffer *out);

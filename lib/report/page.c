@@ -11,6 +11,16 @@ EMBED(page_style, "lib/report/page.css");
 EMBED(graph_script, "lib/report/graph.js");
 EMBED(page_script, "lib/report/page.js");
 
+static bool is_page(const void *data, size_t size) {
+  enum { HEAD_SIZE = 512 };
+  static const char title[] = "<title>sprof report</title>";
+  size_t head = size < HEAD_SIZE ? size : HEAD_SIZE, start = strcspn(page_markup, "\r\n");
+  return size > start && !memcmp(data, page_markup, start) &&
+         memmem(data, head, title, strlen(title));
+}
+
+const struct sprof_output_kind sprof_page_kind = {"a page that 'sprof report' wrote", is_page};
+
 static void append(struct sprof_buffer *out, const char *text) {
   sprof_write_bytes(out, text, strlen(text));
 }

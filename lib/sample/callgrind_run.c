@@ -11,6 +11,7 @@
 #include "sprof/callgrind.h"
 #include "sprof/file.h"
 #include "sprof/table.h"
+#include "sprof/temporary.h"
 
 #define COUNTS_PREFIX "counts."
 
@@ -71,7 +72,8 @@ static struct sprof_error *await(pid_t child, const sigset_t *signals, int *stat
   return NULL;
 }
 
-static struct sprof_error *run(char *const *command, const char *folder, int *status) {
+static struct sprof_error *run(char *const *command, const struct sprof_temporary *folder,
+                               int *status) {
   static const int handled[] = {SIGCHLD, SIGINT, SIGQUIT, SIGTERM, SIGHUP};
   sigset_t signals, previous;
   sigemptyset(&signals);
@@ -81,9 +83,12 @@ static struct sprof_error *run(char *const *command, const char *folder, int *st
   // While SIGCHLD is ignored, children end without a trace.
   sighandler_t on_child = signal(SIGCHLD, SIG_DFL);
   pid_t child;
-  struct sprof_error *error = start(command, folder, &previous, &child);
-  if (!error)
+  struct sprof_error *error = start(command, folder->path, &previous, &child);
+  if (!error) {
+    // Valgrind ends a program whose counts it cannot write.
+    sprof_temporary_share(folder, child);
     error = await(child, &signals, status);
+  }
   while (sigtimedwait(&signals, NULL, &(struct timespec){0}) > 0)
     ;
   signal(SIGCHLD, on_child);
@@ -115,7 +120,6 @@ static int is_visible(const struct dirent *entry) {
   return entry->d_name[0] != '.';
 }
 
-// Empties the folder.
 static struct sprof_error *collect(const char *folder, struct sprof_recording *recording,
                                    char **complaint) {
   SPROF_AUTO struct dirent **entries = NULL;
@@ -125,7 +129,6 @@ static struct sprof_error *collect(const char *folder, struct sprof_recording *r
     SPROF_AUTO char *path = xasprintf("%s/%s", folder, entries[i]->d_name);
     if (!error)
       error = read_output(path, recording, complaint);
-    unlink(path);
     free(entries[i]);
   }
   return error;
@@ -135,14 +138,15 @@ struct sprof_error *sprof_callgrind_record(char *const *command, struct sprof_re
                                            int *status) {
   // Absolute, since the command may change its folder.
   SPROF_AUTO char *parent = lrealpath(choose_tmpdir());
-  SPROF_AUTO char *folder = xasprintf("%s/sprof-XXXXXX", parent);
-  if (!mkdtemp(folder))
+  SPROF_AUTO char *prefix = xasprintf("%s/sprof-", parent);
+  SPROF_CLEANUP(sprof_temporary_deinit) struct sprof_temporary folder;
+  sprof_temporary_init(&folder, prefix);
+  if (mkdir(folder.path, S_IRWXU))
     return sprof_error_system("cannot make a folder in %s; set TMPDIR to another", parent);
   SPROF_AUTO char *complaint = NULL;
-  struct sprof_error *error = run(command, folder, status);
+  struct sprof_error *error = run(command, &folder, status);
   if (!error)
-    error = collect(folder, recording, &complaint);
-  rmdir(folder);
+    error = collect(folder.path, recording, &complaint);
   if (!error && !sprof_table_count(recording->tallies[SPROF_RANGE]))
     error =
         sprof_error_create("%s: callgrind counted nothing (%s); check that the command runs "

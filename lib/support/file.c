@@ -2,8 +2,6 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <libiberty/libiberty.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
@@ -66,78 +64,7 @@ void sprof_file_deinit(struct sprof_file *file) {
     free((void *)file->data);
 }
 
-static bool write_all(int fd, const uint8_t *data, size_t size) {
-  while (size) {
-    ssize_t written = TEMP_FAILURE_RETRY(write(fd, data, size));
-    if (written < 0)
-      return false;
-    data += written;
-    size -= (size_t)written;
-  }
-  return true;
-}
-
-// Closes `fd`, and keeps the errno of the first failure.
-static bool finish(int fd, bool ok) {
-  int cause = errno;
-  if (close(fd) && ok)
-    return false;
-  errno = cause;
-  return ok;
-}
-
-static mode_t default_mode(void) {
-  mode_t mask = umask(0);
-  umask(mask);
-  return 0666 & ~mask;
-}
-
-// A trial stops short of touching `path`.
-static bool store(const char *path, const void *data, size_t size, bool trial) {
-  struct stat status;
-  bool exists = !stat(path, &status);
-  if (!exists && (errno != ENOENT || !*path))
-    return false;
-  if (exists && S_ISDIR(status.st_mode)) {
-    errno = EISDIR;
-    return false;
-  }
-  if (exists && access(path, W_OK))
-    return false;
-  if (exists && !S_ISREG(status.st_mode)) {
-    if (trial)
-      return true;
-    int fd = open(path, O_WRONLY | O_CLOEXEC);
-    return fd >= 0 && finish(fd, write_all(fd, data, size));
-  }
-
-  SPROF_AUTO char *target = lrealpath(path);
-  SPROF_AUTO char *temporary =
-      xasprintf("%.*s.sprof-XXXXXX", (int)(lbasename(target) - target), target);
-  int fd = mkostemp(temporary, O_CLOEXEC);
-  if (fd < 0)
-    return false;
-  mode_t mode = exists ? status.st_mode & 0777 : default_mode();
-  bool ok = finish(fd, write_all(fd, data, size) && !fchmod(fd, mode) && (trial || !fdatasync(fd)));
-  ok = ok && (trial || !rename(temporary, target));
-  if (!ok || trial) {
-    int cause = errno;
-    unlink(temporary);
-    errno = cause;
-  }
-  return ok;
-}
-
 bool sprof_path_names(const char *path, const struct stat *file) {
   struct stat named;
   return !stat(path, &named) && named.st_dev == file->st_dev && named.st_ino == file->st_ino;
-}
-
-struct sprof_error *sprof_file_check_writable(const char *path) {
-  // One byte, so that a full disk shows.
-  return store(path, "", 1, true) ? NULL : sprof_error_system("cannot write %s", path);
-}
-
-struct sprof_error *sprof_file_replace(const char *path, const void *data, size_t size) {
-  return store(path, data, size, false) ? NULL : sprof_error_system("cannot write %s", path);
 }

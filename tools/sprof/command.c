@@ -3,8 +3,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "sprof/file.h"
-
 void print_notice(const char *message) {
   fprintf(stderr, "sprof: %s\n", message);
 }
@@ -32,14 +30,4 @@ enum sprof_format parse_format(const struct argp_state *state, const char *text)
       return format;
   argp_error(state, "--to takes " FORMAT_HELP ", not '%s'", text);
   return SPROF_FORMAT_NATIVE;
-}
-
-struct sprof_error *spare_inputs(const char *output, const char *const *inputs, size_t count) {
-  struct stat written;
-  if (stat(output, &written) || !S_ISREG(written.st_mode))
-    return NULL;
-  for (size_t i = 0; i < count; i++)
-    if (inputs[i] && sprof_path_names(inputs[i], &written))
-      return sprof_error_create("%s is an input, and would be lost; name another output", output);
-  return NULL;
 }

@@ -30,9 +30,6 @@ int conclude(struct sprof_error *error);
 double parse_number(const struct argp_state *state, const char *option, const char *text,
                     double least, double most);
 
-// An error if `output` is one of the files that it cannot take the place of. These may be NULL.
-struct sprof_error *spare_inputs(const char *output, const char *const *inputs, size_t count);
-
 #define FORMAT_HELP                                                                                \
   "sprof (default), text, afdo2 (GCC 12 to 15), afdo3 (GCC 16), llvm-text or llvm-binary"
 

@@ -131,9 +131,7 @@ static struct sprof_error *print_profile(struct sprof_profile *profile, enum spr
 static struct sprof_error *convert(const struct request *request) {
   bool prints = !strcmp(request->output, "-");
   if (!prints)
-    SPROF_TRY(sprof_file_check_writable(request->output));
-  SPROF_TRY(spare_inputs(request->output, request->binaries.items, request->binaries.count));
-  SPROF_TRY(spare_inputs(request->output, &request->remap, 1));
+    SPROF_TRY(sprof_output_check(request->output, &sprof_profile_kind));
   SPROF_CLEANUP(renaming_deinit) struct renaming renaming;
   SPROF_TRY(renaming_init(&renaming, request->remap));
   // Left to the end of the process, since freeing a large profile takes a tenth of the time.
@@ -143,8 +141,6 @@ static struct sprof_error *convert(const struct request *request) {
     return sprof_error_create("%s: this is a profile, not a recording, so --binary has no samples "
                               "to choose from; leave it out",
                               input.name);
-  if (input.recording)
-    SPROF_TRY(spare_inputs(request->output, &request->input, 1));
   if (input.is_perf && request->stacks == STACKS_WANTED && !input.perf.branches)
     print_notice("the recording has no branch stacks; using its plain samples");
   SPROF_TRY(input_symbolize(&input, request->binaries.items, request->binaries.count));

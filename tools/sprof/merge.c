@@ -84,9 +84,7 @@ static struct sprof_error *add(struct sprof_profile *sum, const struct input *in
 static struct sprof_error *merge(struct request *request) {
   sprof_foreach (list, &request->lists)
     SPROF_TRY(read_list(request, *list));
-  SPROF_TRY(sprof_file_check_writable(request->output));
-  SPROF_TRY(spare_inputs(request->output, request->lists.items, request->lists.count));
-  SPROF_TRY(spare_inputs(request->output, &request->remap, 1));
+  SPROF_TRY(sprof_output_check(request->output, &sprof_profile_kind));
   SPROF_CLEANUP(renaming_deinit) struct renaming renaming;
   SPROF_TRY(renaming_init(&renaming, request->remap));
   // Left to the end of the process: freeing it piece by piece would only take time.

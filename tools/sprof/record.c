@@ -1,6 +1,7 @@
 // sprof record: samples a program, and writes its profile.
 #include "sprof/record.h"
 
+#include <libiberty/libiberty.h>
 #include <limits.h>
 #include <signal.h>
 #include <stdio.h>
@@ -10,7 +11,6 @@
 
 #include "command.h"
 #include "sprof/callgrind.h"
-#include "sprof/file.h"
 #include "sprof/format.h"
 #include "sprof/symbolize.h"
 
@@ -142,33 +142,36 @@ static void show_verdict(const struct arguments *arguments,
             1000 * seconds(progress->longest_pause));
 }
 
-static struct sprof_error *record_samples(struct arguments *arguments, int *status) {
+static struct sprof_error *record_samples(struct arguments *arguments,
+                                          struct sprof_record_result *result) {
   struct sprof_record_options *options = &arguments->record;
   job = getpgrp();
   bool terminal = isatty(STDERR_FILENO);
   bool live = terminal && !(options->command && isatty(STDOUT_FILENO));
   options->progress = live ? show_progress : terminal ? show_milestone : show_nothing;
   options->notice = live ? replace_progress : print_notice;
-  struct sprof_record_result result;
-  struct sprof_error *error = sprof_record(options, &result);
-  *status = result.status;
+  struct sprof_error *error = sprof_record(options, result);
   if (live)
     erase_progress();
   if (!error && (terminal || arguments->verbose))
-    show_verdict(arguments, &result.progress);
+    show_verdict(arguments, &result->progress);
   return error;
 }
 
-static struct sprof_error *record_exactly(const struct sprof_record_options *options, int *status) {
-  SPROF_TRY(sprof_file_check_writable(options->output));
+static struct sprof_error *record_exactly(const struct sprof_record_options *options,
+                                          struct sprof_record_result *result) {
+  SPROF_TRY(sprof_output_check(options->output, &sprof_profile_kind));
   struct sprof_recording *recording = sprof_recording_create(SPROF_SOURCE_EXACT);
   SPROF_AUTO_PROFILE struct sprof_profile *profile = NULL;
-  struct sprof_error *error = sprof_callgrind_record(options->command, recording, status);
+  struct sprof_error *error = sprof_callgrind_record(options->command, recording, &result->status);
   if (!error)
     error = sprof_symbolize(recording, &(struct sprof_symbolize_options){.notice = print_notice},
                             &profile);
   sprof_recording_destroy(recording);
-  return error ? error : sprof_profile_write(profile, SPROF_FORMAT_NATIVE, options->output);
+  SPROF_TRY(error);
+  if (result->status)
+    SPROF_TRY(sprof_backup_take(&result->backup, options->output, &sprof_profile_kind));
+  return sprof_profile_write(profile, SPROF_FORMAT_NATIVE, options->output);
 }
 
 // Leaves no core file, which would replace the command's.
@@ -182,19 +185,35 @@ static int die_by(int number) {
   return 128 + number; // the first process of a container cannot be killed so
 }
 
+// Some programs end by a signal or with a status other than 0 when all is well, so the new profile
+// goes where it was asked for in any case.
+static void settle_backup(const char *output, const struct sprof_record_result *result,
+                          bool recorded) {
+  int status = result->status;
+  if (!sprof_backup_settle(&result->backup, output, status || !recorded))
+    return;
+  SPROF_AUTO char *cause =
+      WIFSIGNALED(status) ? xasprintf("was ended by a signal (%s)", strsignal(WTERMSIG(status)))
+      : status            ? xasprintf("ended with status %d", WEXITSTATUS(status))
+                          : xstrdup("was not recorded to its end");
+  SPROF_AUTO char *notice =
+      xasprintf("the command %s, so the new %s may lack part of the work; the profile that it "
+                "replaced is kept as %s",
+                cause, output, result->backup.path);
+  print_notice(notice);
+}
+
 static int run(int argc, char **argv) {
   struct arguments arguments = {.record.output = "profile.sprof"};
   if (argp_parse(&parser, argc, argv, ARGP_IN_ORDER, NULL, &arguments))
     return STATUS_USAGE;
-  const char *program = arguments.record.command ? arguments.record.command[0] : "";
-  if (strchr(program, '/') && conclude(spare_inputs(arguments.record.output, &program, 1)))
-    return STATUS_FAILED;
-  int status = 0;
-  int own_status = conclude(arguments.exact ? record_exactly(&arguments.record, &status)
-                                            : record_samples(&arguments, &status));
-  if (WIFSIGNALED(status))
-    return die_by(WTERMSIG(status));
-  return WEXITSTATUS(status) ? WEXITSTATUS(status) : own_status;
+  struct sprof_record_result result = {0};
+  int own_status = conclude(arguments.exact ? record_exactly(&arguments.record, &result)
+                                            : record_samples(&arguments, &result));
+  settle_backup(arguments.record.output, &result, own_status == STATUS_DONE);
+  if (WIFSIGNALED(result.status))
+    return die_by(WTERMSIG(result.status));
+  return WEXITSTATUS(result.status) ? WEXITSTATUS(result.status) : own_status;
 }
 
 COMMAND("record", "Sample a program, and write its profile", run);

@@ -41,8 +41,7 @@ static error_t parse_option(int key, char *value, struct argp_state *state) {
 }
 
 static struct sprof_error *write_page(const struct request *request, struct sprof_store *store) {
-  SPROF_TRY(spare_inputs(request->output, &request->profile, 1));
-  SPROF_TRY(spare_inputs(request->output, request->binaries.items, request->binaries.count));
+  SPROF_TRY(sprof_output_check(request->output, &sprof_page_kind));
   SPROF_AUTO_PROFILE struct sprof_profile *profile = NULL;
   SPROF_TRY(sprof_store_load(store, &profile));
   struct sprof_report report = request->report;
@@ -56,7 +55,7 @@ static struct sprof_error *write_page(const struct request *request, struct spro
   }
   SPROF_AUTO struct sprof_buffer page = {0};
   SPROF_TRY(sprof_report_write(&report, &page));
-  SPROF_TRY(sprof_file_replace(request->output, page.items, page.count));
+  SPROF_TRY(sprof_output_write(request->output, &sprof_page_kind, page.items, page.count));
   if (report.files_found < report.files_wanted) {
     SPROF_AUTO char *notice =
         xasprintf("%s: %zu of %zu source files were not found; name their folder with --source",

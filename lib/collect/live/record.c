@@ -6,7 +6,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "sprof/file.h"
+#include "sprof/format.h"
 #include "worker.h"
 
 static bool is_ignored(int signal) {
@@ -61,7 +61,7 @@ static struct sprof_error *await(const struct sprof_assignment *assignment, pid_
 struct sprof_error *sprof_record(const struct sprof_record_options *options,
                                  struct sprof_record_result *ret) {
   *ret = (struct sprof_record_result){0};
-  SPROF_TRY(sprof_file_check_writable(options->output));
+  SPROF_TRY(sprof_output_check(options->output, &sprof_profile_kind));
   struct sprof_report *report =
       mmap(NULL, sizeof *report, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
   if (report == MAP_FAILED)

@@ -13,11 +13,19 @@ void sprof_report_error(struct sprof_report *report, struct sprof_error *error) 
   sprof_error_destroy(error);
 }
 
-static struct sprof_error *write_profile(const struct sprof_record_options *options,
+static struct sprof_error *write_profile(const struct sprof_assignment *assignment,
                                          const struct sprof_recording *recording, bool last) {
+  const struct sprof_record_options *options = assignment->options;
+  // Only the last save is worth putting elsewhere.
+  if (!last)
+    SPROF_TRY(sprof_output_check(options->output, &sprof_profile_kind));
   const struct sprof_symbolize_options symbolizing = {.notice = last ? options->notice : NULL};
   SPROF_AUTO_PROFILE struct sprof_profile *profile = NULL;
   SPROF_TRY(sprof_symbolize(recording, &symbolizing, &profile));
+  // The command may yet fail.
+  if (options->command)
+    SPROF_TRY(sprof_backup_take(&assignment->report->result.backup, options->output,
+                                &sprof_profile_kind));
   return sprof_profile_write(profile, SPROF_FORMAT_NATIVE, options->output);
 }
 
@@ -26,7 +34,7 @@ pid_t sprof_save(const struct sprof_assignment *assignment, const struct sprof_r
   pid_t pid = fork();
   if (pid)
     return pid;
-  struct sprof_error *error = write_profile(assignment->options, recording, last);
+  struct sprof_error *error = write_profile(assignment, recording, last);
   if (last) {
     sprof_report_error(assignment->report, error);
   } else if (error && assignment->options->pid && !assignment->report->warned) {

@@ -4,7 +4,6 @@
 #include <stdlib.h>
 #include <sys/param.h>
 #include <sys/prctl.h>
-#include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -150,12 +149,6 @@ static bool start_saving(struct worker *worker, bool last) {
   return pid > 0;
 }
 
-// A pipe or a device can take only one profile.
-static bool can_be_replaced(const char *path) {
-  struct stat status;
-  return stat(path, &status) || S_ISREG(status.st_mode);
-}
-
 static void do_chores(struct worker *worker, uint64_t now) {
   worker->next_chores = now + CHORE_PERIOD;
   sprof_tracer_audit(&worker->tracer);
@@ -165,7 +158,7 @@ static void do_chores(struct worker *worker, uint64_t now) {
   if (now >= worker->next_save && !worker->saver &&
       worker->progress->samples >= SPROF_LEAST_SAMPLES) {
     worker->next_save = now + MIN(2 * worker->progress->elapsed, SAVE_PERIOD);
-    if (can_be_replaced(worker->options->output))
+    if (!sprof_output_is_stream(worker->options->output))
       start_saving(worker, false);
   }
 }
