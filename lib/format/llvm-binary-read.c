@@ -22,7 +22,8 @@ struct reader {
   SPROF_VECTOR(struct section) sections;
   SPROF_VECTOR(struct frame) frames;
   SPROF_VECTOR(size_t) context_ends; // in `frames`
-  bool has_attributes;               // they come last, so the functions must be kept until then
+  bool has_vtables;
+  bool has_attributes; // they come last, so the functions must be kept until then
 };
 
 bool sprof_is_llvm_binary(const void *data, size_t size) {
@@ -113,6 +114,17 @@ static void read_record(struct reader *reader, struct sprof_cursor *in,
   }
 }
 
+// The types of the objects at each virtual call. GCC goes by the calls' targets alone.
+static void skip_vtables(struct reader *reader, struct sprof_cursor *in) {
+  for (size_t sites = sprof_read_count(in, 3); sites && !in->failure; sites--) {
+    read_location(in);
+    for (size_t n = sprof_read_count(in, 2); n && !in->failure; n--) {
+      sprof_read_index(in, reader->import.names.count);
+      sprof_read_uleb(in);
+    }
+  }
+}
+
 static void read_body(struct reader *reader, struct sprof_cursor *in,
                       struct sprof_instance *instance, size_t depth) {
   if (depth > SPROF_MAX_DEPTH)
@@ -127,6 +139,8 @@ static void read_body(struct reader *reader, struct sprof_cursor *in,
     child->total = sprof_read_uleb(in);
     read_body(reader, in, child, depth + 1);
   }
+  if (reader->has_vtables)
+    skip_vtables(reader, in);
 }
 
 static void read_functions(struct reader *reader, struct sprof_cursor *in) {
@@ -190,8 +204,10 @@ static void read_metadata(struct reader *reader, struct sprof_cursor *in) {
 
 static void read_section(struct reader *reader, struct section *section) {
   struct sprof_cursor *in = &section->data;
-  if (section->type == LLVM_SUMMARY)
-    reader->import.profile->llvm_flags |= section->flags;
+  if (section->type == LLVM_SUMMARY) {
+    reader->import.profile->llvm_flags |= section->flags & LLVM_SUMMARY_FLAGS;
+    reader->has_vtables = section->flags & LLVM_SUMMARY_VTABLES;
+  }
   if (!sprof_cursor_left(in))
     return;
   if (section->type == LLVM_NAMES)
@@ -211,7 +227,7 @@ static struct sprof_error *check_flags(const struct section *section) {
     return sprof_error_create(LLVM_PROBE_REFUSAL);
   uint32_t known = 0;
   if (section->type == LLVM_SUMMARY)
-    known = LLVM_SUMMARY_FLAGS;
+    known = LLVM_SUMMARY_FLAGS | LLVM_SUMMARY_VTABLES;
   else if (section->type == LLVM_NAMES)
     known = LLVM_NAMES_MD5 | LLVM_NAMES_FIXED_SIZE | LLVM_NAMES_UNIQUE;
   else if (section->type == LLVM_METADATA)

@@ -146,6 +146,7 @@ static bool take_count(struct span *span, uint64_t *ret) {
 }
 
 // Names may hold colons and spaces, so each ends at the first colon that a count follows.
+// Without a record, they are only checked.
 static const char *read_targets(struct reader *reader, struct span rest,
                                 struct sprof_record *record) {
   for (struct span name = rest; rest.start < rest.end;) {
@@ -155,7 +156,8 @@ static const char *read_targets(struct reader *reader, struct span rest,
     rest.start = name.end + 1;
     uint64_t count;
     if (take_count(&rest, &count)) {
-      sprof_push(&record->targets, {symbol_of(reader, name, SPROF_KEYS_NONE), count});
+      if (record)
+        sprof_push(&record->targets, {symbol_of(reader, name, SPROF_KEYS_NONE), count});
       name.start = rest.start;
     } else if (rest.start == rest.end) {
       return "expected NAME:COUNT for each target of a call";
@@ -202,6 +204,11 @@ static const char *read_indented(struct reader *reader, struct span line,
   struct sprof_key key;
   if (!take_location(&line, &key) || !take_text(&line, ":") || !take_spaces(&line))
     return "expected 'OFFSET: ' or 'OFFSET.DISCRIMINATOR: ', with an offset up to 65535";
+  // The types of the objects at a virtual call. GCC goes by the call's targets alone.
+  if (!strcmp(line.start, "vtables"))
+    return NULL;
+  if (take_text(&line, "vtables "))
+    return read_targets(reader, line, NULL);
   struct span targets = line;
   uint64_t count;
   if (take_count(&targets, &count))

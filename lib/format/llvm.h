@@ -24,6 +24,7 @@ enum llvm_section {
 // A section's flags: the lower half is the same for all, and the upper half depends on the type.
 enum { LLVM_COMPRESSED = 1, LLVM_FLAT = 2 };
 enum { LLVM_NAMES_MD5 = 1, LLVM_NAMES_FIXED_SIZE = 2, LLVM_NAMES_UNIQUE = 4 };
+enum { LLVM_SUMMARY_VTABLES = 32 };
 enum { LLVM_OFFSETS_ORDERED = 1 };
 enum { LLVM_METADATA_PROBES = 1, LLVM_METADATA_ATTRIBUTES = 2 };
 

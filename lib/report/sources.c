@@ -7,6 +7,7 @@
 
 #include "parts.h"
 #include "sprof/file.h"
+#include "sprof/lines.h"
 #include "sprof/printable.h"
 #include "sprof/table.h"
 
@@ -83,8 +84,7 @@ static struct sprof_error *load(struct source *source, const char *path) {
   size_t size = source->file.size, start = size >= 3 && !memcmp(data, "\xef\xbb\xbf", 3) ? 3 : 0;
   while (start < size) {
     sprof_push(&source->starts, start);
-    const uint8_t *end = memchr(data + start, '\n', size - start);
-    start = end ? (size_t)(end - data) + 1 : size;
+    start += sprof_line_size(data + start, size - start);
   }
   sprof_push(&source->starts, size);
   return NULL;
