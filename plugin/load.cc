@@ -129,6 +129,15 @@ static function_view *view_of(cgraph_node *node) {
   return nullptr;
 }
 
+static void record_outcomes() {
+  sprof_foreach (local, &unit.locals) {
+    bool unoptimized = sprof_table_find(unit.unoptimized, &(*local)->id, sizeof(*local)->id);
+    sprof_foreach (outcome, &sprof_matcher_match(unit.matcher, *local)->outcomes)
+      push(&unit.map.outcomes,
+           unoptimized ? sprof_outcome{outcome->body, SPROF_UNOPTIMIZED, 0, 0} : *outcome);
+  }
+}
+
 unsigned load_profile(function *) {
   if (!unit.marking)
     return 0;
@@ -136,9 +145,7 @@ unsigned load_profile(function *) {
       sprof_matcher_create(unit.store, unit.remap, unit.map.unit, &module_kind && module_kind,
                            unit.locals.items, unit.locals.count);
   unit.annotator = sprof_annotator_create(unit.store, unit.matcher);
-  sprof_foreach (local, &unit.locals)
-    sprof_foreach (outcome, &sprof_matcher_match(unit.matcher, *local)->outcomes)
-      push(&unit.map.outcomes, *outcome);
+  record_outcomes();
   report_loss();
   set_profile_summary(
       (gcov_type)((double)sprof_store_summary(unit.store)->max_count * count_scale()));

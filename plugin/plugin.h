@@ -120,6 +120,7 @@ struct compilation {
   sprof_blockmap_unit map;
   SPROF_VECTOR(const sprof_symbol *) locals;
   sprof_table *locals_by_id;
+  sprof_table *unoptimized; // the ids of the locals that are compiled at -O0 or -Og
   sprof_catalog *catalog;
   sprof_matcher *matcher; // NULL at link time
   sprof_annotator *annotator;

@@ -35,6 +35,7 @@ bool open_unit() {
   unit.pool = unit.store ? sprof_store_pool(unit.store) : sprof_pool_create();
   unit.map.profile = unit.store ? sprof_store_checksum(unit.store) : 0;
   unit.locals_by_id = sprof_table_create(sizeof(sprof_blockmap_body));
+  unit.unoptimized = sprof_table_create(1);
   unit.catalog = sprof_catalog_create(find_body, nullptr);
   return true;
 }
@@ -73,6 +74,8 @@ unsigned mark_function(function *fn) {
     *static_cast<sprof_blockmap_body *>(local) = body;
     push(&unit.locals, symbol);
   }
+  if (!opt_for_fn(fn->decl, optimize) || opt_for_fn(fn->decl, optimize_debug))
+    sprof_table_get(unit.unoptimized, &symbol->id, sizeof symbol->id, nullptr);
   place_markers(fn, id);
   return 0;
 }

@@ -32,6 +32,7 @@ enum sprof_verdict {
   SPROF_RECOVERED,     // by stale matching
   SPROF_RENAMED,       // by a rule, or by its shape; perhaps stale too
   SPROF_TOO_DIFFERENT, // the name is here, but none of the counts were used
+  SPROF_UNOPTIMIZED,   // compiled at -O0 or -Og, where no pass uses counts
   SPROF_VERDICTS
 };
 

@@ -134,6 +134,7 @@ static struct sprof_error *hear_path(struct court *court, const char *path, bool
 
 static const char without_profile[] = "compiled without a profile";
 static const char other_profile[] = "compiled with another profile";
+static const char unoptimized[] = "compiled without optimization";
 static const char other_program[] = "sampled in another program";
 
 static const char *reason_for(const struct builds *builds, const struct sprof_outcome *outcome) {
@@ -142,6 +143,7 @@ static const char *reason_for(const struct builds *builds, const struct sprof_ou
       [SPROF_RECOVERED] = "changed, and matched again",
       [SPROF_RENAMED] = "renamed or moved, and found again",
       [SPROF_TOO_DIFFERENT] = "changed too much",
+      [SPROF_UNOPTIMIZED] = unoptimized,
   };
   if (outcome)
     return reasons[outcome->verdict];
@@ -219,6 +221,9 @@ static int by_falling_loss(const void *left, const void *right) {
 
 static const char *advice_for(const struct sprof_judgement *judgement) {
   const char *reason = judgement->bodies.count ? judgement->bodies.items[0].reason : other_program;
+  if (reason == unoptimized)
+    return "hot code was compiled at -O0 or -Og, where a profile does nothing; compile it with "
+           "-O2, and look for an optimize pragma or attribute on it";
   if (reason == other_program)
     return "the profile has no samples of this program; record this one";
   if (reason == without_profile || reason == other_profile)
