@@ -40,6 +40,8 @@ enum {
   // Under DWARF's keys, where one line and column holds loops, as a macro's does: the runs of the
   // busiest code that lies in `value` of them.
   SPROF_NOTE_LOOP = 3,
+  // There too: the rounds of loop I, from 0, of the N outermost ones. The value is 256 N + I.
+  SPROF_NOTE_SIBLING_LOOP = 4,
 };
 
 struct sprof_note {
@@ -231,6 +233,9 @@ size_t sprof_profile_find_program(const struct sprof_profile *profile, uint64_t 
 
 void sprof_profile_add(struct sprof_profile *into, const struct sprof_profile *from,
                        struct sprof_ratio weight);
+
+// Gives each body without conditions those of the one body that is otherwise equal to it.
+void sprof_profile_unite_bodies(struct sprof_profile *profile);
 
 // Removes every function but these, which are distinct. Pointers to functions become invalid.
 void sprof_profile_keep(struct sprof_profile *profile, struct sprof_function *const *kept,

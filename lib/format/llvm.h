@@ -24,6 +24,7 @@ enum llvm_section {
 // A section's flags: the lower half is the same for all, and the upper half depends on the type.
 enum { LLVM_COMPRESSED = 1, LLVM_FLAT = 2 };
 enum { LLVM_NAMES_MD5 = 1, LLVM_NAMES_FIXED_SIZE = 2, LLVM_NAMES_UNIQUE = 4 };
+enum { LLVM_SUMMARY_VTABLES = 32 };
 enum { LLVM_OFFSETS_ORDERED = 1 };
 enum { LLVM_METADATA_PROBES = 1, LLVM_METADATA_ATTRIBUTES = 2 };
 
@@ -46,6 +47,8 @@ enum { LLVM_WAS_INLINED = 1, LLVM_SHOULD_BE_INLINED = 2, LLVM_DUPLICATED_INTO_BA
   "cannot use it; profile a build without -fpseudo-probe-for-profiling"
 
 bool sprof_is_llvm_text(const void *data, size_t size);
+// The format has no magic, and a line of a log, such as 12:30:45, can pass for its first.
+bool sprof_is_surely_llvm_text(const void *data, size_t size);
 struct sprof_error *sprof_llvm_text_read(const void *data, size_t size,
                                          struct sprof_profile *profile);
 struct sprof_error *sprof_llvm_text_write(struct sprof_profile *profile, struct sprof_buffer *out);

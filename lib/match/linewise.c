@@ -1,29 +1,13 @@
 // Turns counts by line and column into evidence for blocks.
 #include <stdlib.h>
 
-#include "mapping.h"
-#include "sprof/loops.h"
+#include "levels.h"
 
-static bool is_nearer(uint32_t column, uint32_t a, uint32_t b) {
-  return llabs((int64_t)a - column) < llabs((int64_t)b - column);
-}
-
-// Of the line's calls to that callee, the one nearest to the column. Failing that, an indirect one,
-// or one in that very column.
 uint32_t sprof_linewise_call(const struct sprof_mapping *mapping, struct sprof_names *names,
                              struct sprof_key site, const struct sprof_symbol *callee) {
-  const struct sprof_place *best[2] = {NULL, NULL};
-  struct sprof_places calls =
-      sprof_places_on_line(&mapping->calls, sprof_mapping_line(mapping, site.line));
-  sprof_foreach (place, &calls) {
-    const char *name = mapping->local->shape->calls.items[place->index].callee;
-    bool agrees = *name && sprof_names_agree(names, callee, name);
-    const struct sprof_place **slot = &best[!agrees];
-    if ((!*slot || is_nearer(site.column, place->key.column, (*slot)->key.column)) &&
-        (agrees || !*name || (site.column && site.column == place->key.column)))
-      *slot = place;
-  }
-  return best[0] ? best[0]->index : best[1] ? best[1]->index : SPROF_NOWHERE;
+  bool agrees;
+  return sprof_callees_find(mapping, names, sprof_mapping_line(mapping, site.line), site.column,
+                            callee, &agrees);
 }
 
 // How well a count says how often one block ran, from the worst to the best.
@@ -50,19 +34,20 @@ static void observe(struct reading *reading, uint64_t count, enum grade grade) {
     *reading = (struct reading){count, grade};
 }
 
+static size_t first_beyond(struct sprof_places code, uint32_t column) {
+  // The places of a line have the discriminator 0.
+  return sprof_places_search(
+      &code, (struct sprof_key){code.items[0].key.line, column == UINT32_MAX, column + 1});
+}
+
 // A position belongs to the blocks of its line that begin last before it; without a column,
 // to all.
 static struct sprof_places blocks_at(struct sprof_places code, uint32_t column) {
   if (!column)
     return code;
-  size_t first = 0, end = 0;
-  for (; end < code.count; end++) {
-    if (code.items[end].key.column == code.items[first].key.column)
-      continue;
-    if (code.items[end].key.column > column)
-      break;
-    first = end;
-  }
+  size_t end = first_beyond(code, column);
+  end = end ? end : first_beyond(code, code.items[0].key.column);
+  size_t first = sprof_places_search(&code, code.items[end - 1].key);
   return (struct sprof_places){code.items + first, end - first, 0};
 }
 
@@ -116,114 +101,49 @@ static uint32_t busiest_block(struct sprof_places code, const struct role *roles
   return first;
 }
 
-// Found when first needed.
-struct loops {
-  struct sprof_nesting *nesting;
-  const struct sprof_record **homes; // by block: the record at whose position it was last seen
-};
-
-static void find_loops(const struct sprof_shape *shape, struct loops *loops) {
-  SPROF_AUTO struct sprof_arcs arcs = {0};
-  sprof_foreach (edge, &shape->edges)
-    if (edge->kind != SPROF_EDGE_EXCEPTIONAL)
-      sprof_push(&arcs, {edge->from, edge->to});
-  loops->nesting = sprof_find_loops(shape->blocks.count, &arcs);
-  loops->homes = SPROF_NEW(const struct sprof_record *, shape->blocks.count);
-}
-
-// How many of the loops around `block` have their headers at the record's position.
-static uint32_t level_of(const struct loops *loops, const struct sprof_record *record,
-                         uint32_t block) {
-  enum { MAX_LEVEL = 16 };
-  uint32_t level = 0, header = loops->nesting[block].innermost;
-  for (; level < loops->nesting[block].depth && level < MAX_LEVEL && loops->homes[header] == record;
-       level++)
-    header = loops->nesting[header].outer;
-  return level;
-}
-
-// The deepest loops stand for any deeper ones that optimization made. False if nothing is known.
-static bool runs_at(const struct sprof_record *record, uint32_t level, uint32_t deepest,
-                    uint64_t *ret) {
-  bool is_known = false;
-  *ret = 0;
-  sprof_foreach (note, &record->notes) {
-    if (note->kind == SPROF_NOTE_LOOP &&
-        (note->value == level || (level == deepest && note->value > level))) {
-      *ret = note->count > *ret ? note->count : *ret;
-      is_known = true;
-    }
-  }
-  return is_known;
-}
-
-// Where one position holds whole loops, its notes count their rounds.
-static void read_loops(const struct sprof_shape *shape, struct sprof_places blocks,
-                       const struct sprof_record *record, struct loops *loops,
-                       struct reading *readings) {
-  uint64_t runs;
-  if (blocks.count < 2 || !runs_at(record, 1, 1, &runs))
-    return;
-  if (!loops->nesting)
-    find_loops(shape, loops);
-  sprof_foreach (place, &blocks)
-    loops->homes[place->index] = record;
-  uint32_t deepest = 0;
-  sprof_foreach (place, &blocks) {
-    uint32_t level = level_of(loops, record, place->index);
-    deepest = level > deepest ? level : deepest;
-  }
-  sprof_foreach (place, &blocks) {
-    const struct sprof_nesting *nesting = &loops->nesting[place->index];
-    uint32_t level = level_of(loops, record, place->index);
-    if (!deepest || !runs_at(record, level, deepest, &runs))
-      continue;
-    // A header that tests runs once more than its loop has rounds.
-    if (nesting->latches)
-      observe(&readings[nesting->latches == 1 ? nesting->latch : place->index], runs, GRADE_LOOP);
-    else if (place == blocks.items && !level)
-      observe(&readings[place->index], runs, GRADE_LOOP);
-  }
-  if (!deepest)
-    loops->homes[blocks.items->index] = NULL;
-}
-
-// Whether `read_loops` took this position's counts, perhaps from a record with another
-// discriminator.
-static bool has_loops(const struct loops *loops, struct sprof_places blocks, struct sprof_key key) {
-  const struct sprof_record *home = loops->homes ? loops->homes[blocks.items->index] : NULL;
-  return home && home->key.line == key.line && home->key.column == key.column;
+static bool is_void(struct sprof_places code, const struct role *roles) {
+  sprof_foreach (place, &code)
+    if (roles[place->index].counts_all_gotos)
+      return true;
+  return false;
 }
 
 static void read_records(const struct sprof_mapping *mapping, const struct sprof_instance *from,
                          struct reading *readings) {
   SPROF_AUTO struct role *roles = roles_in(mapping->local->shape);
-  struct loops loops = {0};
+  SPROF_CLEANUP(sprof_levels_deinit)
+  struct sprof_levels levels = {.shape = mapping->local->shape,
+                                .name = mapping->local->name,
+                                .budget = 64 * (int64_t)mapping->lines.count};
   sprof_foreach (record, &from->records) {
     struct sprof_places code =
         sprof_places_on_line(&mapping->lines, sprof_mapping_line(mapping, record->key.line));
     if (code.count && record->notes.count)
-      read_loops(mapping->local->shape, blocks_at(code, record->key.column), record, &loops,
-                 readings);
+      sprof_levels_read(&levels, blocks_at(code, record->key.column), record);
   }
+  static const enum grade grades[] = {[SPROF_LEVEL_ROUNDS] = GRADE_LOOP,
+                                      [SPROF_LEVEL_ENTRIES] = GRADE_OWN,
+                                      [SPROF_LEVEL_RETURNS] = GRADE_STRAY};
+  sprof_foreach (count, &levels.counts)
+    observe(&readings[count->block], count->runs, grades[count->kind]);
+  struct sprof_places code = {0};
+  uint32_t busiest = SPROF_NOWHERE;
   sprof_foreach (record, &from->records) {
-    struct sprof_places code =
-        sprof_places_on_line(&mapping->lines, sprof_mapping_line(mapping, record->key.line));
+    if (record == from->records.items || record->key.line != record[-1].key.line) {
+      code = sprof_places_on_line(&mapping->lines, sprof_mapping_line(mapping, record->key.line));
+      if (is_void(code, roles))
+        code.count = 0;
+      busiest = busiest_block(code, roles);
+    }
     bool is_stray = record->doubt > record->count / 2;
-    bool is_void = false;
-    sprof_foreach (place, &code)
-      is_void |= roles[place->index].counts_all_gotos;
-    if (is_void || !code.count ||
-        has_loops(&loops, blocks_at(code, record->key.column), record->key))
+    if (!code.count ||
+        sprof_levels_cover(&levels, blocks_at(code, record->key.column), record->key))
       continue;
     if (code.count == 1 || record->key.column)
       read_column(code, record, is_stray, readings);
     else
-      observe(&readings[busiest_block(code, roles)], record->count,
-              is_stray ? GRADE_STRAY : GRADE_SHARED);
+      observe(&readings[busiest], record->count, is_stray ? GRADE_STRAY : GRADE_SHARED);
   }
-  free(loops.nesting);
-  free((void *)loops.homes);
 }
 
 // A call that is alone of its kind on its line ran as often as its block.
@@ -242,11 +162,9 @@ static void read_calls(const struct sprof_mapping *mapping, struct sprof_names *
     if (call != SPROF_NOWHERE)
       counts[call] = sprof_add(counts[call], (*child)->head);
   }
-  sprof_foreach (place, &mapping->calls) {
-    uint32_t first = sprof_mapping_first_alike(mapping, place->index);
-    if (first != place->index)
-      counts[first] = 0;
-  }
+  for (uint32_t call = 0; call < shape->calls.count; call++)
+    if (mapping->first_alike[call] != call)
+      counts[mapping->first_alike[call]] = 0;
   for (size_t call = 0; call < shape->calls.count; call++)
     if (counts[call])
       observe(&readings[shape->calls.items[call].block], counts[call], GRADE_OWN);
@@ -260,10 +178,12 @@ void sprof_linewise_place(const struct sprof_mapping *mapping, struct sprof_name
     observe(&readings[0], from->head, GRADE_OWN);
   read_records(mapping, from, readings);
   read_calls(mapping, names, from, readings);
-  for (size_t block = 0; block < shape->blocks.count; block++) {
+  SPROF_AUTO struct sprof_places blocks = sprof_blocks_by_key(shape);
+  sprof_foreach (place, &blocks) {
+    uint32_t block = place->index;
     if (readings[block].grade == GRADE_NONE)
       continue;
-    struct sprof_record *record = sprof_instance_record(into, shape->blocks.items[block].key);
+    struct sprof_record *record = sprof_instance_record(into, place->key);
     record->count = readings[block].count;
     record->doubt =
         sprof_scale(record->count, (struct sprof_ratio){doubt_of[readings[block].grade], 8});

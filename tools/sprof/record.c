@@ -5,15 +5,13 @@
 #include <limits.h>
 #include <signal.h>
 #include <stdio.h>
-#include <stdlib.h>
-#include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include "command.h"
+#include "saver.h"
 #include "sprof/callgrind.h"
-#include "sprof/file.h"
 #include "sprof/format.h"
 #include "sprof/symbolize.h"
 
@@ -164,79 +162,36 @@ static void show_cost(const struct sprof_record_progress *progress) {
           (uintmax_t)progress->late);
 }
 
-// What the processes that save have in common.
-struct saving {
-  const struct sprof_record_options *options;
-  int parts; // a file in memory, with the sum of the parts so far
-};
-
-static struct sprof_error *add_parts(const struct saving *saving, struct sprof_profile **sum) {
-  if (lseek(saving->parts, 0, SEEK_END) <= 0)
-    return NULL;
-  if (!*sum)
-    *sum = sprof_profile_create();
-  SPROF_AUTO char *path = xasprintf("/proc/self/fd/%d", saving->parts);
-  return sprof_profile_add_file(*sum, path, SPROF_ONE);
-}
-
-static struct sprof_error *keep_parts(const struct saving *saving, struct sprof_profile *sum) {
-  SPROF_AUTO struct sprof_buffer bytes = {0};
-  SPROF_TRY(sprof_profile_format(sum, SPROF_FORMAT_NATIVE, &bytes));
-  if (pwrite(saving->parts, bytes.items, bytes.count, 0) != (ssize_t)bytes.count ||
-      ftruncate(saving->parts, (off_t)bytes.count))
-    return sprof_error_system("cannot keep the counts so far");
-  return NULL;
-}
-
-static struct sprof_error *save(void *context, const struct sprof_recording *recording,
-                                enum sprof_save occasion) {
-  const struct saving *saving = context;
-  const struct sprof_record_options *options = saving->options;
-  const struct sprof_symbolize_options symbolizing = {
-      .notice = occasion == SPROF_SAVE_INTERIM ? NULL : options->notice};
-  SPROF_AUTO_PROFILE struct sprof_profile *profile = NULL;
-  struct sprof_error *unplaced = sprof_symbolize(recording, &symbolizing, &profile);
-  struct sprof_error *error = add_parts(saving, &profile);
-  if (!profile)
-    return unplaced;
-  sprof_error_destroy(unplaced);
-  SPROF_TRY(error);
-  if (occasion == SPROF_SAVE_PART)
-    return keep_parts(saving, profile);
-  signal(SPROF_CANCEL_SIGNAL, SIG_IGN);
-  return sprof_profile_write(profile, SPROF_FORMAT_NATIVE, options->output);
-}
-
-static struct sprof_error *record_samples(struct arguments *arguments, int *status) {
+static struct sprof_error *record_samples(struct arguments *arguments,
+                                          struct sprof_record_result *result,
+                                          struct sprof_backup *backup) {
   struct sprof_record_options *options = &arguments->record;
   job = getpgrp();
   bool terminal = isatty(STDERR_FILENO);
   bool live = terminal && !(options->command && isatty(STDOUT_FILENO));
   options->progress = live ? show_progress : terminal ? show_milestone : show_nothing;
   options->notice = live ? replace_progress : print_notice;
-  SPROF_TRY(sprof_file_check_writable(options->output));
-  struct stat output;
-  options->saves_interim = stat(options->output, &output) || S_ISREG(output.st_mode);
-  struct saving saving = {options, memfd_create("sprof", MFD_CLOEXEC)};
-  if (saving.parts < 0)
-    return sprof_error_system("cannot start the recorder");
-  options->save = save;
-  options->context = &saving;
-  struct sprof_record_result result;
-  struct sprof_error *error = sprof_record(options, &result);
-  close(saving.parts);
-  *status = result.status;
+  struct saver saver;
+  SPROF_TRY(saver_init(&saver, options));
+  options->save = saver_save;
+  options->context = &saver;
+  options->saves_interim = !sprof_output_is_stream(options->output);
+  struct sprof_error *error = sprof_record(options, result);
+  options->context = NULL;
+  *backup = *saver.backup;
+  saver_deinit(&saver);
   if (live)
     erase_progress();
   if (!error && (terminal || arguments->verbose))
-    show_verdict(arguments, &result.progress);
-  if (arguments->verbose && result.progress.elapsed)
-    show_cost(&result.progress);
+    show_verdict(arguments, &result->progress);
+  if (arguments->verbose && result->progress.elapsed)
+    show_cost(&result->progress);
   return error;
 }
 
-static struct sprof_error *record_exactly(const struct sprof_record_options *options, int *status) {
-  SPROF_TRY(sprof_file_check_writable(options->output));
+static struct sprof_error *record_exactly(const struct sprof_record_options *options, int *status,
+                                          struct sprof_backup *backup) {
+  SPROF_TRY(sprof_output_check(options->output, &sprof_profile_kind));
   struct sprof_recording *recording = sprof_recording_create(SPROF_SOURCE_EXACT);
   SPROF_AUTO_PROFILE struct sprof_profile *profile = NULL;
   struct sprof_error *error = sprof_callgrind_record(options->command, recording, status);
@@ -244,7 +199,10 @@ static struct sprof_error *record_exactly(const struct sprof_record_options *opt
     error = sprof_symbolize(recording, &(struct sprof_symbolize_options){.notice = print_notice},
                             &profile);
   sprof_recording_destroy(recording);
-  return error ? error : sprof_profile_write(profile, SPROF_FORMAT_NATIVE, options->output);
+  SPROF_TRY(error);
+  if (*status)
+    SPROF_TRY(sprof_backup_take(backup, options->output, &sprof_profile_kind));
+  return sprof_profile_write(profile, SPROF_FORMAT_NATIVE, options->output);
 }
 
 // Leaves no core file, which would replace the command's.
@@ -258,21 +216,38 @@ static int die_by(int number) {
   return 128 + number; // the first process of a container cannot be killed so
 }
 
+// Some programs end by a signal or with a status other than 0 when all is well, so the new profile
+// goes where it was asked for in any case.
+static void settle_backup(const char *output, const struct sprof_backup *backup, int status,
+                          bool recorded) {
+  if (!sprof_backup_settle(backup, output, status || !recorded))
+    return;
+  SPROF_AUTO char *cause =
+      WIFSIGNALED(status) ? xasprintf("was ended by a signal (%s)", strsignal(WTERMSIG(status)))
+      : status            ? xasprintf("ended with status %d", WEXITSTATUS(status))
+                          : xstrdup("was not recorded to its end");
+  SPROF_AUTO char *notice =
+      xasprintf("the command %s, so the new %s may lack part of the work; the profile that it "
+                "replaced is kept as %s",
+                cause, output, backup->path);
+  print_notice(notice);
+}
+
 static int run(int argc, char **argv) {
   struct arguments arguments = {.record.output = "profile.sprof"};
   if (argp_parse(&parser, argc, argv, ARGP_IN_ORDER, NULL, &arguments))
     return STATUS_USAGE;
   SPROF_AUTO char *output = xstrdup(arguments.record.output);
   arguments.record.output = output;
-  const char *program = arguments.record.command ? arguments.record.command[0] : "";
-  if (strchr(program, '/') && conclude(spare_inputs(arguments.record.output, &program, 1)))
-    return STATUS_FAILED;
-  int status = 0;
-  int own_status = conclude(arguments.exact ? record_exactly(&arguments.record, &status)
-                                            : record_samples(&arguments, &status));
-  if (WIFSIGNALED(status))
-    return die_by(WTERMSIG(status));
-  return WEXITSTATUS(status) ? WEXITSTATUS(status) : own_status;
+  struct sprof_record_result result = {0};
+  struct sprof_backup backup = {0};
+  int own_status =
+      conclude(arguments.exact ? record_exactly(&arguments.record, &result.status, &backup)
+                               : record_samples(&arguments, &result, &backup));
+  settle_backup(output, &backup, result.status, own_status == STATUS_DONE);
+  if (WIFSIGNALED(result.status))
+    return die_by(WTERMSIG(result.status));
+  return WEXITSTATUS(result.status) ? WEXITSTATUS(result.status) : own_status;
 }
 
 COMMAND("record", "Sample a program, and write its profile", run);

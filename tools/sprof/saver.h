@@ -1,0 +1,23 @@
+// Turns what `sprof record` has counted into its profile, as often as it is asked to.
+#ifndef SPROF_SAVER_H
+#define SPROF_SAVER_H
+
+#include "sprof/output.h"
+#include "sprof/record.h"
+
+// The processes that save share what the last two members refer to.
+struct saver {
+  const struct sprof_record_options *options;
+  struct sprof_backup *backup; // of the profile that a command's replaces
+  int parts;                   // a file in memory, with the sum of the parts so far
+};
+
+// Also checks that the output can be written.
+struct sprof_error *saver_init(struct saver *saver, const struct sprof_record_options *options);
+void saver_deinit(struct saver *saver);
+
+// For sprof_record_options.save.
+struct sprof_error *saver_save(void *saver, const struct sprof_recording *recording,
+                               enum sprof_save occasion);
+
+#endif
