@@ -55,13 +55,13 @@ struct sprof_error *saver_save(void *context, const struct sprof_recording *reco
       .notice = occasion == SPROF_SAVE_INTERIM ? NULL : options->notice};
   SPROF_AUTO_PROFILE struct sprof_profile *profile = NULL;
   struct sprof_error *unplaced = sprof_symbolize(recording, &symbolizing, &profile);
-  struct sprof_error *error = add_parts(saving, &profile);
+  struct sprof_error *error = add_parts(saver, &profile);
   if (!profile)
     return unplaced;
   sprof_error_destroy(unplaced);
   SPROF_TRY(error);
   if (occasion == SPROF_SAVE_PART)
-    return keep_parts(saving, profile);
+    return keep_parts(saver, profile);
   signal(SPROF_CANCEL_SIGNAL, SIG_IGN);
   // The command may yet fail.
   if (options->command)
