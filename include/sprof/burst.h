@@ -33,7 +33,6 @@ struct sprof_burst {
   // If a system call cut the burst short, where the call returns to; else 0. A sample from exactly
   // there continues the burst, whatever time it stands for, so the caller should try to get one.
   uint64_t resume_address;
-  bool is_continuation;
 };
 
 // Holds caches; one serves any number of threads and processes, one burst at a time.

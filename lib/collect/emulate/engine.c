@@ -62,11 +62,9 @@ const struct sprof_burst *sprof_engine_run(struct sprof_engine *engine,
   struct sprof_burst *burst = &engine->burst;
   const struct sprof_registers *registers = sample->registers;
   sprof_pages_begin_burst(&engine->pages, sprof_address_space_enter(engine->space, sample));
-  burst->is_continuation =
-      sprof_emulator_follows_call(&engine->pages, registers->instruction_pointer);
-  uint64_t call = burst->is_continuation ? identify_call(engine, registers->instruction_pointer,
-                                                         registers->stack_pointer)
-                                         : 0;
+  uint64_t call = 0;
+  if (sprof_emulator_follows_call(&engine->pages, registers->instruction_pointer))
+    call = identify_call(engine, registers->instruction_pointer, registers->stack_pointer);
   struct plan plan = sprof_weights_plan(&engine->weights, sample->nanoseconds, call);
   struct emulation emulation = sprof_emulator_run(engine->emulator, sample, &engine->pages,
                                                   plan.weight ? plan.nanoseconds : 0, burst);

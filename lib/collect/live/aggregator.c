@@ -120,10 +120,8 @@ void sprof_aggregator_add(struct sprof_aggregator *aggregator, const struct spro
     runs += entry->run_count;
     surprise += entry->surprise_count;
     vma += entry->vma_count;
-    if (!entry->is_continuation) {
-      aggregator->weights += (double)count;
-      recording->grain =
-          (uint64_t)ceil(aggregator->weights / (double)++aggregator->progress->samples);
-    }
+    aggregator->weights += (double)count;
+    recording->grain =
+        (uint64_t)ceil(aggregator->weights / (double)++aggregator->progress->samples);
   }
 }

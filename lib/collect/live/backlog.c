@@ -54,8 +54,7 @@ void sprof_backlog_add(struct sprof_backlog *backlog, const struct sprof_burst *
                                           .surprise_count = burst->surprises.count,
                                           .vma_count = add_vmas(backlog, burst, maps, tid),
                                           .weight = burst->weight,
-                                          .time = sprof_now(),
-                                          .is_continuation = burst->is_continuation});
+                                          .time = sprof_now()});
 }
 
 void sprof_backlog_add_tick(struct sprof_backlog *backlog, uint64_t address, double weight,

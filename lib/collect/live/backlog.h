@@ -11,7 +11,6 @@ struct sprof_backlog_entry {
   size_t run_count, surprise_count, vma_count;
   double weight;
   uint64_t time; // by sprof_now
-  bool is_continuation;
 };
 
 // All zeros is empty.
