@@ -10,9 +10,8 @@
 #include "sprof/error.h"
 #include "sprof/recording.h"
 
-// With fewer samples than the first, nothing is saved. With fewer than the second, only the hottest
-// code is known well.
-enum { SPROF_LEAST_SAMPLES = 10, SPROF_AMPLE_SAMPLES = 500 };
+// With fewer samples, only the hottest code is known well.
+enum { SPROF_AMPLE_SAMPLES = 500 };
 
 enum sprof_method {
   SPROF_METHOD_AUTO,
@@ -31,7 +30,6 @@ struct sprof_record_progress {
   uint64_t branches;        // seen in all bursts
   uint64_t late;            // samples that were dropped because their thread had run on
   uint64_t refused;         // samples of threads that could not be read or stopped
-  uint64_t deferred;        // stops that were not made, lest they disturb another thread
   uint64_t elapsed;         // nanoseconds
   uint64_t cost;            // nanoseconds of the recorder's own CPU time
   uint64_t longest_pause;   // nanoseconds for which a thread was held up

@@ -78,12 +78,11 @@ uint64_t sprof_duty_best_period(const struct sprof_duty *duty, const struct spro
   return (uint64_t)fmin(fmax(steady, LEAST_PERIOD), LONGEST_PERIOD);
 }
 
-static void remember(struct sprof_duty *duty, const struct sprof_activity *activity) {
+static void remember(struct sprof_duty *duty, const struct sprof_activity *activity,
+                     double free_time) {
   struct sprof_activity *recent = &duty->recent;
   double kept = exp(-fmax(activity->cpu_time, activity->wall_time / 4) / MEMORY);
-  // Pauses are left out, as far as they can be told from the work of other threads.
-  double paused = fmin(activity->sample_cost / fmax(load_of(duty), 1), activity->wall_time / 2);
-  recent->wall_time = kept * recent->wall_time + activity->wall_time - paused;
+  recent->wall_time = kept * recent->wall_time + free_time;
   recent->cpu_time = fmax(kept * recent->cpu_time + activity->cpu_time, MILLISECOND);
   recent->switches = kept * recent->switches + activity->switches;
   recent->forks = kept * recent->forks + activity->forks;
@@ -125,14 +124,15 @@ uint64_t sprof_duty_advance(struct sprof_duty *duty, struct sprof_pace *pace,
                ? sprof_duty_best_period(duty, pace)
                : 0;
   }
-  remember(duty, activity);
   double cost = activity->sample_cost + standing_cost(duty, activity, (double)duty->period);
+  // What the same work would have taken without the events.
+  double free_time = fmax(wall_time - cost / fmax(load_of(duty), 1), wall_time / 3);
+  remember(duty, activity, free_time);
   sprof_pace_spend(pace, (uint64_t)cost);
-  sprof_pace_earn(pace, (uint64_t)fmax(wall_time - cost, wall_time / 2),
-                  (uint64_t)activity->cpu_time);
+  sprof_pace_earn(pace, (uint64_t)free_time, (uint64_t)activity->cpu_time);
   duty->spending = cost / fmax(wall_time, 1);
-  duty->attached_time += wall_time;
-  duty->unobserved_time -= (duty->scale - 1) * wall_time;
+  duty->attached_time += free_time;
+  duty->unobserved_time -= (duty->scale - 1) * free_time;
   if (duty->unobserved_time <= 0)
     duty->scale = 1;
   if (pace->credit < closing_credit(duty, pace)) {

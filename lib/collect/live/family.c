@@ -98,7 +98,9 @@ void sprof_family_deinit(struct sprof_family *family) {
 
 static void add_siblings(struct sprof_family *family, struct sprof_process *process) {
   process->listed = family->scans;
-  DIR *folder = opendir(PROC_PATH("%d/task", process->pid));
+  DIR *folder = sprof_thread_exists(process->pid, process->pid)
+                    ? opendir(PROC_PATH("%d/task", process->pid))
+                    : NULL;
   if (!folder)
     return;
   for (const struct dirent *entry; (entry = readdir(folder));) {
@@ -135,7 +137,7 @@ static void add_children(struct sprof_family *family, pid_t pid, pid_t tid) {
 // tenth of a closer look. Some kernels keep no such figures.
 static bool may_have_run(struct sprof_family *family, struct sprof_thread *thread) {
   int fd = thread->schedstat_fd;
-  if (fd < 0)
+  if (fd < 0 && sprof_thread_exists(thread->process->pid, thread->tid))
     fd = open(PROC_PATH("%d/task/%d/schedstat", thread->process->pid, thread->tid),
               O_RDONLY | O_CLOEXEC);
   struct sprof_schedstat before = thread->schedstat, *now = &thread->schedstat;

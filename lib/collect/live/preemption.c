@@ -19,23 +19,22 @@ enum {
 
 enum { SCHED_SIZE = 4096 };
 
-// The coarse clock moves at each tick, or later if the processor that keeps it is held up. Returns
-// `period` on failure.
+// The coarse clock moves at each tick, or later if the processor that keeps it is held up. The last
+// moment before it does is the tick's, unless the processor was taken meanwhile. Returns `period`
+// on failure.
 static uint64_t measure_phase(uint64_t period) {
   enum { WANTED = 4, MOST_TRIES = 100, PROMPT = 60000 };
   uint64_t phase = period;
-  for (int tries = 0, found = 0; tries < MOST_TRIES && found < WANTED; tries++) {
+  for (int tries = 0, found = 0, round = 0; tries < MOST_TRIES && found < WANTED; tries++) {
     uint64_t coarse = sprof_clock(CLOCK_MONOTONIC_COARSE), now = sprof_now(), last = now;
     for (; sprof_clock(CLOCK_MONOTONIC_COARSE) == coarse; now = sprof_now())
       last = now;
-    if (sprof_now() - last < PROMPT) {
-      if ((last + EARLINESS) % period < 2 * (uint64_t)EARLINESS) // as on most kernels
-        return 0;
-      if (!found++ || (last - phase) % period > period / 2)
-        phase = last % period;
-    }
-    // A thread that has just woken up keeps the processor through a tick.
-    sprof_sleep_until(last + period * (1 + (sprof_now() - last) / period) - SLACK);
+    bool is_prompt = sprof_now() - last < PROMPT;
+    // Most kernels tick at round times. On a busy machine, the tick itself takes the processor.
+    if ((last + EARLINESS) % period < 2 * (uint64_t)EARLINESS && (is_prompt || ++round == 2))
+      return 0;
+    if (is_prompt && (!found++ || (last - phase) % period > period / 2))
+      phase = last % period;
   }
   return phase;
 }
@@ -140,13 +139,17 @@ static bool was_preempted(const struct sprof_preemption *preemption, struct spro
   return preemption->is_at_tick && lag > -SAME_MOMENT && lag < most;
 }
 
+// In this order, a tick in between can only seem to be system time.
+static uint64_t read_system_ticks(pid_t pid, uint64_t *user) {
+  *user = sprof_cpu_time(pid, SPROF_USER_TICKS);
+  return sprof_cpu_time(pid, SPROF_ALL_TICKS) - *user;
+}
+
 static void read_ticks(struct sprof_process *process, uint64_t scan) {
   if (process->ticks_read == scan)
     return;
   process->ticks_read = scan;
-  // In this order, a tick in between can only seem to be system time.
-  uint64_t user = sprof_cpu_time(process->pid, SPROF_USER_TICKS);
-  uint64_t system = sprof_cpu_time(process->pid, SPROF_ALL_TICKS) - user;
+  uint64_t user, system = read_system_ticks(process->pid, &user);
   process->had_user_tick = user != process->user_ticks;
   process->had_system_tick = system != process->system_ticks;
   process->user_ticks = user;
@@ -167,7 +170,9 @@ enum sprof_preempted sprof_preemption_find(const struct sprof_preemption *preemp
     *ret = thread;
     if (process->had_system_tick && thread->recent_time < 3 * preemption->tick_period / 2)
       found = SPROF_PREEMPTED_IN_KERNEL;
-    else if (process->had_user_tick && !process->had_system_tick)
+    // Another thread may have read them before this processor's tick was accounted.
+    else if (process->had_user_tick && !process->had_system_tick &&
+             read_system_ticks(process->pid, &(uint64_t){0}) == process->system_ticks)
       found = SPROF_PREEMPTED_IN_USER_MODE;
   }
   return found;

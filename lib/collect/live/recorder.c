@@ -5,6 +5,18 @@
 #include "events.h"
 #include "tracer.h"
 
+#define LONGEST_SPIN (250 * MICROSECOND)
+
+void sprof_recorder_lock_awake(struct sprof_recorder *recorder) {
+  for (uint64_t end = 0; pthread_mutex_trylock(&recorder->lock);) {
+    end = end ? end : sprof_now() + LONGEST_SPIN;
+    if (sprof_now() > end) {
+      pthread_mutex_lock(&recorder->lock);
+      return;
+    }
+  }
+}
+
 const char *sprof_method_name(enum sprof_method method) {
   static const char *const names[] = {"auto", "events", "ptrace", "timer"};
   return names[method];

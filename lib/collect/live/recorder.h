@@ -30,6 +30,9 @@ struct sprof_recorder {
   void (*destroy)(void *state);
 };
 
+// Takes the lock, if it can without a sleep, which would give a sampled thread its processor back.
+void sprof_recorder_lock_awake(struct sprof_recorder *recorder);
+
 // Sets up the method, or for SPROF_METHOD_AUTO the best that is allowed and harmless. The error, or
 // a notice if only plain samples can be taken, says what to grant.
 struct sprof_error *sprof_recorder_choose_method(struct sprof_recorder *recorder,

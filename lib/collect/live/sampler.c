@@ -4,19 +4,6 @@
 
 #include "events_parts.h"
 
-#define LONGEST_SPIN (100 * MICROSECOND)
-
-// To sleep would give the processor back to the sampled thread.
-static void lock(struct sprof_recorder *recorder) {
-  for (uint64_t end = 0; pthread_mutex_trylock(&recorder->lock);) {
-    end = end ? end : sprof_now() + LONGEST_SPIN;
-    if (sprof_now() > end) {
-      pthread_mutex_lock(&recorder->lock);
-      return;
-    }
-  }
-}
-
 // The one that was used last has the warmest caches. NULL if there is none, or `wanted` is busy.
 static struct sprof_engine *take_engine(struct sprof_events *events, struct sprof_engine *wanted) {
   if (wanted) {
@@ -67,7 +54,7 @@ static void run_ahead(struct sprof_sampler *sampler, struct sprof_engine *engine
   pthread_mutex_unlock(&recorder->lock);
   const struct sprof_burst *burst = sprof_engine_run(engine, &sample);
   bool is_refused = is_tick && !burst->runs.count && !sprof_engine_can_read(fresh->tid);
-  lock(recorder);
+  sprof_recorder_lock_awake(recorder);
   sprof_events_drain(events);
   thread = waiting_thread(events, fresh);
   if (!thread) {
@@ -108,7 +95,7 @@ void *sprof_sampler_run(void *argument) {
     struct pollfd awaited[] = {{sampler->ring.fd, POLLIN, 0}, {events->end_fd, POLLIN, 0}};
     if (poll(awaited, 2, -1) > 0 && awaited[1].revents)
       return NULL;
-    lock(recorder);
+    sprof_recorder_lock_awake(recorder);
     sprof_events_drain(events);
     if (sampler->sample.state != SPROF_SAMPLE_NONE)
       use_sample(sampler);

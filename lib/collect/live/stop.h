@@ -9,7 +9,6 @@ enum sprof_stop_outcome {
   SPROF_STOP_TAKEN,
   SPROF_STOP_MISSED,    // the thread has run again, or has ended
   SPROF_STOP_ABANDONED, // the same, but it is attached until the calling thread ends
-  SPROF_STOP_DEFERRED,  // a stop just now could break a call of another thread
   SPROF_STOP_REFUSED,   // it may not be traced, or runs code of another kind
 };
 

@@ -75,7 +75,13 @@ uint64_t sprof_proc_status(pid_t tid, const char *label, int base) {
   return strtoull(sprof_status_field(text, label), NULL, base);
 }
 
+bool sprof_thread_exists(pid_t pid, pid_t tid) {
+  return !tgkill(pid, tid, 0) || (errno != ESRCH && errno != EINVAL);
+}
+
 struct sprof_stat sprof_read_stat(pid_t pid, pid_t tid) {
+  if (!sprof_thread_exists(pid, tid))
+    return (struct sprof_stat){0};
   // As proc(5) numbers them.
   enum {
     STATE = 3,

@@ -50,6 +50,10 @@ const char *sprof_status_field(const char *text, const char *label);
 // The number on a line of /proc/TID/status; 0 if there is none.
 uint64_t sprof_proc_status(pid_t tid, const char *label, int base);
 
+// Ask this before looking up a thread in /proc. The kernel would spin there until it has removed
+// the files of one that has ended, which a thread that the caller has preempted may be about to do.
+bool sprof_thread_exists(pid_t pid, pid_t tid);
+
 // From a thread's "stat".
 struct sprof_stat {
   char state; // 0 if the thread is gone

@@ -2,7 +2,6 @@
 
 #include <errno.h>
 #include <math.h>
-#include <sched.h>
 #include <stdlib.h>
 #include <sys/param.h>
 #include <sys/ptrace.h>
@@ -15,15 +14,27 @@
 // Code that is in no file cannot be checked, so no mapping is trusted for longer than this.
 #define MOST_MAPS_AGE SECOND
 #define LONGEST_WAIT (100 * MILLISECOND)
+#define AMPLE_OVERHEAD 0.15
 #define TALLY_PERIOD (25 * MILLISECOND)
 
-// Its thread holds the recorder's lock whenever it is awake.
+enum { MOST_WAITERS = 4 };
+
+// A thread that waits for ticks, on one processor at a time. It holds the recorder's lock whenever
+// it is awake.
+struct waiter {
+  struct sprof_tracer *tracer;
+  struct sprof_preemption preemption;
+  pthread_t thread;
+  bool has_thread;
+  int cpu; // or -1
+};
+
 struct sprof_tracer {
   struct sprof_recorder *recorder;
   struct sprof_engine *engine;
-  struct sprof_preemption preemption;
-  pthread_t own_thread;
-  bool has_thread;
+  uint64_t tick_period;
+  struct waiter waiters[MOST_WAITERS];
+  size_t waiter_count;
   sem_t end;
   struct sprof_thread *thread; // that is being sampled
   uint64_t scanned_at;
@@ -64,7 +75,7 @@ static void take_burst(void *context, const struct sprof_registers *registers) {
   // A thread that lives for less than the time between samples also stands for those that none met.
   uint64_t time = MAX(thread->is_young ? tracer->cpu_time : 0, unsampled_time(thread));
   struct sprof_sample sample = {thread->process->pid, thread->tid, 0, registers,
-                                time ? time : tracer->preemption.tick_period};
+                                time ? time : tracer->tick_period};
   const struct sprof_burst *burst;
   int tries = 2;
   do {
@@ -78,6 +89,11 @@ static void take_burst(void *context, const struct sprof_registers *registers) {
     sprof_backlog_add(&tracer->recorder->backlog, burst, maps, thread->tid);
 }
 
+// Since the scan before the last.
+static bool is_newborn(const struct sprof_thread *thread) {
+  return thread->is_young && thread->recent_time == thread->schedstat.cpu_time;
+}
+
 static void scan(struct sprof_tracer *tracer) {
   struct sprof_family *family = &tracer->recorder->family;
   uint64_t now = sprof_now(), interval = now - tracer->scanned_at, cpu_time = 0;
@@ -86,8 +102,7 @@ static void scan(struct sprof_tracer *tracer) {
   sprof_foreach (at, &family->active) {
     const struct sprof_thread *thread = *at;
     // Threads that were born and ended since the last scan have left no figures.
-    bool is_newborn = thread->is_young && thread->recent_time == thread->schedstat.cpu_time;
-    cpu_time += is_newborn && thread->stat.state == 'R' ? interval : thread->recent_time;
+    cpu_time += is_newborn(thread) && thread->stat.state == 'R' ? interval : thread->recent_time;
   }
   tracer->cpu_time += cpu_time;
   tracer->load = fmin((double)cpu_time / (double)interval, 1);
@@ -95,26 +110,26 @@ static void scan(struct sprof_tracer *tracer) {
 }
 
 // Returns what it has cost beyond the tracer's CPU time.
-static uint64_t try_to_sample(struct sprof_tracer *tracer, enum sprof_stop_outcome *outcome) {
+static uint64_t try_to_sample(const struct waiter *waiter, enum sprof_stop_outcome *outcome) {
+  struct sprof_tracer *tracer = waiter->tracer;
   struct sprof_recorder *recorder = tracer->recorder;
   struct sprof_thread *thread = NULL;
   enum sprof_preempted where =
-      sprof_preemption_find(&tracer->preemption, &recorder->family, &thread);
+      sprof_preemption_find(&waiter->preemption, &recorder->family, &thread);
   if (where == SPROF_PREEMPTED_UNKNOWN || recorder->pace.credit < 0 ||
       thread->process->spared_until > tracer->scanned_at)
     return 0;
   uint64_t cost = 0;
   if (where == SPROF_PREEMPTED_IN_USER_MODE) {
-    uint64_t waiting = sprof_preemption_waiting(&tracer->preemption);
+    uint64_t waiting = sprof_preemption_waiting(&waiter->preemption);
     tracer->thread = thread;
     *outcome = sprof_stop(thread, take_burst, tracer);
     recorder->progress->refused += *outcome == SPROF_STOP_REFUSED;
-    recorder->progress->deferred += *outcome == SPROF_STOP_DEFERRED;
     if (*outcome != SPROF_STOP_TAKEN)
       return 0;
     // On a busy machine the tracer must wait for a processor, and the thread waits with it.
     cost = MOVING_COST +
-           (recorder->pace.is_eager ? 0 : sprof_preemption_waiting(&tracer->preemption) - waiting);
+           (recorder->pace.is_eager ? 0 : sprof_preemption_waiting(&waiter->preemption) - waiting);
   }
   // A tick in the kernel stands for the kernel's time, which is not counted.
   thread->sampled_time = thread->schedstat.cpu_time;
@@ -123,20 +138,35 @@ static uint64_t try_to_sample(struct sprof_tracer *tracer, enum sprof_stop_outco
   return cost;
 }
 
-// That of a thread that was running or has run much, at random; or -1.
-static int choose_cpu(struct sprof_tracer *tracer) {
-  int cpu = -1;
+static bool has_other_waiter(const struct waiter *waiter, int cpu) {
+  const struct sprof_tracer *tracer = waiter->tracer;
+  for (size_t i = 0; i < tracer->waiter_count; i++)
+    if (&tracer->waiters[i] != waiter && tracer->waiters[i].cpu == cpu)
+      return true;
+  return false;
+}
+
+// At random, that of a thread that was running or has run much.
+static void choose_cpu(struct waiter *waiter) {
+  struct sprof_tracer *tracer = waiter->tracer;
+  const struct sprof_thread *chosen = NULL;
   double sum = 0;
   sprof_foreach (at, &tracer->recorder->family.active) {
     const struct sprof_thread *thread = *at;
-    // A thread that has just been sampled tends to go on elsewhere.
-    double chance = (double)(MIN(thread->recent_time, tracer->preemption.tick_period) +
-                             (thread->stat.state == 'R' ? tracer->preemption.tick_period : 1));
+    if (has_other_waiter(waiter, thread->stat.cpu))
+      continue;
+    bool will_run = thread->stat.state == 'R' && !is_newborn(thread);
+    double chance = (double)(MIN(thread->recent_time, tracer->tick_period) +
+                             (will_run ? tracer->tick_period : 1));
     sum += chance;
     if (erand48(tracer->seed) * sum < chance)
-      cpu = sprof_read_stat(thread->process->pid, thread->tid).cpu;
+      chosen = thread;
   }
-  return cpu;
+  // One that has just been stopped tends to go on elsewhere.
+  struct sprof_stat now =
+      chosen ? sprof_read_stat(chosen->process->pid, chosen->tid) : (struct sprof_stat){0};
+  if (now.state && !has_other_waiter(waiter, now.cpu))
+    waiter->cpu = now.cpu;
 }
 
 // The time before which no tick is wanted.
@@ -149,18 +179,23 @@ static uint64_t choose_time(struct sprof_tracer *tracer, uint64_t cost) {
   return sprof_now() + MIN((uint64_t)(debt / sprof_pace_share(pace)), LONGEST_WAIT);
 }
 
-static void *run(void *argument) {
-  struct sprof_tracer *tracer = argument;
+static void *run_waiter(void *argument) {
+  struct waiter *waiter = argument;
+  struct sprof_tracer *tracer = waiter->tracer;
   struct sprof_recorder *recorder = tracer->recorder;
-  sprof_preemption_enter(&tracer->preemption, recorder->pid);
+  sprof_preemption_enter(&waiter->preemption, recorder->pid);
   uint64_t next = 0, counted = sprof_clock(CLOCK_THREAD_CPUTIME_ID);
   enum sprof_stop_outcome outcome = SPROF_STOP_MISSED;
-  while (outcome != SPROF_STOP_ABANDONED &&
-         sprof_preemption_wait(&tracer->preemption, next, &tracer->end)) {
-    pthread_mutex_lock(&recorder->lock);
-    scan(tracer);
-    uint64_t cost = try_to_sample(tracer, &outcome);
-    int cpu = choose_cpu(tracer);
+  for (int cpu = -1; outcome != SPROF_STOP_ABANDONED;) {
+    if (waiter->cpu != cpu)
+      sprof_move_to_cpu(cpu = waiter->cpu);
+    if (!sprof_preemption_wait(&waiter->preemption, next, &tracer->end))
+      break;
+    sprof_recorder_lock_awake(recorder);
+    if (tracer->scanned_at < waiter->preemption.tick)
+      scan(tracer);
+    uint64_t cost = try_to_sample(waiter, &outcome);
+    choose_cpu(waiter);
     uint64_t pause = sprof_clock(CLOCK_THREAD_CPUTIME_ID) - counted;
     counted += pause;
     recorder->progress->longest_pause = MAX(recorder->progress->longest_pause, pause);
@@ -169,28 +204,32 @@ static void *run(void *argument) {
     sprof_pace_spend(&recorder->pace, cost);
     next = choose_time(tracer, pause);
     pthread_mutex_unlock(&recorder->lock);
-    if (outcome != SPROF_STOP_ABANDONED && cpu >= 0 && cpu != sched_getcpu())
-      sprof_move_to_cpu(cpu);
   }
-  sprof_preemption_leave(&tracer->preemption);
+  sprof_preemption_leave(&waiter->preemption);
   return NULL;
 }
 
+// A waiter ends to let go of a thread that it could not stop.
 static uint64_t advance(void *state, uint64_t own_cost) {
   struct sprof_tracer *tracer = state;
   pthread_mutex_lock(&tracer->recorder->lock);
   sprof_pace_spend(&tracer->recorder->pace, (uint64_t)((double)own_cost * tracer->load));
   pthread_mutex_unlock(&tracer->recorder->lock);
-  if (!tracer->has_thread || !pthread_tryjoin_np(tracer->own_thread, NULL))
-    tracer->has_thread = sprof_start_thread(&tracer->own_thread, run, tracer);
+  for (size_t i = 0; i < tracer->waiter_count; i++) {
+    struct waiter *waiter = &tracer->waiters[i];
+    if (!waiter->has_thread || !pthread_tryjoin_np(waiter->thread, NULL))
+      waiter->has_thread = sprof_start_thread(&waiter->thread, run_waiter, waiter);
+  }
   return sprof_now() + TALLY_PERIOD;
 }
 
 static void destroy(void *state) {
   struct sprof_tracer *tracer = state;
-  sem_post(&tracer->end);
-  if (tracer->has_thread)
-    pthread_join(tracer->own_thread, NULL);
+  for (size_t i = 0; i < tracer->waiter_count; i++)
+    sem_post(&tracer->end);
+  for (size_t i = 0; i < tracer->waiter_count; i++)
+    if (tracer->waiters[i].has_thread)
+      pthread_join(tracer->waiters[i].thread, NULL);
   sem_destroy(&tracer->end);
   sprof_engine_destroy(tracer->engine);
   free(tracer);
@@ -208,8 +247,15 @@ struct sprof_error *sprof_tracer_start(struct sprof_recorder *recorder,
   SPROF_TRY(sprof_error_prefix(sprof_preemption_init(&preemption),
                                "cannot tell when it is safe to stop a thread"));
   struct sprof_tracer *tracer = SPROF_NEW(struct sprof_tracer, 1);
-  *tracer = (struct sprof_tracer){
-      .recorder = recorder, .engine = engine, .preemption = preemption, .scanned_at = sprof_now()};
+  *tracer = (struct sprof_tracer){.recorder = recorder,
+                                  .engine = engine,
+                                  .tick_period = preemption.tick_period,
+                                  .scanned_at = sprof_now()};
+  // One takes as many samples as a small overhead allows.
+  tracer->waiter_count =
+      recorder->pace.overhead < AMPLE_OVERHEAD ? 1 : MIN(sprof_count_cpus(), MOST_WAITERS);
+  for (size_t i = 0; i < tracer->waiter_count; i++)
+    tracer->waiters[i] = (struct waiter){.tracer = tracer, .preemption = preemption, .cpu = -1};
   sem_init(&tracer->end, 0, 0);
   recorder->family.most_descriptors = recorder->descriptor_limit / 4;
   recorder->state = tracer;

@@ -17,8 +17,11 @@
 #define COMMAND_OVERHEAD 0.2
 #define PROCESS_OVERHEAD 0.02
 #define CHORE_PERIOD (100 * MILLISECOND)
+#define SHORTEST_PTRACE_RUN (20 * MILLISECOND)
 #define FIRST_SAVE (5 * SECOND)
 #define SAVE_PERIOD (60 * SECOND)
+
+enum { LEAST_SAMPLES = 10 };
 
 struct worker {
   const struct sprof_worker_setup *setup;
@@ -165,6 +168,14 @@ static bool is_process_alive(const struct worker *worker) {
          (stat.state != 'Z' || stat.thread_count > 1);
 }
 
+// The method `ptrace` gets at most one sample for each timer tick, so a run that is long enough for
+// the others must not fail for it.
+static bool has_enough_to_save(const struct sprof_record_progress *progress) {
+  return progress->samples >= LEAST_SAMPLES ||
+         (progress->method == SPROF_METHOD_PTRACE && progress->samples &&
+          progress->elapsed >= SHORTEST_PTRACE_RUN);
+}
+
 static void do_chores(struct worker *worker, uint64_t now) {
   struct sprof_recorder *recorder = &worker->recorder;
   worker->next_chores = now + CHORE_PERIOD;
@@ -180,7 +191,7 @@ static void do_chores(struct worker *worker, uint64_t now) {
   } else if (is_full) {
     start_saving(worker, SPROF_SAVE_PART);
   } else if (now >= worker->next_save && !worker->saver && worker->options->saves_interim &&
-             progress.samples >= SPROF_LEAST_SAMPLES) {
+             has_enough_to_save(&progress)) {
     worker->next_save = now + MIN(2 * progress.elapsed, SAVE_PERIOD);
     start_saving(worker, SPROF_SAVE_INTERIM);
   }
@@ -266,8 +277,12 @@ static struct sprof_error *save_at_end(struct worker *worker) {
   cancel_interim_save(worker);
   if (!outlive(worker, &worker->saver))
     return NULL;
-  if (worker->progress->samples < SPROF_LEAST_SAMPLES)
+  if (!has_enough_to_save(worker->progress))
     return too_few_samples(worker);
+  if (worker->progress->samples < LEAST_SAMPLES)
+    worker->options->notice(
+        "fewer than 10 samples were taken, so the profile is very rough; give the program more "
+        "work, or allow perf events, which sample more often than ptrace can");
   if (!start_saving(worker, SPROF_SAVE_LAST))
     return sprof_error_system("cannot write %s", worker->options->output);
   if (outlive(worker, &worker->saver) && worker->saver_status)
@@ -345,8 +360,8 @@ static void block_other_signals(void) {
 static void mention(const struct worker *worker, uint64_t count, unsigned least_percent,
                     const char *text) {
   const struct sprof_record_progress *progress = worker->progress;
-  uint64_t all = progress->samples + progress->late + progress->refused + progress->deferred;
-  if (count < SPROF_LEAST_SAMPLES || 100 * count < least_percent * all)
+  uint64_t all = progress->samples + progress->late + progress->refused;
+  if (count < LEAST_SAMPLES || 100 * count < least_percent * all)
     return;
   SPROF_AUTO char *message =
       xasprintf("%ju%% of the samples %s", (uintmax_t)(100 * count / all), text);
@@ -360,9 +375,6 @@ static void mention_losses(const struct worker *worker) {
                 "or was a 32-bit program; its code is missing"
               : "could not be taken, because a process had other privileges or was a 32-bit "
                 "program; its code is missing");
-  mention(worker, worker->progress->deferred, 90,
-          "were not taken, because a child that ended during a stop could have broken another "
-          "thread's system call; allow perf events, which need no stop");
   mention(worker, worker->progress->late, 90,
           "were too old to trust, because the recorder did not get the program's processor in "
           "time; let it run on the same processors, with CAP_SYS_NICE, or give --method timer");
