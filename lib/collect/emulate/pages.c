@@ -143,15 +143,18 @@ bool sprof_pages_read_partly_known(struct pages *pages, uint64_t address, void *
   return whole;
 }
 
-void sprof_pages_mark_unknown(struct pages *pages, uint64_t address, size_t size) {
+bool sprof_pages_mark_unknown(struct pages *pages, uint64_t address, size_t size) {
   for (size_t part; size; size -= part, address += part) {
     part = MIN(size, rest_of_page(address));
     struct page *page = sprof_pages_find(pages, address, ACCESS_WRITE);
     if (!page)
       continue;
+    if (!page->unknown && pages->unknown_count == MAX_UNKNOWN_PAGES)
+      return false;
     if (!page->unknown)
       page->unknown = memset(pages->unknown[pages->unknown_count++], false, SPROF_PAGE_SIZE);
     memset(page->unknown + address % SPROF_PAGE_SIZE, true, part);
     fill_tlb(pages, address / SPROF_PAGE_SIZE, page);
   }
+  return true;
 }

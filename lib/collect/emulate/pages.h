@@ -9,6 +9,7 @@
 
 #define SPROF_PAGE_SIZE 4096
 #define MAX_PAGES 256 // that a burst uses
+#define MAX_UNKNOWN_PAGES 32
 #define TLB_SIZE 256
 #define CONSTANT_SETS 512
 #define CONSTANT_WAYS 4
@@ -60,9 +61,9 @@ struct pages {
     uint8_t *data;
   } constants[CONSTANT_SETS][CONSTANT_WAYS];
   size_t constant_count;
-  _Alignas(SPROF_PAGE_SIZE) uint8_t copies[MAX_PAGES][SPROF_PAGE_SIZE];
+  _Alignas(SPROF_PAGE_SIZE) uint8_t unknown[MAX_UNKNOWN_PAGES][SPROF_PAGE_SIZE];
+  uint8_t copies[MAX_PAGES][SPROF_PAGE_SIZE];
   uint8_t constant_data[CONSTANT_SETS * CONSTANT_WAYS][SPROF_PAGE_SIZE];
-  uint8_t unknown[MAX_PAGES][SPROF_PAGE_SIZE];
 };
 
 // Forgets all pages but the constant ones. `pages` starts as all zeros.
@@ -79,8 +80,8 @@ bool sprof_pages_copy(struct pages *pages, uint64_t address, void *buffer, size_
 bool sprof_pages_read_partly_known(struct pages *pages, uint64_t address, void *buffer, size_t size,
                                    uint8_t *known);
 
-// Makes bytes that were just written unknown.
-void sprof_pages_mark_unknown(struct pages *pages, uint64_t address, size_t size);
+// Makes bytes that were just written unknown. False if too many pages have such bytes.
+bool sprof_pages_mark_unknown(struct pages *pages, uint64_t address, size_t size);
 
 static inline size_t rest_of_page(uint64_t address) {
   return SPROF_PAGE_SIZE - address % SPROF_PAGE_SIZE;

@@ -12,7 +12,7 @@
 #define MAX_NEW_CODE 8192 // bounds the pause while the cache is cold
 
 void sprof_blocks_begin_burst(struct blocks *blocks) {
-  blocks->new_code = 0;
+  blocks->new_code = blocks->call_depth = 0;
   if (blocks->arena_used < ARENA_SIZE - ARENA_SIZE / 8 &&
       sprof_table_count(blocks->stubs.table) < MAX_STUBS)
     return;

@@ -5,15 +5,19 @@
 #define SPROF_EMULATE_X86_64_BLOCKS_H
 
 #include "../pages.h"
+#include "sprof/burst.h"
 #include "stubs.h"
 
 #define BLOCK_GUESSES 4096
+#define RETURN_GUESSES 64
 #define BLOCK_CHAINS (1 << 16)
 #define ARENA_SIZE (32 << 20)
 
 struct blocks {
   struct stubs stubs;
   struct block *guesses[BLOCK_GUESSES]; // by address, for the targets of indirect branches
+  struct block **return_guesses[RETURN_GUESSES]; // a stack, which wraps around
+  unsigned call_depth;
   struct block *chains[BLOCK_CHAINS];
   size_t arena_used;
   size_t new_code; // bytes translated, and bytes of stubs made, in this burst
@@ -30,6 +34,19 @@ struct block *sprof_blocks_find(struct blocks *blocks, struct pages *pages, uint
 
 static inline struct block **guess_for(struct blocks *blocks, uint64_t address) {
   return &blocks->guesses[(address ^ address >> 12) % BLOCK_GUESSES];
+}
+
+// For `address`, to which `op`, the last of `block`, has led. A call has no other use for its first
+// successor, so that is for the block that it returns to.
+static inline struct block **guess_after(struct blocks *blocks, struct block *block,
+                                         const struct op *op, bool taken, uint64_t address) {
+  if (op->kind != OP_JUMP)
+    return &block->successors[taken];
+  if (op->detail == SPROF_RUN_CALL)
+    blocks->return_guesses[blocks->call_depth++ % RETURN_GUESSES] = &block->successors[0];
+  else if (op->detail == SPROF_RUN_RETURN && blocks->call_depth)
+    return blocks->return_guesses[--blocks->call_depth % RETURN_GUESSES];
+  return is_indirect(op) ? guess_for(blocks, address) : &block->successors[taken];
 }
 
 // Corrects *guess, and returns it.

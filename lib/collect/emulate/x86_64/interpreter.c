@@ -53,8 +53,8 @@ static bool deposit(struct interpreter *interpreter, const struct op *op, uint64
   bool is_done = sprof_pages_copy(interpreter->pages, address, interpreter->blocks.stubs.scratch,
                                   op->to, ACCESS_WRITE);
   uint8_t known = interpreter->cpu->known[SCRATCH];
-  if (known < op->to)
-    sprof_pages_mark_unknown(interpreter->pages, address + known, op->to - known);
+  if (known < op->to && !sprof_pages_mark_unknown(interpreter->pages, address + known, op->to - known))
+    return false;
   return is_done || op->kind == OP_DEPOSIT_ANY;
 }
 
@@ -364,7 +364,7 @@ struct emulation sprof_interpreter_run(struct interpreter *interpreter, uint64_t
       *++run = (struct sprof_run){.begin = next};
     }
     address = next;
-    guess = is_indirect(op) ? guess_for(&interpreter->blocks, address) : &block->successors[taken];
+    guess = guess_after(&interpreter->blocks, block, op, taken, address);
     is_waiting = op->kind == OP_PAUSE || is_spinning(&watch, interpreter, address);
   }
   interpreter->next_address = address;
