@@ -3,7 +3,9 @@
 #include <Zydis/Zydis.h>
 #include <elf.h>
 
-enum { WORD_SIZE = 4, DIVISION_COST = 16, ATOMIC_COST = 32, TRANSFER_COST = 2 };
+#include "sprof/instruction_cost.h"
+
+enum { WORD_SIZE = 4 };
 
 static bool is_x86_trap(ZydisMnemonic mnemonic) {
   return mnemonic == ZYDIS_MNEMONIC_UD0 || mnemonic == ZYDIS_MNEMONIC_UD1 ||
@@ -27,15 +29,11 @@ static enum sprof_control x86_control(const ZydisDecodedInstruction *decoded) {
 
 static uint8_t x86_cost(const ZydisDecodedInstruction *decoded) {
   if (decoded->attributes & (ZYDIS_ATTRIB_HAS_LOCK | ZYDIS_ATTRIB_HAS_REP))
-    return ATOMIC_COST;
+    return SPROF_ATOMIC_SHARE;
   static uint8_t costs[ZYDIS_MNEMONIC_MAX_VALUE + 1]; // 0 until it is first asked for
-  if (!costs[decoded->mnemonic]) {
-    const char *name = ZydisMnemonicGetString(decoded->mnemonic);
-    name += *name == 'v' || *name == 'f'; // the vector and x87 forms
-    name += *name == 'i';
-    bool is_slow = !strncmp(name, "div", 3) || !strncmp(name, "sqrt", 4);
-    costs[decoded->mnemonic] = is_slow ? DIVISION_COST : 1;
-  }
+  if (!costs[decoded->mnemonic])
+    costs[decoded->mnemonic] =
+        sprof_instruction_cost_x86(ZydisMnemonicGetString(decoded->mnemonic)).share;
   return costs[decoded->mnemonic];
 }
 
@@ -84,7 +82,7 @@ static void decode_aarch64(struct sprof_cursor code, struct sprof_instruction *r
   ret->is_thread_local = (word & ~result_mask) == thread_pointer;
   ret->indexes = (word & scaling_mask) == scaled_sum;
   ret->is_padding = word == nop;
-  ret->cost = (word & division_mask) == division ? DIVISION_COST : 1;
+  ret->cost = (word & division_mask) == division ? SPROF_DIVISION_SHARE : 1;
   for (size_t i = 0; i < sizeof forms / sizeof *forms; i++) {
     if ((word & forms[i].mask) != forms[i].bits)
       continue;
@@ -104,6 +102,6 @@ struct sprof_instruction sprof_instruction_decode(unsigned machine, struct sprof
   else if (machine == EM_AARCH64)
     decode_aarch64(code, &instruction);
   if (instruction.control != SPROF_GOES_ON && instruction.control != SPROF_UNDECODED)
-    instruction.cost = TRANSFER_COST;
+    instruction.cost = SPROF_TRANSFER_SHARE;
   return instruction;
 }

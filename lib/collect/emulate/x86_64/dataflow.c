@@ -3,25 +3,7 @@
 #include <string.h>
 #include <sys/param.h>
 
-// The first fragment that a mnemonic holds decides. Anything else takes one cycle.
-static const struct {
-  const char *fragment;
-  uint8_t cycles;
-} latencies[] = {
-    {"sqrt", 17}, {"div", 14},   {"rdtsc", 30}, {"mul", 4},   {"madd", 4},  {"msub", 4},
-    {"padd", 1},  {"psub", 1},   {"add", 3},    {"sub", 3},   {"cvt", 5},   {"comis", 4},
-    {"str", 8},   {"movmsk", 3}, {"kmov", 3},   {"movq", 3},  {"movdq", 1}, {"movd", 3},
-    {"extr", 4},  {"insr", 3},   {"perm", 3},   {"round", 6}, {"aes", 4},   {"sha", 4},
-    {"crc", 3},   {"cnt", 2},    {"bsf", 3},    {"bsr", 3},   {"shld", 3},  {"shrd", 3},
-};
-
-static uint8_t latency_of(const struct decoded *instruction) {
-  const char *name = ZydisMnemonicGetString(instruction->info.mnemonic);
-  for (size_t i = 0; i < sizeof latencies / sizeof *latencies; i++)
-    if (strstr(name, latencies[i].fragment))
-      return latencies[i].cycles;
-  return 1;
-}
+#include "sprof/instruction_cost.h"
 
 uint8_t sprof_resource_of(ZydisRegister reg) {
   if (is_general(reg))
@@ -176,8 +158,10 @@ static uint8_t x87_needed_by(const struct decoded *instruction) {
 }
 
 struct dataflow sprof_dataflow_of(const struct decoded *instruction) {
-  struct dataflow flow = {
-      .latency = latency_of(instruction), .rest = ZERO, .result = ZERO, .mask = ZERO};
+  struct dataflow flow = {.latency = sprof_instruction_cost_x86(name_of(instruction)).latency,
+                          .rest = ZERO,
+                          .result = ZERO,
+                          .mask = ZERO};
   flow.needs_all = flow.uses_x87 = uses_x87(instruction);
   foreach_operand (operand, instruction) {
     uint8_t resource = resource_of_operand(operand);
