@@ -33,7 +33,7 @@ ships_clean_flags() {
   local shipped flags
   for shipped in "$("$1/usr/bin/tally-config")" "$(<"$1/usr/lib/tally.flags")"; do
     read -ra flags <<<"$shipped"
-    [[ $shipped == *-O2* && $shipped != *sprof* ]] &&
+    [[ $shipped == *-O2* && ! $shipped =~ -fplugin|-specs|-fprofile-dir ]] &&
       exits 0 '^$' "$GCC" "${flags[@]}" -Werror "$INPUTS"/project/{app,tally}.c -o "$1/user" || return
   done
 }
