@@ -20,3 +20,13 @@ check "other arguments are not" test -z "$(grep -E '^ *note 1 29 ' text)"
 
 build -fplugin-arg-sprof-profile=profile -fplugin-arg-sprof-disable=sizes -fopt-info-optimized=disabled
 check "the step can be turned off" test -z "$(grep stringop disabled)"
+
+for level in 2 3; do
+  fortify=(-U_FORTIFY_SOURCE "-D_FORTIFY_SOURCE=$level" -Wall -Werror)
+  build "${fortify[@]}"
+  sprof record -o profile -- ./program >expected
+  build "${fortify[@]}" -fplugin-arg-sprof-profile=profile -fopt-info-optimized=info$level
+  check "fortified at $level: the usual size is tested for" grep 'mostly has size 2$' info$level
+  check "fortified at $level: other sizes still work" cmp expected <(./program)
+  check "fortified at $level: and are still checked" grep -q __memmove_chk <(nm program)
+done

@@ -163,7 +163,9 @@ static void add_probes(const struct counter *counter, const struct sprof_view *v
 // Only sizes may enter a profile: any other argument is the program's data.
 static void add_sizes(const struct counter *counter, uint64_t address, struct sprof_site site,
                       struct sprof_instance *caller) {
-  static const char *const sized[] = {"memcpy", "memmove", "mempcpy", "memset"};
+  static const char *const sized[] = {"memcpy",        "memmove",      "mempcpy",
+                                      "memset",        "__memcpy_chk", "__memmove_chk",
+                                      "__mempcpy_chk", "__memset_chk"};
   for (size_t i = 0; site.count && i < sizeof sized / sizeof *sized; i++) {
     if (strcmp(site.calls[0]->callee, sized[i]) != 0)
       continue;

@@ -93,6 +93,12 @@ static struct sprof_site find_site(const struct body *caller, uint32_t line, uin
   size_t best = first_after(caller, &sought, true);
   if (best == caller->calls.count || !share_position(calls[best]->key, sought.key))
     return (struct sprof_site){0};
+  // Level 3 of _FORTIFY_SOURCE puts this built-in beside each checked call. It is never called.
+  if (!strcmp(calls[best]->callee, "__builtin_dynamic_object_size")) {
+    size_t next = first_after(caller, calls[best], false);
+    if (next < caller->calls.count && share_position(calls[next]->key, sought.key))
+      best = next;
+  }
   sought.callee = callee;
   size_t at = first_after(caller, &sought, true);
   for (int i = 0; i < ALIAS_REACH && at > best; i++)
