@@ -1,5 +1,5 @@
 /* The user's thresholds replace the profile's own. */
-/* { dg-variants {"--param=hot-bb-count-fraction=5" "--param=hot-bb-count-ws-permille=500" "--param=hot-bb-count-fraction=5 -flto"} } */
+/* { dg-variants {"--param=hot-bb-count-fraction=5" "--param=hot-bb-count-ws-permille=700" "--param=hot-bb-count-fraction=5 -flto"} } */
 #include "site.h"
 SITE(tick)
 
