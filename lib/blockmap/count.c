@@ -253,6 +253,7 @@ static void complete(struct sprof_instance *instance) {
     instance->children.items[kept++] = *child;
   }
   instance->children.count = kept;
+  sprof_blockmap_share_merged_calls(instance);
 }
 
 static void add_tree(struct counter *counter, struct sprof_instance *root, uint64_t first_run) {

@@ -48,4 +48,7 @@ bool sprof_blockmap_decode(const struct code *code, size_t label_count,
 // Gives functions that were folded into an identical one their share of its counts.
 void sprof_blockmap_unfold(const struct sprof_blockmap *map, struct sprof_profile *profile);
 
+// The instance must be complete.
+void sprof_blockmap_share_merged_calls(struct sprof_instance *instance);
+
 #endif
