@@ -2,8 +2,8 @@
 // one leaves the vector registers unknown.
 #include <stdlib.h>
 
-#include "sprof/burst.h"
-#include "sprof/bytes.h"
+#include "collect/emulate/burst.h"
+#include "support/bytes.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 

@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "../../lib/collect/live/maps.h"
+#include "collect/live/maps.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
   SPROF_AUTO char *line = xmemdup(data, size, size + 1);

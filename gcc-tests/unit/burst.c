@@ -417,7 +417,7 @@ int main(void) {
 
 #else
 
-#include "sprof/burst.h"
+#include "collect/emulate/burst.h"
 
 static void test_there_is_no_engine(void) {
   struct sprof_engine *engine;

@@ -4,9 +4,9 @@
 
 #include <stdlib.h>
 
-#include "../../lib/collect/emulate/weight.h"
-#include "../../lib/collect/emulate/x86_64/emulator_parts.h"
-#include "../../lib/collect/emulate/x86_64/registers.h"
+#include "collect/emulate/weight.h"
+#include "collect/emulate/x86_64/emulator_parts.h"
+#include "collect/emulate/x86_64/registers.h"
 
 struct thread_state {
   struct user_regs_struct registers;

@@ -3,10 +3,10 @@
 #include <stdlib.h>
 #include <sys/param.h>
 
-#include "../../lib/collect/live/duty.h"
-#include "../../lib/collect/live/maps.h"
-#include "../../lib/collect/live/system.h"
 #include "check.h"
+#include "collect/live/duty.h"
+#include "collect/live/maps.h"
+#include "collect/live/system.h"
 
 enum { BURST_COST = 200000, TIMER_COST = 3000, SECONDS = 60 };
 

@@ -1,4 +1,4 @@
-#include "sprof/instruction_cost.h"
+#include "instruction_cost.h"
 
 #include <string.h>
 

@@ -4,8 +4,8 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include "sprof/format.h"
-#include "sprof/symbolize.h"
+#include "format/format.h"
+#include "symbolize/symbolize.h"
 
 struct sprof_error *saver_init(struct saver *saver, const struct sprof_record_options *options) {
   SPROF_TRY(sprof_output_check(options->output, &sprof_profile_kind));

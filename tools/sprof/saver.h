@@ -2,8 +2,8 @@
 #ifndef SPROF_SAVER_H
 #define SPROF_SAVER_H
 
-#include "sprof/output.h"
-#include "sprof/record.h"
+#include "collect/live/record.h"
+#include "support/output.h"
 
 // The processes that save share what the last two members refer to.
 struct saver {

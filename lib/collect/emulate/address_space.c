@@ -9,7 +9,7 @@
 #include <time.h>
 #include <unistd.h>
 
-#include "sprof/bytes.h"
+#include "support/bytes.h"
 
 enum {
   LAYOUTS = 256,

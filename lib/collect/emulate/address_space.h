@@ -1,11 +1,11 @@
 // Reads the memory of other processes in a way that they cannot notice. Only pages that are present
 // are read, so nothing is faulted in, no userfaultfd handler is asked, and no device is touched.
 // Reading goes through /proc, because process_vm_readv would unshare pages after a fork.
-#ifndef SPROF_EMULATE_ADDRESS_SPACE_H
-#define SPROF_EMULATE_ADDRESS_SPACE_H
+#ifndef SPROF_COLLECT_EMULATE_ADDRESS_SPACE_H
+#define SPROF_COLLECT_EMULATE_ADDRESS_SPACE_H
 
+#include "burst.h"
 #include "pages.h"
-#include "sprof/burst.h"
 
 // Remembers the mappings of many processes, and stands for one of them at a time.
 struct address_space;

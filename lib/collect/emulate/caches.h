@@ -1,7 +1,7 @@
 // Guesses which cache holds a line that a burst touches for the first time. A page that gets one
 // part in n of such first touches, over the recent bursts, is taken to be one of n pages in use.
-#ifndef SPROF_EMULATE_CACHES_H
-#define SPROF_EMULATE_CACHES_H
+#ifndef SPROF_COLLECT_EMULATE_CACHES_H
+#define SPROF_COLLECT_EMULATE_CACHES_H
 
 #include "pages.h"
 #include "predictor.h"

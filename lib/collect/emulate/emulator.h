@@ -1,10 +1,10 @@
 // What the engine needs of a processor. A folder beside this file, named as `gcc -dumpmachine`
 // begins, implements this and sprof/registers.h; the folder `none` serves all other processors.
-#ifndef SPROF_EMULATE_EMULATOR_H
-#define SPROF_EMULATE_EMULATOR_H
+#ifndef SPROF_COLLECT_EMULATE_EMULATOR_H
+#define SPROF_COLLECT_EMULATE_EMULATOR_H
 
+#include "burst.h"
 #include "pages.h"
-#include "sprof/burst.h"
 
 struct emulator;
 

@@ -3,7 +3,7 @@
 #include "address_space.h"
 #include "emulator.h"
 #include "huge.h"
-#include "sprof/bytes.h"
+#include "support/bytes.h"
 #include "weight.h"
 
 #define CALLER_DEPTH 8 // words of the stack

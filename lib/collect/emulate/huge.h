@@ -1,7 +1,7 @@
 // Memory on huge pages. Each burst starts with cold caches, and on small pages would wait mostly
 // for the page tables.
-#ifndef SPROF_EMULATE_HUGE_H
-#define SPROF_EMULATE_HUGE_H
+#ifndef SPROF_COLLECT_EMULATE_HUGE_H
+#define SPROF_COLLECT_EMULATE_HUGE_H
 
 #include <stddef.h>
 

@@ -1,7 +1,7 @@
 // A private copy of a thread's memory, read a page at a time on first use. Constant pages, which
 // hold the code and read-only data of programs and libraries, are kept from burst to burst.
-#ifndef SPROF_EMULATE_PAGES_H
-#define SPROF_EMULATE_PAGES_H
+#ifndef SPROF_COLLECT_EMULATE_PAGES_H
+#define SPROF_COLLECT_EMULATE_PAGES_H
 
 #include <stdbool.h>
 #include <stddef.h>

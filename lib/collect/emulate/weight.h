@@ -7,8 +7,8 @@
 // A system call cuts a burst short. The rest is then pending at that call, and the next sample from
 // the call's return runs it, with the weight that the burst had. So as much leaves a call as
 // enters.
-#ifndef SPROF_EMULATE_WEIGHT_H
-#define SPROF_EMULATE_WEIGHT_H
+#ifndef SPROF_COLLECT_EMULATE_WEIGHT_H
+#define SPROF_COLLECT_EMULATE_WEIGHT_H
 
 #include "emulator.h"
 

@@ -1,9 +1,9 @@
 // Adds samples to a recording.
-#ifndef SPROF_LIVE_AGGREGATOR_H
-#define SPROF_LIVE_AGGREGATOR_H
+#ifndef SPROF_COLLECT_LIVE_AGGREGATOR_H
+#define SPROF_COLLECT_LIVE_AGGREGATOR_H
 
 #include "backlog.h"
-#include "sprof/record.h"
+#include "record.h"
 
 struct sprof_aggregator;
 

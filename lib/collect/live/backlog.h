@@ -1,10 +1,10 @@
 // Samples that are still to be added to the recording. Adding takes longer than copying, so it is
 // left until the sampled thread has its processor back, and may be done on another.
-#ifndef SPROF_LIVE_BACKLOG_H
-#define SPROF_LIVE_BACKLOG_H
+#ifndef SPROF_COLLECT_LIVE_BACKLOG_H
+#define SPROF_COLLECT_LIVE_BACKLOG_H
 
+#include "collect/emulate/burst.h"
 #include "maps.h"
-#include "sprof/burst.h"
 
 // Its parts follow those of the entry before, in the backlog's vectors.
 struct sprof_backlog_entry {

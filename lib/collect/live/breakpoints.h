@@ -1,11 +1,11 @@
 // Hardware breakpoints at the returns of the system calls that cut bursts short. Each gives one
 // perf sample, from which the burst goes on, and no signal. It takes one of the thread's four debug
 // registers, so it is closed as soon as it has served, or has waited for too long.
-#ifndef SPROF_LIVE_BREAKPOINTS_H
-#define SPROF_LIVE_BREAKPOINTS_H
+#ifndef SPROF_COLLECT_LIVE_BREAKPOINTS_H
+#define SPROF_COLLECT_LIVE_BREAKPOINTS_H
 
+#include "collect/emulate/burst.h"
 #include "ring.h"
-#include "sprof/burst.h"
 
 enum { MOST_BREAKPOINTS = 8 };
 

@@ -4,8 +4,8 @@
 // credit. But an event also costs something at each context switch and fork, and never samples a
 // process that ends within its first period. So for a program that often sleeps or forks, they are
 // attached for short windows at a short period, and closed in between.
-#ifndef SPROF_LIVE_DUTY_H
-#define SPROF_LIVE_DUTY_H
+#ifndef SPROF_COLLECT_LIVE_DUTY_H
+#define SPROF_COLLECT_LIVE_DUTY_H
 
 #include <stddef.h>
 

@@ -1,7 +1,7 @@
 // What the files of the method `events` share: events.c attaches the events, drain.c follows their
 // records, and sampler.c runs ahead from their samples.
-#ifndef SPROF_LIVE_EVENTS_PARTS_H
-#define SPROF_LIVE_EVENTS_PARTS_H
+#ifndef SPROF_COLLECT_LIVE_EVENTS_PARTS_H
+#define SPROF_COLLECT_LIVE_EVENTS_PARTS_H
 
 #include "breakpoints.h"
 #include "duty.h"

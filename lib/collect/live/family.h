@@ -1,6 +1,6 @@
 // The threads of a process and of its descendants.
-#ifndef SPROF_LIVE_FAMILY_H
-#define SPROF_LIVE_FAMILY_H
+#ifndef SPROF_COLLECT_LIVE_FAMILY_H
+#define SPROF_COLLECT_LIVE_FAMILY_H
 
 #include "maps.h"
 #include "system.h"

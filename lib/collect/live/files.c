@@ -9,9 +9,9 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "sprof/binary.h"
-#include "sprof/file.h"
-#include "sprof/table.h"
+#include "binary/binary.h"
+#include "support/file.h"
+#include "support/table.h"
 #include "system.h"
 
 #define MOST_UNUSED_BYTES (UINT64_C(128) << 20)

@@ -2,13 +2,13 @@
 // whatever becomes of their names, so each is kept open. But an open file keeps its space on disk:
 // one that has been removed, or was made during the recording and so may soon be, is kept as a copy
 // in memory.
-#ifndef SPROF_LIVE_FILES_H
-#define SPROF_LIVE_FILES_H
+#ifndef SPROF_COLLECT_LIVE_FILES_H
+#define SPROF_COLLECT_LIVE_FILES_H
 
 #include <sys/types.h>
 #include <time.h>
 
-#include "sprof/recording.h"
+#include "collect/recording.h"
 
 struct sprof_mapped_file {
   int fd, debug_fd; // or -1

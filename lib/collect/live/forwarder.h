@@ -1,8 +1,8 @@
 // Passes on to the command the signals that were sent to sprof alone. One that was sent to the
 // whole job or service has reached the command already, and the worker too, which is how it can be
 // told.
-#ifndef SPROF_LIVE_FORWARDER_H
-#define SPROF_LIVE_FORWARDER_H
+#ifndef SPROF_COLLECT_LIVE_FORWARDER_H
+#define SPROF_COLLECT_LIVE_FORWARDER_H
 
 #include <signal.h>
 #include <stdint.h>

@@ -1,7 +1,7 @@
 // Which file's code lies where in a process. It is read from /proc, and kept current by the
 // kernel's perf records or else by sprof_maps_check.
-#ifndef SPROF_LIVE_MAPS_H
-#define SPROF_LIVE_MAPS_H
+#ifndef SPROF_COLLECT_LIVE_MAPS_H
+#define SPROF_COLLECT_LIVE_MAPS_H
 
 #include "files.h"
 

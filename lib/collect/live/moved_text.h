@@ -1,7 +1,7 @@
 // Some programs put their own code on huge pages: they copy it to memory that belongs to no ELF
 // file, and map that where the code was. The file's other segments still lie around it.
-#ifndef SPROF_LIVE_MOVED_TEXT_H
-#define SPROF_LIVE_MOVED_TEXT_H
+#ifndef SPROF_COLLECT_LIVE_MOVED_TEXT_H
+#define SPROF_COLLECT_LIVE_MOVED_TEXT_H
 
 #include "files.h"
 

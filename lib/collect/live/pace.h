@@ -1,7 +1,7 @@
 // Keeps the recorder's cost within a share of the program's time: that time earns credit, and each
 // cost spends it.
-#ifndef SPROF_LIVE_PACE_H
-#define SPROF_LIVE_PACE_H
+#ifndef SPROF_COLLECT_LIVE_PACE_H
+#define SPROF_COLLECT_LIVE_PACE_H
 
 #include <stdbool.h>
 #include <stdint.h>

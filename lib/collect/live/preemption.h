@@ -5,8 +5,8 @@
 // to the process that it interrupts, as user or as system time. So the caller sleeps until a tick,
 // and is woken in the tick's own interrupt. A thread that lost the processor at that very moment,
 // in a process that has had user time alone, is in user mode for as long as it does not run again.
-#ifndef SPROF_LIVE_PREEMPTION_H
-#define SPROF_LIVE_PREEMPTION_H
+#ifndef SPROF_COLLECT_LIVE_PREEMPTION_H
+#define SPROF_COLLECT_LIVE_PREEMPTION_H
 
 #include <semaphore.h>
 

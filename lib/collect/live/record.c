@@ -1,5 +1,5 @@
 // The caller's side: starts the worker, passes signals on to it, and collects its result.
-#include "sprof/record.h"
+#include "record.h"
 
 #include <string.h>
 #include <sys/mman.h>

@@ -1,11 +1,11 @@
 // What the methods of taking samples share, and how the worker drives them.
-#ifndef SPROF_LIVE_RECORDER_H
-#define SPROF_LIVE_RECORDER_H
+#ifndef SPROF_COLLECT_LIVE_RECORDER_H
+#define SPROF_COLLECT_LIVE_RECORDER_H
 
 #include "backlog.h"
 #include "family.h"
 #include "pace.h"
-#include "sprof/record.h"
+#include "record.h"
 
 struct sprof_recorder {
   pid_t pid; // the command, which has not yet called exec, or the process that runs already

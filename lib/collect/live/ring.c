@@ -8,7 +8,7 @@
 #include <time.h>
 #include <unistd.h>
 
-#include "sprof/registers.h"
+#include "collect/emulate/registers.h"
 
 static int open_event(const struct perf_event_attr *attributes, pid_t tid, int cpu) {
   return (int)syscall(SYS_perf_event_open, attributes, tid, cpu, -1, PERF_FLAG_FD_CLOEXEC);

@@ -1,12 +1,12 @@
 // The buffer into which the kernel writes the perf records of one processor, and the events that
 // feed it.
-#ifndef SPROF_LIVE_RING_H
-#define SPROF_LIVE_RING_H
+#ifndef SPROF_COLLECT_LIVE_RING_H
+#define SPROF_COLLECT_LIVE_RING_H
 
 #include <linux/perf_event.h>
 #include <sys/types.h>
 
-#include "sprof/bytes.h"
+#include "support/bytes.h"
 
 struct sprof_ring {
   int cpu;

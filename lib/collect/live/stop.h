@@ -1,9 +1,9 @@
 // Stops a thread by ptrace, at a moment when that disturbs neither it nor its siblings.
-#ifndef SPROF_LIVE_STOP_H
-#define SPROF_LIVE_STOP_H
+#ifndef SPROF_COLLECT_LIVE_STOP_H
+#define SPROF_COLLECT_LIVE_STOP_H
 
+#include "collect/emulate/registers.h"
 #include "family.h"
-#include "sprof/registers.h"
 
 enum sprof_stop_outcome {
   SPROF_STOP_TAKEN,

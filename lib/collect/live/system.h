@@ -1,12 +1,12 @@
 // Clocks, limits, scheduling and /proc.
-#ifndef SPROF_LIVE_SYSTEM_H
-#define SPROF_LIVE_SYSTEM_H
+#ifndef SPROF_COLLECT_LIVE_SYSTEM_H
+#define SPROF_COLLECT_LIVE_SYSTEM_H
 
 #include <pthread.h>
 #include <sys/types.h>
 #include <time.h>
 
-#include "sprof/bytes.h"
+#include "support/bytes.h"
 
 #define MICROSECOND UINT64_C(1000)
 #define MILLISECOND (1000 * MICROSECOND)

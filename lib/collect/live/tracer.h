@@ -1,8 +1,8 @@
 // The method `ptrace`, for machines that forbid perf events. It looks in /proc for threads that
 // run, and stops one at a time for a burst. Nothing stays attached in between, so forks, signals
 // and execs go on as if nobody watched.
-#ifndef SPROF_LIVE_TRACER_H
-#define SPROF_LIVE_TRACER_H
+#ifndef SPROF_COLLECT_LIVE_TRACER_H
+#define SPROF_COLLECT_LIVE_TRACER_H
 
 #include "recorder.h"
 

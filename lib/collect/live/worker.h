@@ -1,10 +1,10 @@
 // The process that records. The caller of sprof_record only waits for it, and so stays free to be
 // stopped with the shell's job, or killed.
-#ifndef SPROF_LIVE_WORKER_H
-#define SPROF_LIVE_WORKER_H
+#ifndef SPROF_COLLECT_LIVE_WORKER_H
+#define SPROF_COLLECT_LIVE_WORKER_H
 
 #include "launch.h"
-#include "sprof/record.h"
+#include "record.h"
 
 // From the caller, with a signal that it got as the value.
 #define SPROF_FORWARDED_SIGNAL SIGRTMIN

@@ -1,5 +1,5 @@
 // For processors that have no emulator: no engine can be made, and no registers are understood.
-#include "../emulator.h"
+#include "collect/emulate/emulator.h"
 
 #pragma GCC diagnostic ignored "-Wunused-parameter"
 // NOLINTBEGIN(misc-unused-parameters,clang-diagnostic-unused-parameter)

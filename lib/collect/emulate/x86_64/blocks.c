@@ -2,8 +2,8 @@
 
 #include <string.h>
 
-#include "sprof/bytes.h"
-#include "sprof/table.h"
+#include "support/bytes.h"
+#include "support/table.h"
 #include "translate.h"
 
 #define MAX_STUBS 20000

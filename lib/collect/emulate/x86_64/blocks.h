@@ -1,11 +1,11 @@
 // The cache of translated code. It is keyed by content, so it survives exec and serves the same
 // library at any address. A block is compared with the thread's code whenever that may have
 // changed.
-#ifndef SPROF_EMULATE_X86_64_BLOCKS_H
-#define SPROF_EMULATE_X86_64_BLOCKS_H
+#ifndef SPROF_COLLECT_EMULATE_X86_64_BLOCKS_H
+#define SPROF_COLLECT_EMULATE_X86_64_BLOCKS_H
 
-#include "../pages.h"
-#include "sprof/burst.h"
+#include "collect/emulate/burst.h"
+#include "collect/emulate/pages.h"
 #include "stubs.h"
 
 #define BLOCK_GUESSES 4096
@@ -15,7 +15,7 @@
 
 struct blocks {
   struct stubs stubs;
-  struct block *guesses[BLOCK_GUESSES]; // by address, for the targets of indirect branches
+  struct block *guesses[BLOCK_GUESSES];          // by address, for the targets of indirect branches
   struct block **return_guesses[RETURN_GUESSES]; // a stack, which wraps around
   unsigned call_depth;
   struct block *chains[BLOCK_CHAINS];

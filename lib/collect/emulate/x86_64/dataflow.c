@@ -3,7 +3,7 @@
 #include <string.h>
 #include <sys/param.h>
 
-#include "sprof/instruction_cost.h"
+#include "binary/instruction_cost.h"
 
 uint8_t sprof_resource_of(ZydisRegister reg) {
   if (is_general(reg))

@@ -1,7 +1,7 @@
 // What a natively run instruction reads and writes: for the estimate of time, and to follow unknown
 // values.
-#ifndef SPROF_EMULATE_X86_64_DATAFLOW_H
-#define SPROF_EMULATE_X86_64_DATAFLOW_H
+#ifndef SPROF_COLLECT_EMULATE_X86_64_DATAFLOW_H
+#define SPROF_COLLECT_EMULATE_X86_64_DATAFLOW_H
 
 #include "cpu.h"
 #include "decoded.h"

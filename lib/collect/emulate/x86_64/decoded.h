@@ -1,6 +1,6 @@
 // One decoded instruction.
-#ifndef SPROF_EMULATE_X86_64_DECODED_H
-#define SPROF_EMULATE_X86_64_DECODED_H
+#ifndef SPROF_COLLECT_EMULATE_X86_64_DECODED_H
+#define SPROF_COLLECT_EMULATE_X86_64_DECODED_H
 
 #include <Zydis/Zydis.h>
 #include <stdbool.h>

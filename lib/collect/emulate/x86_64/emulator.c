@@ -1,4 +1,4 @@
-#include "../huge.h"
+#include "collect/emulate/huge.h"
 #include "emulator_parts.h"
 #include "host.h"
 #include "registers.h"

@@ -1,6 +1,6 @@
 // The inside of the emulator, which its tests look at too.
-#ifndef SPROF_EMULATE_X86_64_EMULATOR_PARTS_H
-#define SPROF_EMULATE_X86_64_EMULATOR_PARTS_H
+#ifndef SPROF_COLLECT_EMULATE_X86_64_EMULATOR_PARTS_H
+#define SPROF_COLLECT_EMULATE_X86_64_EMULATOR_PARTS_H
 
 #include "interpreter.h"
 

@@ -1,6 +1,6 @@
 // What the recorder's own thread needs in order to run stubs.
-#ifndef SPROF_EMULATE_X86_64_HOST_H
-#define SPROF_EMULATE_X86_64_HOST_H
+#ifndef SPROF_COLLECT_EMULATE_X86_64_HOST_H
+#define SPROF_COLLECT_EMULATE_X86_64_HOST_H
 
 #include "stubs.h"
 

@@ -53,7 +53,8 @@ static bool deposit(struct interpreter *interpreter, const struct op *op, uint64
   bool is_done = sprof_pages_copy(interpreter->pages, address, interpreter->blocks.stubs.scratch,
                                   op->to, ACCESS_WRITE);
   uint8_t known = interpreter->cpu->known[SCRATCH];
-  if (known < op->to && !sprof_pages_mark_unknown(interpreter->pages, address + known, op->to - known))
+  if (known < op->to &&
+      !sprof_pages_mark_unknown(interpreter->pages, address + known, op->to - known))
     return false;
   return is_done || op->kind == OP_DEPOSIT_ANY;
 }

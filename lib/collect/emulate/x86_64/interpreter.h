@@ -1,9 +1,9 @@
 // Runs micro-operations on the private copy of a thread, and times them in the pipeline.
-#ifndef SPROF_EMULATE_X86_64_INTERPRETER_H
-#define SPROF_EMULATE_X86_64_INTERPRETER_H
+#ifndef SPROF_COLLECT_EMULATE_X86_64_INTERPRETER_H
+#define SPROF_COLLECT_EMULATE_X86_64_INTERPRETER_H
 
-#include "../emulator.h"
 #include "blocks.h"
+#include "collect/emulate/emulator.h"
 #include "operand_history.h"
 #include "pipeline.h"
 #include "translate.h"

@@ -2,13 +2,13 @@
 // its constants and sums in registers that a perf sample lacks, so a burst that starts inside would
 // end at its first comparison. It borrows what the same instruction had in an earlier burst
 // instead.
-#ifndef SPROF_EMULATE_X86_64_OPERAND_HISTORY_H
-#define SPROF_EMULATE_X86_64_OPERAND_HISTORY_H
+#ifndef SPROF_COLLECT_EMULATE_X86_64_OPERAND_HISTORY_H
+#define SPROF_COLLECT_EMULATE_X86_64_OPERAND_HISTORY_H
 
 #include <string.h>
 
-#include "../pages.h"
-#include "../predictor.h"
+#include "collect/emulate/pages.h"
+#include "collect/emulate/predictor.h"
 #include "stubs.h"
 
 #define OPERAND_HISTORY_BITS 13

@@ -1,13 +1,13 @@
 // A small model of an out-of-order core, which estimates how long the thread will take over a
 // burst. An operation starts once it has been issued and its inputs are ready. Issue waits for a
 // wrongly predicted branch, and for the oldest operation in a full window.
-#ifndef SPROF_EMULATE_X86_64_PIPELINE_H
-#define SPROF_EMULATE_X86_64_PIPELINE_H
+#ifndef SPROF_COLLECT_EMULATE_X86_64_PIPELINE_H
+#define SPROF_COLLECT_EMULATE_X86_64_PIPELINE_H
 
 #include <string.h>
 
-#include "../caches.h"
-#include "../predictor.h"
+#include "collect/emulate/caches.h"
+#include "collect/emulate/predictor.h"
 #include "dataflow.h"
 
 // Time is counted in issue slots. Only the ratios between estimates matter to a profile.

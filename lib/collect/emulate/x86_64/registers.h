@@ -1,12 +1,12 @@
 // A struct sprof_registers holds a struct cpu.
-#ifndef SPROF_EMULATE_X86_64_REGISTERS_H
-#define SPROF_EMULATE_X86_64_REGISTERS_H
+#ifndef SPROF_COLLECT_EMULATE_X86_64_REGISTERS_H
+#define SPROF_COLLECT_EMULATE_X86_64_REGISTERS_H
 
 #include <stddef.h>
 #include <sys/user.h>
 
+#include "collect/emulate/registers.h"
 #include "cpu.h"
-#include "sprof/registers.h"
 
 enum { CODE_SEGMENT_64 = 0x33, SYSCALL_INSTRUCTION = 0x050f, SYSCALL_SIZE = 2 };
 
