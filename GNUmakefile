@@ -18,7 +18,7 @@ gcc_headers := $(shell $(GCC) -print-file-name=plugin)/include
 plugins = $(BUILD)/sprof-gcc
 
 warnings = -Wall -Wextra $(WERROR)
-common_flags = -D_GNU_SOURCE -Iinclude -fPIC -ffunction-sections -fdata-sections $(warnings)
+common_flags = -D_GNU_SOURCE -iquote lib -fPIC -ffunction-sections -fdata-sections $(warnings)
 c_flags = -std=gnu11 -fvisibility=hidden $(common_flags)
 plugin_flags = -fno-rtti -fno-exceptions -isystem '$(gcc_headers)' $(common_flags)
 link_flags = -Wl,--gc-sections -Wl,--as-needed
@@ -43,7 +43,7 @@ $(BUILD)/objects/%.c.o: %.c
 	$(CC) $(c_flags) $(CPPFLAGS) $(CFLAGS) -MMD -MP -c $< -o $@
 
 # The assembler embeds these, so the compiler does not list them.
-$(call objects_of,lib/report/page.c): $(wildcard $(addprefix lib/report/*.,html css js))
+$(call objects_of,lib/inspect/report/page.c): $(wildcard $(addprefix lib/inspect/report/*.,html css js))
 
 gcc-headers:
 	@test -n '$(gcc_id)' -a -e '$(gcc_headers)/gcc-plugin.h' || { echo >&2 \

@@ -2,7 +2,7 @@
 # file. Each check leaves a stamp, and runs again only after its input has changed.
 
 # The programs that tests and benchmarks compile are data, written to provoke the compiler.
-own_files := $(sort $(shell find include integration lib make plugin tools gcc-tests $(wildcard examples .ci) \
+own_files := $(sort $(shell find integration lib make plugin tools gcc-tests $(wildcard examples .ci) \
   -type f ! -path 'gcc-tests/inputs/*' ! -path 'gcc-tests/compiler/*' \
   ! -path 'tools/bench/workloads/*.c*'))
 code_files = $(filter %.c %.cc,$(own_files))

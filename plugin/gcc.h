@@ -66,10 +66,10 @@
 // clang-format on
 
 extern "C" {
-#include "sprof/annotate.h"
-#include "sprof/blockmap.h"
-#include "sprof/file.h"
-#include "sprof/table.h"
+#include "apply/annotate.h"
+#include "blockmap/blockmap.h"
+#include "support/file.h"
+#include "support/table.h"
 }
 
 #ifdef TARGET_X32

@@ -2,7 +2,7 @@
 #include "plugin.h"
 
 extern "C" {
-#include "sprof/version.h"
+#include "support/version.h"
 }
 
 int plugin_is_GPL_compatible;

@@ -1,5 +1,5 @@
 // The block map. Its chunks' checksums are made right, so that the decoder is reached.
-#include "sprof/blockmap.h"
+#include "blockmap/blockmap.h"
 
 // Where a small program has its code.
 enum { ADDRESS = 0x1000, SIZE = 1024 };

@@ -1,7 +1,7 @@
 // Runs ahead of a thread whose code is the input. Its tail serves as the XSAVE area too.
 #include <stdlib.h>
 
-#include "sprof/burst.h"
+#include "collect/emulate/burst.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 

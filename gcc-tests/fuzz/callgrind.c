@@ -1,5 +1,5 @@
 // Callgrind's output.
-#include "sprof/callgrind.h"
+#include "collect/callgrind/callgrind.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
   // Without a header, the parser stops at the first line of costs.

@@ -1,9 +1,9 @@
 // GCC's and LLVM's profiles. What is accepted must also survive each writer, and be read again.
 #include <stdlib.h>
 
-#include "../../lib/format/afdo.h"
-#include "../../lib/format/llvm.h"
-#include "sprof/format.h"
+#include "format/afdo/afdo.h"
+#include "format/format.h"
+#include "format/llvm/llvm.h"
 
 static bool succeeds(struct sprof_error *error) {
   bool done = !error;

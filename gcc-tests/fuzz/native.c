@@ -1,7 +1,7 @@
 // The native format, whole and by query. Checksums are made right, so that the decoder is reached.
 
-#include "../unit/native-file.h"
-#include "round-trip.h"
+#include "../unit/native_file.h"
+#include "round_trip.h"
 
 size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t room, unsigned seed) {
   return mutate_profile(SPROF_FORMAT_NATIVE, data, size, room, seed);

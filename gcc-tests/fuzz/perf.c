@@ -1,5 +1,5 @@
 // perf.data, in both containers.
-#include "sprof/perf.h"
+#include "collect/perf/perf.h"
 
 #include <sys/mman.h>
 #include <unistd.h>

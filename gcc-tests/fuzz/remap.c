@@ -1,7 +1,7 @@
 // Renaming rules, and after a NUL a name to apply them to.
 #include <stdlib.h>
 
-#include "sprof/match.h"
+#include "apply/match.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
   size_t length = strnlen((const char *)data, size);

@@ -1,6 +1,6 @@
 // sprof's text form.
-#include "../../lib/format/text.h"
-#include "round-trip.h"
+#include "format/text/text.h"
+#include "round_trip.h"
 
 size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t room, unsigned seed) {
   return mutate_profile(SPROF_FORMAT_TEXT, data, size, room, seed);

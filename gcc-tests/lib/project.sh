@@ -48,7 +48,7 @@ fails() { ! "$@"; }
 copy_sprof() {
   mkdir -p "$1/build"
   cp -a "$SPROF_SOURCE"/{GNUmakefile,README.md,ChangeLog} \
-    "$SPROF_SOURCE"/{debian,docs,gcc-tests,include,integration,lib,make,plugin,tools} "$1"
+    "$SPROF_SOURCE"/{debian,docs,gcc-tests,integration,lib,make,plugin,tools} "$1"
   cp -a "$SPROF_BUILD"/{objects,libsprof.a,sprof,sprof.so,sprof-gcc} "$1/build"
 }
 

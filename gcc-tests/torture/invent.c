@@ -5,8 +5,8 @@
 #include <stdlib.h>
 
 #include "../unit/check.h"
-#include "sprof/blockmap.h"
-#include "sprof/format.h"
+#include "blockmap/blockmap.h"
+#include "format/format.h"
 
 enum { MAX_DEPTH = 3, MAX_TARGETS = 5 };
 

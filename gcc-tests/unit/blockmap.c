@@ -1,7 +1,7 @@
 #include <stdlib.h>
 
+#include "blockmap/blockmap.h"
 #include "check.h"
-#include "sprof/blockmap.h"
 
 enum { ADDRESS = 0x1000, LABEL_STEP = 16, ENTRY = 0, EXIT, TEST, YES, NO, NODES };
 

@@ -10,7 +10,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "../../lib/collect/emulate/x86_64/engine.h"
+#include "collect/emulate/x86_64/engine.h"
 #include "impostor.h"
 
 static struct sprof_engine *engine;
@@ -337,7 +337,7 @@ int main(void) {
 
 #else
 
-#include "sprof/burst.h"
+#include "collect/emulate/burst.h"
 
 static void test_there_is_no_engine(void) {
   struct sprof_engine *engine;

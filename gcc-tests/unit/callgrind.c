@@ -1,7 +1,7 @@
-#include "sprof/callgrind.h"
+#include "collect/callgrind/callgrind.h"
 
 #include "check.h"
-#include "sprof/table.h"
+#include "support/table.h"
 
 #define HEADER "positions: instr line\nevents: Dr Ir\n"
 

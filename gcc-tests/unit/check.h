@@ -7,7 +7,7 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "sprof/error.h"
+#include "support/error.h"
 
 static bool test_failed;
 

@@ -5,7 +5,7 @@
 #include <stdlib.h>
 
 #include "check.h"
-#include "sprof/infer.h"
+#include "flow/infer.h"
 
 // A vector that does not own its items.
 #define LIST(type, ...)                                                                            \

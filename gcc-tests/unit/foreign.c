@@ -1,10 +1,10 @@
 // GCC's and LLVM's formats, and what their writers make of other profiles.
 #include <stdlib.h>
 
-#include "../../lib/format/afdo.h"
-#include "../../lib/format/llvm.h"
 #include "check.h"
-#include "sprof/format.h"
+#include "format/afdo/afdo.h"
+#include "format/format.h"
+#include "format/llvm/llvm.h"
 
 static struct sprof_error *try_parse(const void *data, size_t size) {
   SPROF_AUTO_PROFILE struct sprof_profile *profile = NULL;

@@ -1,4 +1,4 @@
-#include "sprof/hotness.h"
+#include "profile/hotness.h"
 
 #include "check.h"
 

@@ -6,7 +6,7 @@
 #include <string.h>
 #include <sys/syscall.h>
 
-#include "sprof/burst.h"
+#include "collect/emulate/burst.h"
 
 #define IMPOSTOR_CODE UINT64_C(0x10000)
 #define IMPOSTOR_HOLE UINT64_C(0x20000) // the one page that cannot be read

@@ -1,4 +1,4 @@
-#include "sprof/perf.h"
+#include "collect/perf/perf.h"
 
 #include <stdlib.h>
 #include <sys/mman.h>
@@ -7,7 +7,7 @@
 
 #include "../inputs/perf-writer.h"
 #include "check.h"
-#include "sprof/table.h"
+#include "support/table.h"
 
 #define CLOCK perf_attribute(PERF_TYPE_SOFTWARE, PERF_COUNT_SW_CPU_CLOCK, 0)
 #define BRANCHES(filter) perf_attribute(PERF_TYPE_HARDWARE, PERF_COUNT_HW_CPU_CYCLES, filter)

@@ -1,8 +1,8 @@
 // The profile model: shapes, symbols, instances and whole profiles.
 #include <libiberty/libiberty.h>
 
-#include "random-profile.h"
-#include "sprof/format.h"
+#include "format/format.h"
+#include "random_profile.h"
 
 static void shapes_come_back(void) {
   for (uint64_t seed = 0; seed < 1000;) {

@@ -1,9 +1,9 @@
 // The recorder's arithmetic, on simulated programs: weights and pace.
 #include <math.h>
 
-#include "../../lib/collect/live/pace.h"
-#include "../../lib/collect/live/weight.h"
 #include "check.h"
+#include "collect/live/pace.h"
+#include "collect/live/weight.h"
 
 enum { PERIOD = 1000000, SAMPLES = 200000, WHOLE = 2000, STEP = 100, MOST_STEPS = 100 };
 

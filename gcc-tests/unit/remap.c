@@ -1,8 +1,8 @@
 // Renaming rules. Unless a test says otherwise, llvm-cxxmap gives the same answers.
 #include <stdlib.h>
 
+#include "apply/match.h"
 #include "check.h"
-#include "sprof/match.h"
 
 static struct sprof_error *parse(const char *rules, struct sprof_remap **ret) {
   return sprof_remap_parse("rules", rules, strlen(rules), ret);

@@ -14,8 +14,8 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "random-profile.h"
-#include "sprof/format.h"
+#include "format/format.h"
+#include "random_profile.h"
 
 #define FOLDER "profiles"
 #define PATH FOLDER "/app.sprof"

@@ -6,9 +6,9 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "apply/match.h"
 #include "check.h"
-#include "sprof/file.h"
-#include "sprof/match.h"
+#include "support/file.h"
 
 // `code` lists the blocks from 1 on, between spaces, as OPERATIONS[:CALLEE]...[>BLOCK]... The
 // first letter of OPERATIONS is the loose hash, and the callee * is indirect. Block n stands on

@@ -1,10 +1,10 @@
 // The native format: what is written comes back, whole or by query.
-#include "sprof/store.h"
+#include "format/native/store.h"
 
 #include <libiberty/libiberty.h>
 
-#include "random-profile.h"
-#include "sprof/format.h"
+#include "format/format.h"
+#include "random_profile.h"
 
 static bool has_unit(struct sprof_store *store, struct sprof_unit unit) {
   SPROF_AUTO struct sprof_units units = {0};

@@ -2,9 +2,9 @@
 #include <unistd.h>
 
 #include "check.h"
-#include "sprof/bytes.h"
-#include "sprof/file.h"
-#include "sprof/table.h"
+#include "support/bytes.h"
+#include "support/file.h"
+#include "support/table.h"
 
 static void numbers_come_back(void) {
   static const int64_t values[] = {0, 1, -1, 127, 128, INT64_MAX, INT64_MIN};

@@ -3,14 +3,14 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "../../lib/symbolize/elf_file.h"
-#include "../../lib/symbolize/instruction.h"
-#include "../../lib/symbolize/operands.h"
-#include "../../lib/symbolize/producer.h"
-#include "../../lib/symbolize/timing.h"
+#include "binary/elf_file.h"
+#include "binary/instruction.h"
+#include "binary/operands.h"
 #include "check.h"
-#include "sprof/coverage.h"
-#include "sprof/loops.h"
+#include "flow/loops.h"
+#include "symbolize/coverage.h"
+#include "symbolize/dwarf/producer.h"
+#include "symbolize/ticks/timing.h"
 
 enum { SPACE = 60, MAX_RANGES = 12 };
 

@@ -1,8 +1,8 @@
 // The text form: lossless, forgiving of how it was saved, and exact about what is wrong.
 #include <libiberty/libiberty.h>
 
-#include "random-profile.h"
-#include "sprof/format.h"
+#include "format/format.h"
+#include "random_profile.h"
 
 static void profiles_come_back(void) {
   for (uint64_t seed = 0; seed < 200; seed++) {

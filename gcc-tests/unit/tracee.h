@@ -11,9 +11,9 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "../../lib/collect/emulate/x86_64/engine.h"
-#include "../../lib/collect/emulate/x86_64/host.h"
 #include "check.h"
+#include "collect/emulate/x86_64/engine.h"
+#include "collect/emulate/x86_64/host.h"
 
 struct tracee {
   pid_t pid;

@@ -2,7 +2,7 @@
 #ifndef SPROF_BLOCKMAP_LAYOUT_H
 #define SPROF_BLOCKMAP_LAYOUT_H
 
-#include "sprof/blockmap.h"
+#include "blockmap.h"
 
 // A chunk begins with the magic, the version, its kind, and the size of the rest in 4 bytes. Its
 // payload is summed, so that damage shows before the payload is needed.

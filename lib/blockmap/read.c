@@ -2,7 +2,7 @@
 #include <stdlib.h>
 
 #include "layout.h"
-#include "sprof/table.h"
+#include "support/table.h"
 
 static const struct sprof_symbol *decode_body(void *source, uint64_t id) {
   const struct sprof_blockmap *map = source;

@@ -3,7 +3,7 @@
 #ifndef SPROF_FORMAT_CUTOFFS_H
 #define SPROF_FORMAT_CUTOFFS_H
 
-#include "sprof/profile.h"
+#include "profile/profile.h"
 
 enum { CUTOFF_COUNT = 16 };
 

@@ -1,11 +1,11 @@
-#include "sprof/format.h"
+#include "format.h"
 
 #include <libiberty/libiberty.h>
 
-#include "afdo.h"
-#include "llvm.h"
-#include "sprof/store.h"
-#include "text.h"
+#include "format/afdo/afdo.h"
+#include "format/llvm/llvm.h"
+#include "format/native/store.h"
+#include "format/text/text.h"
 
 // Messages of readers and writers give the cause and the remedy; the file's name is added here.
 struct format {

@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-#include "sprof/table.h"
+#include "support/table.h"
 
 void sprof_import_init(struct import *import, struct sprof_profile *profile, enum sprof_keys keys) {
   *import = (struct import){

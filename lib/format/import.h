@@ -3,7 +3,7 @@
 #ifndef SPROF_FORMAT_IMPORT_H
 #define SPROF_FORMAT_IMPORT_H
 
-#include "sprof/profile.h"
+#include "profile/profile.h"
 
 // An entry of a file's name table. Its symbols are interned when they are first needed.
 struct import_name {

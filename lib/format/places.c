@@ -2,8 +2,8 @@
 
 #include <stdlib.h>
 
-#include "llvm.h"
-#include "sprof/view.h"
+#include "flow/view.h"
+#include "format/llvm/llvm.h"
 
 bool sprof_keys_are_own(const struct sprof_symbol *symbol, enum consumer consumer) {
   return symbol->keys == (consumer >= CONSUMER_LLVM ? SPROF_KEYS_LLVM : SPROF_KEYS_GCC);

@@ -3,9 +3,9 @@
 #include <libiberty/libiberty.h>
 #include <stdlib.h>
 
-#include "llvm.h"
+#include "format/llvm/llvm.h"
 #include "places.h"
-#include "sprof/table.h"
+#include "support/table.h"
 
 struct projector {
   enum consumer consumer;

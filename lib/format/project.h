@@ -2,7 +2,7 @@
 #ifndef SPROF_FORMAT_PROJECT_H
 #define SPROF_FORMAT_PROJECT_H
 
-#include "sprof/profile.h"
+#include "profile/profile.h"
 
 enum consumer {
   CONSUMER_GCC_2, // of AutoFDO's version 2

@@ -2,7 +2,7 @@
 #ifndef SPROF_FORMAT_ROSTER_H
 #define SPROF_FORMAT_ROSTER_H
 
-#include "sprof/profile.h"
+#include "profile/profile.h"
 
 struct roster {
   SPROF_VECTOR(const struct sprof_symbol *) symbols; // sorted

@@ -1,9 +1,9 @@
 // Adds instances, functions and profiles, in time that follows their sizes whatever their order.
 #include <stdlib.h>
 
+#include "profile.h"
 #include "sorted.h"
-#include "sprof/profile.h"
-#include "sprof/table.h"
+#include "support/table.h"
 
 struct adding {
   struct sprof_ratio weight;

@@ -1,8 +1,8 @@
 #include <libiberty/libiberty.h>
 #include <stdlib.h>
 
+#include "profile.h"
 #include "sorted.h"
-#include "sprof/profile.h"
 
 struct sprof_instance *sprof_instance_create(const struct sprof_symbol *symbol) {
   // Unlike calloc, malloc reuses the block that was freed last, which is still in the cache.

@@ -1,10 +1,10 @@
-#include "sprof/profile.h"
+#include "profile.h"
 
 #include <stdlib.h>
 
 #include "sorted.h"
-#include "sprof/file.h"
-#include "sprof/table.h"
+#include "support/file.h"
+#include "support/table.h"
 
 const char *const sprof_source_words[] = {"exact", "bursts",   "branch-records",
                                           "time",  "imported", NULL};

@@ -2,7 +2,7 @@
 // moves only a logarithmic number of times.
 #include <stdlib.h>
 
-#include "sprof/profile.h"
+#include "profile.h"
 
 enum { TERMS_PER_PART = 64 };
 

@@ -1,6 +1,6 @@
 #include <stdlib.h>
 
-#include "sprof/symbol.h"
+#include "symbol.h"
 
 void sprof_shape_deinit(struct sprof_shape *shape) {
   free(shape->blocks.items);

@@ -7,7 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "sprof/memory.h"
+#include "support/memory.h"
 
 // Sets `index` to where an item is or belongs, and tells whether it is there. `order` compares
 // `*item` with the one sought. The end is tried first, since most input comes in order.

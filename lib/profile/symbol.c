@@ -1,11 +1,11 @@
-#include "sprof/symbol.h"
+#include "symbol.h"
 
 #include <ctype.h>
 #include <inttypes.h>
 #include <libiberty/libiberty.h>
 #include <stdlib.h>
 
-#include "sprof/table.h"
+#include "support/table.h"
 
 struct sprof_pool {
   struct sprof_table *strings, *symbols;

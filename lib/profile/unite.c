@@ -1,8 +1,8 @@
 // A body that was recorded before shapes had conditions is the same as one that has them.
 #include <stdlib.h>
 
-#include "sprof/profile.h"
-#include "sprof/table.h"
+#include "profile.h"
+#include "support/table.h"
 
 struct successor {
   const struct sprof_symbol *symbol;

@@ -1,4 +1,4 @@
-#include "sprof/bytes.h"
+#include "bytes.h"
 
 #define XXH_INLINE_ALL
 #include <xxhash.h>

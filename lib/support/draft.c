@@ -8,7 +8,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "sprof/memory.h"
+#include "memory.h"
 
 static const char *choose_name(struct sprof_draft *draft) {
   SPROF_AUTO char *prefix = xasprintf("%s/.sprof-", draft->folder);

@@ -6,7 +6,7 @@
 #include <stdbool.h>
 #include <stddef.h>
 
-#include "sprof/temporary.h"
+#include "temporary.h"
 
 struct sprof_draft {
   int fd;

@@ -1,4 +1,4 @@
-#include "sprof/error.h"
+#include "error.h"
 
 #include <errno.h>
 #include <libiberty/libiberty.h>
@@ -6,7 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "sprof/memory.h"
+#include "memory.h"
 
 static struct sprof_error *wrap(char *message) {
   struct sprof_error *error = SPROF_NEW(struct sprof_error, 1);

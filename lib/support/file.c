@@ -1,4 +1,4 @@
-#include "sprof/file.h"
+#include "file.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -7,7 +7,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "sprof/bytes.h"
+#include "bytes.h"
 
 enum { READ_SIZE = 1 << 16 };
 

@@ -1,4 +1,4 @@
-#include "sprof/lines.h"
+#include "lines.h"
 
 #include <iconv.h>
 #include <libiberty/safe-ctype.h>

@@ -1,4 +1,4 @@
-#include "sprof/memory.h"
+#include "memory.h"
 
 #include <libiberty/libiberty.h>
 #include <stdint.h>

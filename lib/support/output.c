@@ -1,4 +1,4 @@
-#include "sprof/output.h"
+#include "output.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -10,8 +10,8 @@
 #include <unistd.h>
 
 #include "draft.h"
-#include "sprof/file.h"
-#include "sprof/memory.h"
+#include "file.h"
+#include "memory.h"
 
 // What an output's path leads to.
 struct target {

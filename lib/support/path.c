@@ -2,8 +2,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "sprof/file.h"
-#include "sprof/memory.h"
+#include "file.h"
+#include "memory.h"
 
 unsigned sprof_path_common_tail(const char *a, const char *b) {
   const char *at_a = a + strlen(a), *at_b = b + strlen(b);

@@ -1,12 +1,12 @@
 // Open addressing. A slot holds its entry's hash, so neither a miss nor growth touches an entry;
 // with libiberty's table, which has to, merging profiles spent most of its time here.
-#include "sprof/table.h"
+#include "table.h"
 
 #include <libiberty/libiberty.h>
 #include <libiberty/objalloc.h>
 #include <stdlib.h>
 
-#include "sprof/bytes.h"
+#include "bytes.h"
 
 // The value follows, and the key follows that.
 struct entry {

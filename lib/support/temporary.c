@@ -1,4 +1,4 @@
-#include "sprof/temporary.h"
+#include "temporary.h"
 
 #include <errno.h>
 #include <ftw.h>

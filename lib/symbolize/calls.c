@@ -1,7 +1,7 @@
 // Calls are the branches that land on a function's entry, at once or through a stub.
 #include <libiberty/libiberty.h>
 
-#include "addresses.h"
+#include "binary/addresses.h"
 #include "module.h"
 
 // No processor's stub in the procedure linkage table has its jump further from its start.

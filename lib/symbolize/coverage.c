@@ -1,6 +1,6 @@
-#include "sprof/coverage.h"
+#include "coverage.h"
 
-#include "addresses.h"
+#include "binary/addresses.h"
 
 // Holds from its address up to that of the next step.
 struct step {

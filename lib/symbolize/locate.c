@@ -4,7 +4,7 @@
 #include <sys/stat.h>
 
 #include "module.h"
-#include "sprof/file.h"
+#include "support/file.h"
 
 // Reading the C library's DWARF alone takes longer than all the rest.
 #define MINOR_SHARE 0.05

@@ -3,7 +3,7 @@
 // live code may have. The linker's own edits move no label.
 #include <libiberty/libiberty.h>
 
-#include "addresses.h"
+#include "binary/addresses.h"
 #include "module.h"
 
 // The most machine instructions that GCC emits for one call or branch: a call for a thread-local

@@ -2,7 +2,7 @@
 
 #include <libiberty/libiberty.h>
 
-#include "addresses.h"
+#include "binary/addresses.h"
 
 // False if the recorded offset is not in the binary's code.
 static bool address_of(const struct sprof_module *module, uint64_t offset, uint64_t *ret) {

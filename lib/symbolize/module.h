@@ -2,8 +2,8 @@
 #ifndef SPROF_SYMBOLIZE_MODULE_H
 #define SPROF_SYMBOLIZE_MODULE_H
 
-#include "dwarf_info.h"
-#include "sprof/symbolize.h"
+#include "symbolize.h"
+#include "symbolize/dwarf/info.h"
 
 struct sprof_tallies {
   struct sprof_tally *items;

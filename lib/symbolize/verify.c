@@ -1,5 +1,5 @@
 // Without a recorded build ID, only the code can show that a file is not the one that ran.
-#include "addresses.h"
+#include "binary/addresses.h"
 #include "module.h"
 
 // Hardware misreports a few branches, and hand-written code may hold data.

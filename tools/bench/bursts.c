@@ -7,10 +7,10 @@
 #include <time.h>
 
 #include "../../gcc-tests/unit/tracee.h"
-#include "sprof/callgrind.h"
-#include "sprof/coverage.h"
-#include "sprof/file.h"
-#include "sprof/table.h"
+#include "collect/callgrind/callgrind.h"
+#include "support/file.h"
+#include "support/table.h"
+#include "symbolize/coverage.h"
 
 enum { BURSTS = 750, FIXED_LOAD_ADDRESS = 0x400000 };
 enum weighting { BY_SIZE, BY_TIME, WEIGHTINGS };

@@ -2,8 +2,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "inspect/check/verdict.h"
 #include "listing.h"
-#include "sprof/verdict.h"
 
 enum { OPTION_JSON = 256, OPTION_MIN_MATCHED, LISTED_LOSSES = 10 };
 

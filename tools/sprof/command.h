@@ -4,7 +4,7 @@
 
 #include <argp.h>
 
-#include "sprof/format.h"
+#include "format/format.h"
 
 enum { STATUS_DONE, STATUS_FAILED, STATUS_USAGE };
 

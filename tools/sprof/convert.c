@@ -3,10 +3,10 @@
 #include <strings.h>
 
 #include "command.h"
+#include "format/format.h"
 #include "input.h"
 #include "renaming.h"
-#include "sprof/file.h"
-#include "sprof/format.h"
+#include "support/file.h"
 
 struct request {
   const char *input, *output, *remap;

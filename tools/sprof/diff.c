@@ -1,10 +1,10 @@
 // sprof diff: how far two profiles agree, and where they do not.
 #include <stdlib.h>
 
+#include "format/format.h"
+#include "inspect/compare.h"
 #include "listing.h"
 #include "renaming.h"
-#include "sprof/compare.h"
-#include "sprof/format.h"
 
 static void print_changes(const struct listing *listing, const struct sprof_comparison *result) {
   printf("Overlap: %.2f%%\n", result->overlap);

@@ -6,9 +6,9 @@
 #include <string.h>
 #include <sys/stat.h>
 
+#include "apply/match.h"
 #include "command.h"
 #include "plain_path.h"
-#include "sprof/match.h"
 
 enum { OPTION_REMAP = 256, OPTION_CC };
 

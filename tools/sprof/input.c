@@ -7,11 +7,11 @@
 #include <time.h>
 #include <unistd.h>
 
+#include "collect/callgrind/callgrind.h"
 #include "command.h"
-#include "sprof/callgrind.h"
-#include "sprof/file.h"
-#include "sprof/format.h"
-#include "sprof/symbolize.h"
+#include "format/format.h"
+#include "support/file.h"
+#include "symbolize/symbolize.h"
 
 enum { MEGABYTE = 1000 * 1000, UPDATES_PER_SECOND = 5, QUIET_MEGABYTES = 32 };
 

@@ -2,7 +2,7 @@
 #ifndef SPROF_INPUT_H
 #define SPROF_INPUT_H
 
-#include "sprof/perf.h"
+#include "collect/perf/perf.h"
 
 struct input {
   const char *name; // for messages

@@ -3,8 +3,8 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
+#include "inspect/printable.h"
 #include "renaming.h"
-#include "sprof/printable.h"
 
 enum { OPTION_JSON = 256, DEFAULT_ROWS = 20 };
 

@@ -5,7 +5,7 @@
 #include <jansson.h>
 
 #include "command.h"
-#include "sprof/symbol.h"
+#include "profile/symbol.h"
 
 struct listing {
   size_t inputs_wanted; // set by the command

@@ -6,8 +6,8 @@
 #include <unistd.h>
 
 #include "command.h"
-#include "sprof/memory.h"
-#include "sprof/version.h"
+#include "support/memory.h"
+#include "support/version.h"
 
 // argp looks for this among the exported symbols.
 __attribute__((visibility("default"))) const char *argp_program_version = "sprof " SPROF_VERSION;

@@ -4,10 +4,10 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "format/format.h"
+#include "profile/trim.h"
 #include "renaming.h"
-#include "sprof/format.h"
-#include "sprof/lines.h"
-#include "sprof/trim.h"
+#include "support/lines.h"
 
 enum { OPTION_TO = 256, OPTION_TRIM };
 

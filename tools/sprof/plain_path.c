@@ -13,7 +13,7 @@
 #include <wchar.h>
 #include <wctype.h>
 
-#include "sprof/bytes.h"
+#include "support/bytes.h"
 
 bool is_plain_byte(unsigned char byte) {
   return byte >= 0x80 || isalnum(byte) || (byte && strchr("/._+-~@", byte));

@@ -5,7 +5,7 @@
 
 #include <stdbool.h>
 
-#include "sprof/error.h"
+#include "support/error.h"
 
 // An absolute name for `path` in which no character is special to a shell, make or GCC's specs: its
 // own if possible, otherwise that of a symbolic link in the user's cache. Either leads to whatever

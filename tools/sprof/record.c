@@ -1,5 +1,5 @@
 // sprof record: samples a program, and writes its profile.
-#include "sprof/record.h"
+#include "collect/live/record.h"
 
 #include <libiberty/libiberty.h>
 #include <limits.h>
@@ -9,10 +9,10 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "collect/callgrind/callgrind.h"
 #include "command.h"
-#include "sprof/callgrind.h"
-#include "sprof/format.h"
-#include "sprof/symbolize.h"
+#include "format/format.h"
+#include "symbolize/symbolize.h"
 
 enum { OPTION_EXACT = 256, OPTION_OVERHEAD, OPTION_DURATION };
 

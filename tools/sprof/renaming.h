@@ -2,8 +2,8 @@
 #ifndef SPROF_RENAMING_H
 #define SPROF_RENAMING_H
 
+#include "apply/match.h"
 #include "command.h"
-#include "sprof/match.h"
 
 enum { OPTION_REMAP = 512 };
 

@@ -1,5 +1,5 @@
 // sprof report: a profile as a web page.
-#include "sprof/report.h"
+#include "inspect/report/report.h"
 
 #include <libiberty/libiberty.h>
 #include <stdlib.h>

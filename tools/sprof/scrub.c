@@ -12,8 +12,8 @@
 
 #include "command.h"
 #include "plain_path.h"
-#include "sprof/file.h"
-#include "sprof/memory.h"
+#include "support/file.h"
+#include "support/memory.h"
 
 static const char argument_option[] = "-fplugin-arg-sprof-";
 static const char profile_option[] = "-fprofile-dir=sprof=";

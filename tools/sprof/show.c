@@ -3,9 +3,9 @@
 #include <stdlib.h>
 
 #include "input.h"
+#include "inspect/printable.h"
+#include "inspect/rank.h"
 #include "listing.h"
-#include "sprof/printable.h"
-#include "sprof/rank.h"
 
 struct overview {
   const struct listing *listing;

@@ -1,7 +1,7 @@
 // The threads of a process and of its descendants, found by looking in /proc. Nothing is attached
 // to them, so their forks, signals and execs go on as if nobody watched.
-#ifndef SPROF_RECORD_FAMILY_H
-#define SPROF_RECORD_FAMILY_H
+#ifndef SPROF_COLLECT_LIVE_FAMILY_H
+#define SPROF_COLLECT_LIVE_FAMILY_H
 
 #include "maps.h"
 #include "system.h"

@@ -7,7 +7,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "sprof/table.h"
+#include "support/table.h"
 #include "system.h"
 
 static const char deleted[] = " (deleted)";

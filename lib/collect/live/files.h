@@ -1,12 +1,12 @@
 // The files that programs have mapped as code. They are kept open, so that the profile is made from
 // the very files that ran, whatever becomes of their names.
-#ifndef SPROF_RECORD_FILES_H
-#define SPROF_RECORD_FILES_H
+#ifndef SPROF_COLLECT_LIVE_FILES_H
+#define SPROF_COLLECT_LIVE_FILES_H
 
 #include <sys/types.h>
 #include <time.h>
 
-#include "sprof/recording.h"
+#include "collect/recording.h"
 
 struct sprof_files {
   struct sprof_recording *recording;

@@ -1,10 +1,10 @@
 // Starts the command, with the signal state that the recorder itself was started with.
-#ifndef SPROF_RECORD_LAUNCH_H
-#define SPROF_RECORD_LAUNCH_H
+#ifndef SPROF_COLLECT_LIVE_LAUNCH_H
+#define SPROF_COLLECT_LIVE_LAUNCH_H
 
 #include <signal.h>
 
-#include "sprof/error.h"
+#include "support/error.h"
 
 struct sprof_signal_state {
   sigset_t blocked;

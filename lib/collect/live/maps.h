@@ -1,7 +1,7 @@
 // From a process's addresses to places in files. Nothing tells the recorder of exec or dlclose, so
 // each sample checks the few mappings that it uses, which costs far less than reading them all.
-#ifndef SPROF_RECORD_MAPS_H
-#define SPROF_RECORD_MAPS_H
+#ifndef SPROF_COLLECT_LIVE_MAPS_H
+#define SPROF_COLLECT_LIVE_MAPS_H
 
 #include "files.h"
 

@@ -1,6 +1,6 @@
 // How long to wait between rounds of sampling, so that their cost stays within a share of the time.
-#ifndef SPROF_RECORD_PACE_H
-#define SPROF_RECORD_PACE_H
+#ifndef SPROF_COLLECT_LIVE_PACE_H
+#define SPROF_COLLECT_LIVE_PACE_H
 
 #include <stdbool.h>
 #include <stdint.h>

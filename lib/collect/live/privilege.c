@@ -11,7 +11,7 @@
 #include <sys/syscall.h>
 #include <sys/xattr.h>
 
-#include "sprof/file.h"
+#include "support/file.h"
 #include "system.h"
 #include "x86.h"
 

@@ -1,6 +1,6 @@
 // A set-user-ID program that starts while the recorder is attached is denied its privileges.
-#ifndef SPROF_RECORD_PRIVILEGE_H
-#define SPROF_RECORD_PRIVILEGE_H
+#ifndef SPROF_COLLECT_LIVE_PRIVILEGE_H
+#define SPROF_COLLECT_LIVE_PRIVILEGE_H
 
 #include <sys/types.h>
 #include <sys/user.h>

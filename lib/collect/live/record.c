@@ -1,12 +1,12 @@
 // The caller's side: starts the worker, passes signals on to it, and collects its report.
-#include "sprof/record.h"
+#include "record.h"
 
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "sprof/format.h"
+#include "format/format.h"
 #include "worker.h"
 
 static bool is_ignored(int signal) {

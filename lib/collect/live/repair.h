@@ -1,7 +1,7 @@
 // A stop that meets a system call breaks it, as a signal would: the call fails with EINTR, or moves
 // fewer bytes than it was asked to. This undoes the damage, on x86-64.
-#ifndef SPROF_RECORD_REPAIR_H
-#define SPROF_RECORD_REPAIR_H
+#ifndef SPROF_COLLECT_LIVE_REPAIR_H
+#define SPROF_COLLECT_LIVE_REPAIR_H
 
 #include <stdbool.h>
 #include <stdint.h>

@@ -8,7 +8,7 @@
 #include <sys/ptrace.h>
 #include <sys/uio.h>
 
-#include "sprof/burst.h"
+#include "collect/emulate/burst.h"
 #include "system.h"
 #include "weight.h"
 #include "x86.h"

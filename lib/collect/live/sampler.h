@@ -1,11 +1,11 @@
 // Takes a burst from a stopped thread, and adds it to the recording once the thread runs again.
-#ifndef SPROF_RECORD_SAMPLER_H
-#define SPROF_RECORD_SAMPLER_H
+#ifndef SPROF_COLLECT_LIVE_SAMPLER_H
+#define SPROF_COLLECT_LIVE_SAMPLER_H
 
 #include <sys/user.h>
 
 #include "maps.h"
-#include "sprof/record.h"
+#include "record.h"
 
 struct sprof_sampler;
 

@@ -3,8 +3,8 @@
 #include <stdio.h>
 #include <unistd.h>
 
-#include "sprof/format.h"
-#include "sprof/symbolize.h"
+#include "format/format.h"
+#include "symbolize/symbolize.h"
 #include "worker.h"
 
 void sprof_report_error(struct sprof_report *report, struct sprof_error *error) {

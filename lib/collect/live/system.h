@@ -1,11 +1,11 @@
 // Clocks, limits, /proc and the memory of other processes.
-#ifndef SPROF_RECORD_SYSTEM_H
-#define SPROF_RECORD_SYSTEM_H
+#ifndef SPROF_COLLECT_LIVE_SYSTEM_H
+#define SPROF_COLLECT_LIVE_SYSTEM_H
 
 #include <sys/types.h>
 #include <time.h>
 
-#include "sprof/bytes.h"
+#include "support/bytes.h"
 
 #define MICROSECOND UINT64_C(1000)
 #define MILLISECOND (1000 * MICROSECOND)

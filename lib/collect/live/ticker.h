@@ -1,7 +1,7 @@
 // Plain samples, from the kernel's perf events: where a timer found a thread. They measure time
 // rather than executions, but need neither ptrace nor a decoder for the processor.
-#ifndef SPROF_RECORD_TICKER_H
-#define SPROF_RECORD_TICKER_H
+#ifndef SPROF_COLLECT_LIVE_TICKER_H
+#define SPROF_COLLECT_LIVE_TICKER_H
 
 #include "maps.h"
 

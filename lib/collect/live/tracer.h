@@ -1,11 +1,11 @@
 // Stops threads for bursts. The tracer attaches for one sample and lets go again. A thread that
 // stays attached would see ignored signals break its system calls, could not be debugged or gain
 // privileges, and would wait for the recorder at every fork and signal.
-#ifndef SPROF_RECORD_TRACER_H
-#define SPROF_RECORD_TRACER_H
+#ifndef SPROF_COLLECT_LIVE_TRACER_H
+#define SPROF_COLLECT_LIVE_TRACER_H
 
 #include "family.h"
-#include "sprof/record.h"
+#include "record.h"
 
 struct sprof_tracer {
   struct sprof_family *family;

@@ -6,8 +6,8 @@
 // would count too much. So a burst that a call cuts short keeps the weight of a whole one, and the
 // time that it could not cover is owed. Samples that find the thread in the kernel pay this debt,
 // with bursts that begin where the call returns. They never count the kernel's own time.
-#ifndef SPROF_RECORD_WEIGHT_H
-#define SPROF_RECORD_WEIGHT_H
+#ifndef SPROF_COLLECT_LIVE_WEIGHT_H
+#define SPROF_COLLECT_LIVE_WEIGHT_H
 
 #include <stdbool.h>
 #include <stdint.h>

@@ -1,11 +1,11 @@
 // The process that records. The caller of sprof_record only waits for it, so that killing or
 // stopping the caller, at whatever moment, leaves somebody to let the program go in good order.
-#ifndef SPROF_RECORD_WORKER_H
-#define SPROF_RECORD_WORKER_H
+#ifndef SPROF_COLLECT_LIVE_WORKER_H
+#define SPROF_COLLECT_LIVE_WORKER_H
 
+#include "collect/recording.h"
 #include "launch.h"
-#include "sprof/record.h"
-#include "sprof/recording.h"
+#include "record.h"
 
 // From the caller, with a signal that it got as the value; or from a worker that has completed its
 // report but cannot end yet.

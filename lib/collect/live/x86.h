@@ -1,6 +1,6 @@
 // What Linux shows in the registers of a stopped x86-64 thread.
-#ifndef SPROF_RECORD_X86_H
-#define SPROF_RECORD_X86_H
+#ifndef SPROF_COLLECT_LIVE_X86_H
+#define SPROF_COLLECT_LIVE_X86_H
 
 #include <errno.h>
 #include <stdbool.h>

@@ -1,7 +1,7 @@
 // Integer operations and their flags. Operands are moved to the top of a 64-bit word, where carry,
 // overflow, sign and zero come out the same for every width.
-#ifndef SPROF_BURST_ARITHMETIC_H
-#define SPROF_BURST_ARITHMETIC_H
+#ifndef SPROF_COLLECT_EMULATE_X86_64_ARITHMETIC_H
+#define SPROF_COLLECT_EMULATE_X86_64_ARITHMETIC_H
 
 #include "cpu.h"
 

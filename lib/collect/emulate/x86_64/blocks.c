@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "sprof/table.h"
+#include "support/table.h"
 #include "translate.h"
 
 #define MAX_STUBS 20000

@@ -1,7 +1,7 @@
 // The cache of translated code. It is keyed by content, so it survives exec and serves the same
 // library at any address, and no block is used before it is compared with the thread's code.
-#ifndef SPROF_BURST_BLOCKS_H
-#define SPROF_BURST_BLOCKS_H
+#ifndef SPROF_COLLECT_EMULATE_X86_64_BLOCKS_H
+#define SPROF_COLLECT_EMULATE_X86_64_BLOCKS_H
 
 #include "pages.h"
 #include "stubs.h"

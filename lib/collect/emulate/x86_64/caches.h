@@ -1,10 +1,10 @@
 // Guesses which cache holds a line that a burst touches for the first time. A page that gets one
 // part in n of such first touches, over the recent bursts, is taken to be one of n pages in use.
-#ifndef SPROF_BURST_CACHES_H
-#define SPROF_BURST_CACHES_H
+#ifndef SPROF_COLLECT_EMULATE_X86_64_CACHES_H
+#define SPROF_COLLECT_EMULATE_X86_64_CACHES_H
 
+#include "collect/emulate/burst.h"
 #include "predictor.h"
-#include "sprof/burst.h"
 
 #define LINE_SIZE 64
 #define LINE_SLOTS 4096

@@ -1,6 +1,6 @@
 // The private copy of a thread's registers, and the micro-operations that work on it.
-#ifndef SPROF_BURST_CPU_H
-#define SPROF_BURST_CPU_H
+#ifndef SPROF_COLLECT_EMULATE_X86_64_CPU_H
+#define SPROF_COLLECT_EMULATE_X86_64_CPU_H
 
 #include <stdbool.h>
 #include <stdint.h>

@@ -1,6 +1,6 @@
 // Micro-operations that fetch and store an instruction's operands.
-#ifndef SPROF_BURST_EMIT_H
-#define SPROF_BURST_EMIT_H
+#ifndef SPROF_COLLECT_EMULATE_X86_64_EMIT_H
+#define SPROF_COLLECT_EMULATE_X86_64_EMIT_H
 
 #include "translate.h"
 

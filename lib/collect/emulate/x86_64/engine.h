@@ -1,6 +1,6 @@
 // The inside of the engine, which its tests look at too.
-#ifndef SPROF_BURST_ENGINE_H
-#define SPROF_BURST_ENGINE_H
+#ifndef SPROF_COLLECT_EMULATE_X86_64_ENGINE_H
+#define SPROF_COLLECT_EMULATE_X86_64_ENGINE_H
 
 #include "timing.h"
 

@@ -1,8 +1,8 @@
 // All that needs the recorder itself to run on x86-64.
-#ifndef SPROF_BURST_HOST_H
-#define SPROF_BURST_HOST_H
+#ifndef SPROF_COLLECT_EMULATE_X86_64_HOST_H
+#define SPROF_COLLECT_EMULATE_X86_64_HOST_H
 
-#include "sprof/burst.h"
+#include "collect/emulate/burst.h"
 #include "stubs.h"
 
 // Fails on other processors. Otherwise faults in stubs are caught from now on.

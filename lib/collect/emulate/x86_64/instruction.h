@@ -1,6 +1,6 @@
 // One decoded instruction.
-#ifndef SPROF_BURST_INSTRUCTION_H
-#define SPROF_BURST_INSTRUCTION_H
+#ifndef SPROF_COLLECT_EMULATE_X86_64_INSTRUCTION_H
+#define SPROF_COLLECT_EMULATE_X86_64_INSTRUCTION_H
 
 #include <Zydis/Zydis.h>
 #include <stdbool.h>

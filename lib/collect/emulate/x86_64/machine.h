@@ -1,6 +1,6 @@
 // The interpreter, and the trace that it leaves.
-#ifndef SPROF_BURST_MACHINE_H
-#define SPROF_BURST_MACHINE_H
+#ifndef SPROF_COLLECT_EMULATE_X86_64_MACHINE_H
+#define SPROF_COLLECT_EMULATE_X86_64_MACHINE_H
 
 #include "blocks.h"
 #include "translate.h"

@@ -1,8 +1,8 @@
 // A private copy of a thread's memory, read a page at a time on first use.
-#ifndef SPROF_BURST_PAGES_H
-#define SPROF_BURST_PAGES_H
+#ifndef SPROF_COLLECT_EMULATE_X86_64_PAGES_H
+#define SPROF_COLLECT_EMULATE_X86_64_PAGES_H
 
-#include "sprof/burst.h"
+#include "collect/emulate/burst.h"
 
 #define MAX_PAGES 256
 #define TLB_SIZE 256

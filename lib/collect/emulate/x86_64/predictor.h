@@ -1,8 +1,8 @@
 // A branch predictor with three tables: by branch, by branch and recent path, and by branch and its
 // own recent outcomes, which stands in for a real one's much longer path. A real one has also seen
 // a thousand times more of the program, so a branch that is new here counts as predicted.
-#ifndef SPROF_BURST_PREDICTOR_H
-#define SPROF_BURST_PREDICTOR_H
+#ifndef SPROF_COLLECT_EMULATE_X86_64_PREDICTOR_H
+#define SPROF_COLLECT_EMULATE_X86_64_PREDICTOR_H
 
 #include <stdbool.h>
 #include <stdint.h>

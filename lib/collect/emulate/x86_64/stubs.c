@@ -4,7 +4,7 @@
 #include <sys/mman.h>
 
 #include "host.h"
-#include "sprof/table.h"
+#include "support/table.h"
 
 #define MAPPING_SIZE (STUB_CODE_SIZE + 5 * SPROF_PAGE_SIZE)
 #define MAX_STUB_SIZE 512

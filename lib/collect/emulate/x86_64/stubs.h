@@ -1,12 +1,12 @@
 // Stubs run single instructions natively. A stub loads the registers that its instruction lists
 // from a struct cpu, and stores them back. Its memory operand is always the scratch memory, and it
 // never leaves the recorder's stack, so nothing that it computes can become an address.
-#ifndef SPROF_BURST_STUBS_H
-#define SPROF_BURST_STUBS_H
+#ifndef SPROF_COLLECT_EMULATE_X86_64_STUBS_H
+#define SPROF_COLLECT_EMULATE_X86_64_STUBS_H
 
 #include "cpu.h"
 #include "instruction.h"
-#include "sprof/error.h"
+#include "support/error.h"
 
 #define STUB_CODE_SIZE (4 << 20)
 

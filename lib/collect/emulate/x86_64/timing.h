@@ -1,7 +1,7 @@
 // Estimates how long a processor takes over a trace, by a small model of an out-of-order core.
 // Only the ratios between estimates matter to a profile.
-#ifndef SPROF_BURST_TIMING_H
-#define SPROF_BURST_TIMING_H
+#ifndef SPROF_COLLECT_EMULATE_X86_64_TIMING_H
+#define SPROF_COLLECT_EMULATE_X86_64_TIMING_H
 
 #include "caches.h"
 #include "machine.h"

@@ -2,8 +2,8 @@
 // fault come before those that change a register.
 #include "translate.h"
 
+#include "collect/emulate/burst.h"
 #include "emit.h"
-#include "sprof/burst.h"
 
 static bool has_only_integers(const struct instruction *instruction) {
   for (size_t i = 0; i < instruction->info.operand_count_visible; i++) {

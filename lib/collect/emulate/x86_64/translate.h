@@ -1,6 +1,6 @@
 // From instructions to micro-operations.
-#ifndef SPROF_BURST_TRANSLATE_H
-#define SPROF_BURST_TRANSLATE_H
+#ifndef SPROF_COLLECT_EMULATE_X86_64_TRANSLATE_H
+#define SPROF_COLLECT_EMULATE_X86_64_TRANSLATE_H
 
 #include <stddef.h>
 

@@ -1,0 +1,92 @@
+// Finds a compilation unit's functions in a profile, and restates their counts in the terms of
+// this build, however the source has changed.
+#ifndef SPROF_APPLY_MATCH_H
+#define SPROF_APPLY_MATCH_H
+
+#include "format/native/store.h"
+
+// Renaming rules, in LLVM's file format.
+struct sprof_remap;
+
+struct sprof_error *sprof_remap_read(const char *path, struct sprof_remap **ret);
+
+// As sprof_remap_read, for text in memory. Errors begin with `name` and the line's number.
+struct sprof_error *sprof_remap_parse(const char *name, const void *text, size_t size,
+                                      struct sprof_remap **ret);
+
+// Accepts NULL.
+void sprof_remap_destroy(struct sprof_remap *remap);
+
+// Whether two linkage names stand for one function. Suffixes of copies and the variants of a
+// constructor or destructor never tell names apart. `remap` may be NULL.
+bool sprof_remap_equates(const struct sprof_remap *remap, const char *a, const char *b);
+
+// A copy of `profile` in which every name has the form that the rules end in: each A becomes B.
+// The caller destroys it. Names that a rule applies to but that cannot be written anew, such as
+// those that hold an expression, stay as they are; *left_alone tells how many.
+struct sprof_profile *sprof_remap_profile(const struct sprof_remap *remap,
+                                          const struct sprof_profile *profile, size_t *left_alone);
+
+enum sprof_verdict {
+  SPROF_MATCHED,       // the code is as it was profiled, if perhaps on other lines
+  SPROF_RECOVERED,     // by stale matching
+  SPROF_RENAMED,       // by a rule, or by its shape; perhaps stale too
+  SPROF_TOO_DIFFERENT, // the name is here, but none of the counts were used
+  SPROF_UNOPTIMIZED,   // compiled at -O0 or -Og, where no pass uses counts
+  SPROF_VERDICTS
+};
+
+#define SPROF_MILLION 1000000
+
+// What became of one body of the profile.
+struct sprof_outcome {
+  uint64_t body; // its id
+  enum sprof_verdict verdict;
+  uint32_t samples_placed, records_placed; // in millionths
+};
+
+struct sprof_match {
+  const struct sprof_symbol *local;
+  // 0: the profile has no usable counts for it. 1: it is unchanged, and has block-map keys.
+  double confidence;
+  struct sprof_body_facts facts; // of the bodies that it takes counts from, together
+  SPROF_VECTOR(struct sprof_outcome) outcomes;
+};
+
+struct sprof_matcher;
+
+// `locals` are all the unit's functions: distinct symbols with shapes, from the store's pool.
+// `remap` may be NULL. The store and the rules must outlive the matcher. `is_module` says that
+// the unit is one of a C++ module, whose importers compile some of its functions.
+struct sprof_matcher *sprof_matcher_create(struct sprof_store *store, struct sprof_remap *remap,
+                                           struct sprof_unit unit, bool is_module,
+                                           const struct sprof_symbol *const *locals, size_t count);
+
+// Accepts NULL.
+void sprof_matcher_destroy(struct sprof_matcher *matcher);
+
+// NULL if `local` is not one of the unit's functions.
+const struct sprof_match *sprof_matcher_match(const struct sprof_matcher *matcher,
+                                              const struct sprof_symbol *local);
+
+// As sprof_store_sum over the bodies that `local` takes counts from, or NULL; the caller destroys
+// it. Every instance of a function of this unit, at any depth, has the local symbol, is complete
+// (sprof_instance_complete), and has its call records and children at the keys of local calls.
+// Weak matches show as doubt. A child from another unit is kept as it is, if it has block-map keys,
+// and otherwise becomes a call target. Targets that are local functions have their local names.
+struct sprof_instance *sprof_matcher_sum(struct sprof_matcher *matcher,
+                                         const struct sprof_symbol *local,
+                                         enum sprof_instances which);
+
+// Whether a condition of the unit has changed, so that code which never ran may run now.
+bool sprof_matcher_has_new_conditions(const struct sprof_matcher *matcher);
+
+// Samples that the profile has for this unit's functions, those that have gone included, and how
+// many of them found no place. Both are 0 for a unit that the profile does not mention.
+struct sprof_loss {
+  uint64_t samples, lost;
+};
+
+struct sprof_loss sprof_matcher_loss(const struct sprof_matcher *matcher);
+
+#endif

@@ -1,0 +1,280 @@
+// Maps a body that has a shape, by its blocks' hashes.
+#include <stdlib.h>
+
+#include "flow/infer.h"
+#include "mapping.h"
+
+static const struct {
+  float likeness; // how much such a pair says for the functions being one
+  float trust;    // in the count that it carries over
+} tiers[SPROF_TIERS] = {
+    [SPROF_TIER_CONTEXT] = {1, 1},      [SPROF_TIER_STRICT] = {1, 1},
+    [SPROF_TIER_EXACT] = {0.7F, 1},     [SPROF_TIER_LOOSE_CALLS] = {0.8F, 1},
+    [SPROF_TIER_CALLS] = {0.6F, 0.75F}, [SPROF_TIER_LOOSE] = {0.4F, 0.75F},
+    [SPROF_TIER_ANY] = {0, 0.5F},
+};
+
+// Of a block that is known only by a call that it still makes.
+#define TRUST_BY_CALL 0.5F
+
+// Too near to 1 to change a count, but no proof that a count of 0 will stay so.
+#define NEARLY_CERTAIN (1 - 1e-12)
+
+static bool same_edges(const struct sprof_shape *a, const struct sprof_shape *b) {
+  return a->blocks.count == b->blocks.count && a->edges.count == b->edges.count &&
+         (!a->edges.count ||
+          !memcmp(a->edges.items, b->edges.items, a->edges.count * sizeof *a->edges.items));
+}
+
+// Whether the blocks differ at most in their constants, as __LINE__ makes them do, and have not
+// merely changed places.
+static bool correspond_by_index(const struct sprof_version *old,
+                                const struct sprof_version *local) {
+  if (!same_edges(old->shape, local->shape))
+    return false;
+  uint64_t balance = 0;
+  bool differ = false;
+  for (uint32_t i = 0; i < old->count; i++) {
+    const uint64_t *a = old->nodes[i].signature, *b = local->nodes[i].signature;
+    if (a[SPROF_TIER_LOOSE] != b[SPROF_TIER_LOOSE] || a[SPROF_TIER_CALLS] != b[SPROF_TIER_CALLS])
+      return false;
+    differ |= a[SPROF_TIER_EXACT] != b[SPROF_TIER_EXACT];
+    balance += a[SPROF_TIER_EXACT] - b[SPROF_TIER_EXACT];
+  }
+  return !differ || balance;
+}
+
+static void pair_by_index(struct sprof_version *old, struct sprof_version *local) {
+  for (uint32_t i = 0; i < old->count; i++)
+    old->nodes[i].partner = local->nodes[i].partner = i;
+}
+
+struct call_pairs {
+  uint32_t *new_calls;
+  bool *is_taken; // by local call
+};
+
+static void pair_calls(struct call_pairs *pairs, uint32_t old, uint32_t local) {
+  pairs->new_calls[old] = local;
+  pairs->is_taken[local] = true;
+}
+
+static void pair_calls_in_block(struct call_pairs *pairs, const struct sprof_version *old,
+                                const struct sprof_version *local, const struct sprof_node *a) {
+  enum { REACH = 64 }; // keeps a huge block linear; calls that moved further pair by callee
+  const struct sprof_node *b = &local->nodes[a->partner];
+  uint32_t next = b->first_call, end = b->first_call + b->call_count;
+  for (uint32_t call = a->first_call; call < a->first_call + a->call_count; call++) {
+    uint32_t found = next, limit = end - next > REACH ? next + REACH : end;
+    while (found < limit && local->callees[found] != old->callees[call])
+      found++;
+    if (found < limit) {
+      pair_calls(pairs, call, found);
+      next = found + 1;
+    }
+  }
+}
+
+struct loose_call {
+  uint64_t callee;
+  bool is_local;
+  struct sprof_place place;
+};
+
+static int by_callee(const void *left, const void *right) {
+  const struct loose_call *a = left, *b = right;
+  if (a->callee != b->callee)
+    return SPROF_ORDER(a->callee, b->callee);
+  return a->is_local != b->is_local ? SPROF_ORDER(a->is_local, b->is_local)
+                                    : sprof_key_compare(a->place.key, b->place.key);
+}
+
+// Pairs in order the remaining calls of each callee that has as many on both sides.
+static void pair_calls_by_callee(struct call_pairs *pairs, const struct sprof_version *old,
+                                 const struct sprof_version *local) {
+  SPROF_AUTO SPROF_VECTOR(struct loose_call) calls = {0};
+  for (uint32_t i = 0; i < old->shape->calls.count; i++)
+    if (pairs->new_calls[i] == SPROF_NOWHERE)
+      sprof_push(&calls, {old->callees[i], false, {old->shape->calls.items[i].key, i}});
+  for (uint32_t i = 0; i < local->shape->calls.count; i++)
+    if (!pairs->is_taken[i])
+      sprof_push(&calls, {local->callees[i], true, {local->shape->calls.items[i].key, i}});
+  sprof_sort(&calls, by_callee);
+  for (size_t start = 0, end = 0; start < calls.count; start = end) {
+    size_t olds = 0;
+    for (; end < calls.count && calls.items[end].callee == calls.items[start].callee; end++)
+      olds += !calls.items[end].is_local;
+    for (size_t i = start; 2 * olds == end - start && i < start + olds; i++)
+      pair_calls(pairs, calls.items[i].place.index, calls.items[i + olds].place.index);
+  }
+}
+
+// What is left in a pair of blocks, in the same place on both sides, has another name now.
+static void pair_renamed_calls(struct call_pairs *pairs, const struct sprof_node *a,
+                               const struct sprof_node *b) {
+  for (uint32_t i = 0; a->call_count == b->call_count && i < a->call_count; i++)
+    if (pairs->new_calls[a->first_call + i] == SPROF_NOWHERE && !pairs->is_taken[b->first_call + i])
+      pair_calls(pairs, a->first_call + i, b->first_call + i);
+}
+
+static void map_calls(struct sprof_mapping *mapping, const struct sprof_version *old,
+                      const struct sprof_version *local) {
+  SPROF_AUTO bool *is_taken = SPROF_NEW(bool, local->shape->calls.count);
+  struct call_pairs pairs = {SPROF_NEW(uint32_t, old->shape->calls.count), is_taken};
+  memset(pairs.new_calls, 0xff, old->shape->calls.count * sizeof(uint32_t));
+  const struct sprof_node *end = old->nodes + old->count;
+  for (const struct sprof_node *node = old->nodes; node < end; node++)
+    if (node->partner != SPROF_NOWHERE)
+      pair_calls_in_block(&pairs, old, local, node);
+  pair_calls_by_callee(&pairs, old, local);
+  for (const struct sprof_node *node = old->nodes; node < end; node++)
+    if (node->partner != SPROF_NOWHERE)
+      pair_renamed_calls(&pairs, node, &local->nodes[node->partner]);
+  mapping->new_calls = pairs.new_calls;
+
+  // A site stands for all calls like it, of which any may be left.
+  SPROF_AUTO uint32_t *firsts = sprof_first_alike_calls(old->shape);
+  uint32_t *sites = mapping->new_sites = SPROF_NEW(uint32_t, old->shape->calls.count);
+  for (uint32_t i = 0; i < old->shape->calls.count; i++) {
+    sites[i] = pairs.new_calls[i];
+    if (sites[firsts[i]] == SPROF_NOWHERE)
+      sites[firsts[i]] = sites[i];
+  }
+}
+
+// Returns the sum of the pairs' likeness.
+static double map_pairs(struct sprof_mapping *mapping, const struct sprof_version *old,
+                        const struct sprof_version *local) {
+  double likeness = 0;
+  mapping->origins[0] = (struct sprof_origin){0, 1};
+  mapping->is_placed[0] = true;
+  for (uint32_t block = 1; block < local->count; block++) {
+    uint32_t partner = local->nodes[block].partner;
+    mapping->origins[block].block = partner;
+    if (partner == SPROF_NOWHERE)
+      continue;
+    enum sprof_tier tier = sprof_node_tier(&old->nodes[partner], &local->nodes[block]);
+    double support = sprof_version_support(old, local, partner);
+    // A block whose neighbours are all in place runs as it did, whatever it now does.
+    mapping->origins[block].trust =
+        support == 1 && tier < SPROF_TIER_ANY ? 1 : tiers[tier].trust * (float)(1 + support) / 2;
+    mapping->is_placed[partner] = true;
+    likeness += tiers[tier].likeness;
+  }
+  return likeness;
+}
+
+// The pieces of a block that was split, and a block that was joined from several, keep their calls.
+static void map_blocks_by_calls(struct sprof_mapping *mapping, const struct sprof_version *old,
+                                const struct sprof_version *local) {
+  for (uint32_t call = 0; call < old->shape->calls.count; call++) {
+    if (mapping->new_calls[call] == SPROF_NOWHERE || !old->shape->calls.items[call].callee[0])
+      continue;
+    uint32_t from = old->shape->calls.items[call].block;
+    struct sprof_origin *origin =
+        &mapping->origins[local->shape->calls.items[mapping->new_calls[call]].block];
+    if (origin->block == SPROF_NOWHERE)
+      *origin = (struct sprof_origin){from, TRUST_BY_CALL};
+    mapping->is_placed[from] = true;
+  }
+}
+
+static void map_changed(struct sprof_mapping *mapping, struct sprof_names *names,
+                        const struct sprof_table *names_in_use) {
+  SPROF_CLEANUP(sprof_version_deinit) struct sprof_version old, local;
+  sprof_version_init(&old, mapping->old->shape, names);
+  sprof_version_init(&local, mapping->local->shape, names);
+  if (correspond_by_index(&old, &local))
+    pair_by_index(&old, &local);
+  else
+    sprof_version_align(&old, &local);
+  mapping->origins = SPROF_NEW(struct sprof_origin, local.count);
+  mapping->is_placed = SPROF_NEW(bool, old.count);
+  double likeness = map_pairs(mapping, &old, &local);
+  map_calls(mapping, &old, &local);
+  map_blocks_by_calls(mapping, &old, &local);
+  sprof_conditions_compare(mapping, &old, &local, names_in_use);
+
+  uint32_t blocks = old.count + local.count - 2; // the entries say nothing
+  mapping->similarity = blocks ? 2 * likeness / blocks : 1;
+  double trust = 0;
+  for (uint32_t block = 0; block < local.count; block++)
+    trust += mapping->origins[block].trust;
+  mapping->has_gaps = trust < local.count;
+  mapping->confidence = sprof_confidence(trust / local.count);
+  // With another constant, callee or condition, code that never ran may run now.
+  if ((mapping->similarity < 1 || mapping->has_new_conditions) &&
+      mapping->confidence > NEARLY_CERTAIN)
+    mapping->confidence = NEARLY_CERTAIN;
+}
+
+void sprof_blockwise_map(struct sprof_mapping *mapping, struct sprof_names *names,
+                         const struct sprof_table *names_in_use) {
+  mapping->is_unchanged = sprof_symbol_same_code(mapping->old, mapping->local);
+  mapping->similarity = mapping->confidence = 1;
+  if (!mapping->is_unchanged)
+    map_changed(mapping, names, names_in_use);
+  sprof_foreach (call, &mapping->old->shape->calls)
+    sprof_push(&mapping->old_calls, {call->key, (uint32_t)mapping->old_calls.count});
+  sprof_places_sort(&mapping->old_calls);
+  mapping->first_alike = sprof_first_alike_calls(mapping->local->shape);
+}
+
+static void place_block(struct sprof_instance *into, struct sprof_key key,
+                        const struct sprof_record *from, float trust) {
+  // A zero cannot carry doubt, so a doubtful one is left unknown.
+  if (!from || (!from->count && trust < TRUST_BY_CALL))
+    return;
+  struct sprof_record *record = sprof_instance_record(into, key);
+  uint64_t sure = from->count > from->doubt ? from->count - from->doubt : 0;
+  record->count = from->count;
+  record->doubt =
+      from->count - sprof_scale(sure, (struct sprof_ratio){(uint64_t)(trust * 256), 256});
+  sprof_foreach (note, &from->notes)
+    sprof_record_add_note(record, *note);
+}
+
+void sprof_blockwise_place(const struct sprof_mapping *mapping, struct sprof_instance *from,
+                           struct sprof_instance *into) {
+  const struct sprof_shape *old = mapping->old->shape, *local = mapping->local->shape;
+  // What the old graph implies is evidence too. With the same graph it is implied again.
+  if (mapping->has_gaps)
+    sprof_instance_complete(from);
+  SPROF_AUTO struct sprof_places blocks = sprof_blocks_by_key(local);
+  sprof_foreach (block, &blocks) {
+    struct sprof_origin origin =
+        mapping->origins ? mapping->origins[block->index] : (struct sprof_origin){block->index, 1};
+    if (origin.block != SPROF_NOWHERE)
+      place_block(into, block->key, sprof_instance_find(from, old->blocks.items[origin.block].key),
+                  origin.trust);
+  }
+  into->head = from->head;
+}
+
+static int holds_key(const void *key, const void *place) {
+  return sprof_key_compare(*(const struct sprof_key *)key,
+                           ((const struct sprof_place *)place)->key);
+}
+
+uint32_t sprof_blockwise_call(const struct sprof_mapping *mapping, struct sprof_key site) {
+  const struct sprof_places *calls = &mapping->old_calls;
+  const struct sprof_place *place =
+      calls->count ? bsearch(&site, calls->items, calls->count, sizeof *place, holds_key) : NULL;
+  if (!place)
+    return SPROF_NOWHERE;
+  if (mapping->new_sites)
+    return mapping->new_sites[place->index];
+  return place->index < mapping->local->shape->calls.count ? place->index : SPROF_NOWHERE;
+}
+
+struct sprof_placed sprof_blockwise_placed(const struct sprof_mapping *mapping,
+                                           const struct sprof_instance *sum) {
+  struct sprof_placed placed = {0};
+  const struct sprof_shape *old = mapping->old->shape;
+  for (uint32_t block = 0; block < old->blocks.count; block++) {
+    const struct sprof_record *record = sprof_instance_find(sum, old->blocks.items[block].key);
+    if (record)
+      sprof_placed_add(&placed, record->count, !mapping->is_placed || mapping->is_placed[block]);
+  }
+  return placed;
+}

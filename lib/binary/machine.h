@@ -1,0 +1,75 @@
+// The control-flow graph of one function's machine code.
+#ifndef SPROF_BINARY_MACHINE_H
+#define SPROF_BINARY_MACHINE_H
+
+#include "binary_parts.h"
+#include "flow/loops.h"
+#include "instruction.h"
+#include "symbolize/coverage.h"
+
+struct sprof_span {
+  uint64_t address, end;
+};
+
+struct sprof_spans {
+  struct sprof_span *items;
+  size_t count, capacity;
+};
+
+// A taken branch, between ELF addresses.
+struct sprof_branch {
+  uint64_t from, to, count;
+  uint32_t object; // that `to` is in; 0 if unknown
+  bool stays;      // in the object of `from`
+};
+
+// By `from`.
+struct sprof_branches {
+  struct sprof_branch *items;
+  size_t count, capacity;
+};
+
+// A call does not end a block.
+struct sprof_machine_block {
+  uint64_t address;
+  struct sprof_instruction last;
+  uint32_t cost;
+  bool is_padding;
+  bool indexes;                  // as one of its instructions does
+  uint32_t first_edge, end_edge; // those that leave it
+};
+
+struct sprof_machine_edge {
+  uint32_t from, to;
+  bool falls; // through, without a jump
+  uint64_t count;
+};
+
+// Every list is by address.
+struct sprof_machine {
+  SPROF_VECTOR(struct sprof_machine_block) blocks;
+  SPROF_VECTOR(struct sprof_machine_edge) edges;
+  SPROF_VECTOR(struct sprof_instruction) calls; // with the jumps that may leave the function
+};
+
+// `spans` are in order. Jumps through a table have the edges that `branches` shows.
+void sprof_machine_init(struct sprof_machine *machine, const struct sprof_binary *binary,
+                        const struct sprof_spans *spans, const struct sprof_branches *branches);
+void sprof_machine_deinit(struct sprof_machine *machine);
+
+// Edges come with the counts of taken branches; this adds those of falling through.
+void sprof_machine_count_falls(struct sprof_machine *machine, const struct sprof_coverage *coverage,
+                               const struct sprof_branches *branches);
+
+// Block b is node b + 1, since node 0 leads to the entry. The caller frees the result.
+struct sprof_nesting *sprof_machine_loops(const struct sprof_machine *machine, uint64_t entry);
+
+// NULL if `address` is not in the function.
+const struct sprof_machine_block *sprof_machine_block_at(const struct sprof_machine *machine,
+                                                         uint64_t address);
+
+static inline uint64_t sprof_machine_block_end(const struct sprof_machine_block *block) {
+  return block->last.address + block->last.size;
+}
+
+#endif

@@ -1,0 +1,138 @@
+#include "search.h"
+
+#include <dlfcn.h>
+#include <elfutils/libdwelf.h>
+#include <libiberty/libiberty.h>
+#include <stdarg.h>
+#include <stdlib.h>
+#include <unistd.h>
+#include <zlib.h>
+
+#include "blockmap/blockmap.h"
+
+#define SYSTEM_DEBUG_FOLDER "/usr/lib/debug"
+
+// What proves that a file is the one sought, and the first file that passed.
+struct search {
+  struct sprof_build_id id;
+  GElf_Word checksum; // counts only without an ID
+  bool (*suits)(const struct sprof_elf *file);
+  struct sprof_elf *found;
+};
+
+static bool has_checksum(const struct sprof_elf *file, GElf_Word checksum) {
+  size_t size;
+  const char *data = elf_rawfile(file->elf, &size);
+  return data && crc32_z(0, (const Bytef *)data, size) == checksum;
+}
+
+SPROF_PRINTF(2) static void look(struct search *search, const char *format, ...) {
+  if (search->found)
+    return;
+  va_list arguments;
+  va_start(arguments, format);
+  SPROF_AUTO char *path = xvasprintf(format, arguments);
+  va_end(arguments);
+  struct sprof_elf *file = sprof_elf_try(path, search->id);
+  if (file && (!search->suits || search->suits(file)) &&
+      (search->id.size || has_checksum(file, search->checksum)))
+    search->found = file;
+  else
+    sprof_elf_destroy(file);
+}
+
+static void look_in_debug_folders(struct search *search, const char *name) {
+  const char *extra = getenv("SPROF_DEBUG_PATH");
+  SPROF_AUTO char *folders = xasprintf("%s:" SYSTEM_DEBUG_FOLDER, extra ? extra : "");
+  char *rest = NULL;
+  for (char *folder = strtok_r(folders, ":", &rest); folder; folder = strtok_r(NULL, ":", &rest))
+    look(search, "%s/%s", folder, name);
+}
+
+// `cached` names the file in perf's cache, where `perf record` keeps each binary that it sampled.
+static void look_by_id(struct search *search, const char *suffix, const char *cached) {
+  if (!search->id.size)
+    return;
+  SPROF_AUTO char *id = sprof_build_id_text(search->id);
+  SPROF_AUTO char *stem = xasprintf(".build-id/%.2s/%s", id, id + 2);
+  SPROF_AUTO char *name = xasprintf("%s%s", stem, suffix);
+  look_in_debug_folders(search, name);
+  const char *home = getenv("HOME");
+  if (home)
+    look(search, "%s/.debug/%s/%s", home, stem, cached);
+}
+
+// The client library is loaded only when needed, as libdw does it, because it brings along some
+// thirty others. `request` names one of its debuginfod_find functions.
+static void ask_servers(struct search *search, const char *request) {
+  const char *servers = getenv("DEBUGINFOD_URLS");
+  if (search->found || !search->id.size || !servers || !*servers)
+    return;
+  void *library = dlopen("libdebuginfod.so.1", RTLD_LAZY);
+  if (!library)
+    return;
+  void *(*begin)(void) = dlsym(library, "debuginfod_begin");
+  int (*find)(void *, const unsigned char *, int, char **) = dlsym(library, request);
+  void (*end)(void *) = dlsym(library, "debuginfod_end");
+  void *client = begin && find && end ? begin() : NULL;
+  if (!client)
+    return;
+  SPROF_AUTO char *path = NULL;
+  int fd = find(client, search->id.bytes, (int)search->id.size, &path);
+  if (fd >= 0) {
+    look(search, "%s", path);
+    close(fd);
+  }
+  end(client);
+}
+
+struct sprof_elf *sprof_search_code(struct sprof_build_id id, enum sprof_reach reach) {
+  struct search search = {.id = id, .suits = sprof_elf_has_code};
+  look_by_id(&search, "", "elf");
+  look_by_id(&search, ".debug", "debug"); // a kernel's debug file holds its code
+  if (reach == SPROF_REACH_SERVERS)
+    ask_servers(&search, "debuginfod_find_executable");
+  return search.found;
+}
+
+// Absolute and free of links; "" for the root.
+static char *folder_of(const struct sprof_elf *file) {
+  char *path = lrealpath(file->path), *slash = strrchr(path, '/');
+  *(slash ? slash : path) = '\0';
+  return path;
+}
+
+static bool has_debug_sections(const struct sprof_elf *file) {
+  return sprof_elf_has_dwarf(file) || sprof_elf_section(file, SPROF_BLOCKMAP_SECTION);
+}
+
+struct sprof_elf *sprof_search_debug(const struct sprof_elf *file, enum sprof_reach reach) {
+  struct search search = {.id = file->build_id, .suits = has_debug_sections};
+  const char *link = dwelf_elf_gnu_debuglink(file->elf, &search.checksum);
+  if (link) {
+    SPROF_AUTO char *folder = folder_of(file);
+    SPROF_AUTO char *beside = xasprintf("%s/%s", folder, link);
+    look(&search, "%s", beside);
+    look(&search, "%s/.debug/%s", folder, link);
+    look_in_debug_folders(&search, beside);
+  }
+  look_by_id(&search, ".debug", "debug");
+  look_by_id(&search, "", "elf"); // a copy from before it was stripped
+  if (reach == SPROF_REACH_SERVERS)
+    ask_servers(&search, "debuginfod_find_debuginfo");
+  return search.found;
+}
+
+struct sprof_elf *sprof_search_shared(const struct sprof_elf *file, const char *name,
+                                      struct sprof_build_id id) {
+  struct search search = {.id = id};
+  SPROF_AUTO char *folder = folder_of(file);
+  const size_t prefix = strlen(SYSTEM_DEBUG_FOLDER "/");
+  if (!strncmp(name, SYSTEM_DEBUG_FOLDER "/", prefix))
+    look_in_debug_folders(&search, name + prefix);
+  else
+    look(&search, "%s/%s", name[0] == '/' ? "" : folder, name);
+  look_by_id(&search, ".debug", "debug");
+  ask_servers(&search, "debuginfod_find_debuginfo");
+  return search.found;
+}

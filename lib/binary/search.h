@@ -1,0 +1,22 @@
+// Finds files by build ID and by debug link. Each function gives NULL if it finds none.
+#ifndef SPROF_BINARY_SEARCH_H
+#define SPROF_BINARY_SEARCH_H
+
+#include "elf_file.h"
+
+enum sprof_reach {
+  SPROF_REACH_LOCAL,
+  SPROF_REACH_SERVERS, // also those in DEBUGINFOD_URLS
+};
+
+// The program or library itself.
+struct sprof_elf *sprof_search_code(struct sprof_build_id id, enum sprof_reach reach);
+
+// The separate debug file of `file`.
+struct sprof_elf *sprof_search_debug(const struct sprof_elf *file, enum sprof_reach reach);
+
+// The file into which dwz moved what `file` shares with others; `name` and `id` are from its link.
+struct sprof_elf *sprof_search_shared(const struct sprof_elf *file, const char *name,
+                                      struct sprof_build_id id);
+
+#endif

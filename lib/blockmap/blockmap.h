@@ -1,0 +1,127 @@
+// The block map (docs/block-map.md): a debug section in which the plugin says where each source
+// block ended up, and what became of the profile.
+#ifndef SPROF_BLOCKMAP_BLOCKMAP_H
+#define SPROF_BLOCKMAP_BLOCKMAP_H
+
+#include "apply/match.h"
+#include "flow/view.h"
+#include "symbolize/coverage.h"
+
+// strip removes this name, and dwz, which rejects unknown ".debug_" sections, lets it pass.
+#define SPROF_BLOCKMAP_SECTION ".debug.sprof"
+
+// Writing. Each function appends assembler directives, without a section or a final NUL.
+
+struct sprof_blockmap_body {
+  const struct sprof_symbol *symbol;
+  bool split; // part of it was moved into a function of its own
+  // The profile that it is compiled with has a body with its id and other conditions.
+  bool has_rival;
+};
+
+// The id by which markers and the map know it. A link finds no rival under that.
+static inline uint64_t sprof_blockmap_body_id(const struct sprof_blockmap_body *body) {
+  return body->symbol->id ^ (body->has_rival ? body->symbol->conditions_hash : 0);
+}
+
+// What a compile knows once early optimization is done.
+struct sprof_blockmap_unit {
+  struct sprof_unit unit;
+  uint64_t profile; // the checksum of the one it was compiled with, or 0
+  SPROF_VECTOR(struct sprof_outcome) outcomes;
+  SPROF_VECTOR(struct sprof_blockmap_body) bodies;
+};
+
+void sprof_blockmap_write_unit(const struct sprof_blockmap_unit *unit, struct sprof_buffer *out);
+
+enum sprof_copy_kind {
+  SPROF_COPY_BLOCK,     // the instruction at the label ran
+  SPROF_COPY_TAKEN,     // the branch at the label was taken
+  SPROF_COPY_NOT_TAKEN, // it was not
+  // These count nothing. The node's two edges divide as the branch at the label does.
+  SPROF_COPY_FIRST_IF_TAKEN,
+  SPROF_COPY_FIRST_IF_NOT_TAKEN,
+  SPROF_COPY_KINDS
+};
+
+// An event in the machine code. A node of the view runs as often as its copies together, each
+// multiplied by its weight.
+struct sprof_blockmap_copy {
+  uint32_t node, label;
+  enum sprof_copy_kind kind;
+  double weight;
+};
+
+// One function's machine code. Its labels are numbered from 0 in order of address, and a call's
+// `place` is its label. Each fragment, such as a hot or a cold part, has a label at either end.
+struct sprof_blockmap_code {
+  struct sprof_view view; // a node's trust is how far its copies are believed
+  SPROF_VECTOR(struct sprof_blockmap_copy) copies;
+  SPROF_VECTOR(uint32_t) fragments; // how many labels each has
+};
+
+void sprof_blockmap_code_deinit(struct sprof_blockmap_code *code);
+
+// Label N is spelt `label_prefix`, then `first_label` + N.
+void sprof_blockmap_write_code(const struct sprof_blockmap_code *code, unsigned address_size,
+                               const char *label_prefix, uint32_t first_label,
+                               struct sprof_buffer *out);
+
+// Reading.
+
+struct sprof_blockmap;
+
+// Symbols go into `pool`. The section's data must outlive the map.
+struct sprof_error *sprof_blockmap_read(struct sprof_cursor section, struct sprof_pool *pool,
+                                        struct sprof_blockmap **ret);
+
+// Accepts NULL.
+void sprof_blockmap_destroy(struct sprof_blockmap *map);
+
+// The units that were linked. Returns how many.
+size_t sprof_blockmap_units(const struct sprof_blockmap *map, const struct sprof_unit **ret);
+
+// What the unit with this index did with which profile. Its list of bodies is empty.
+const struct sprof_blockmap_unit *sprof_blockmap_unit_at(const struct sprof_blockmap *map,
+                                                         size_t index);
+
+// Keeps only the records of functions' code that `keep` accepts. Until it returns, the next three
+// functions tell it about each record.
+void sprof_blockmap_sift(struct sprof_blockmap *map, bool (*keep)(void *context, size_t record),
+                         void *context);
+
+// False if the record has no fragment with that index.
+bool sprof_blockmap_fragment(const struct sprof_blockmap *map, size_t record, size_t index,
+                             uint64_t *begin, uint64_t *end);
+
+// The source function that it was compiled from, or NULL.
+const struct sprof_symbol *sprof_blockmap_root(const struct sprof_blockmap *map, size_t record);
+
+struct sprof_blockmap_label {
+  uint64_t address;
+  enum { SPROF_LABEL_BLOCK, SPROF_LABEL_CALL, SPROF_LABEL_BRANCH, SPROF_LABEL_END } kind;
+};
+
+struct sprof_blockmap_labels {
+  struct sprof_blockmap_label *items;
+  size_t count, capacity;
+};
+
+// Replaces the contents of *ret. Each fragment's labels are in order, and only its last is an end.
+void sprof_blockmap_labels(const struct sprof_blockmap *map, size_t record,
+                           struct sprof_blockmap_labels *ret);
+
+// The source function whose code, or a copy of it, covers `address`, or NULL. *is_entry tells
+// whether a call to that function lands there.
+const struct sprof_symbol *sprof_blockmap_function_at(const struct sprof_blockmap *map,
+                                                      uint64_t address, bool *is_entry);
+
+// Adds the counts of all mapped code to `profile`, whose pool the map was read into, with totals
+// and `first_run`. Sources, grain and shares are the caller's to set.
+void sprof_blockmap_count(const struct sprof_blockmap *map, const struct sprof_coverage *coverage,
+                          bool exact, struct sprof_profile *profile);
+
+// Gives every mapped function that `profile` lacks records of 0. Only exact counts justify that.
+void sprof_blockmap_add_idle(const struct sprof_blockmap *map, struct sprof_profile *profile);
+
+#endif

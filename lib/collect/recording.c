@@ -1,0 +1,58 @@
+#include "recording.h"
+
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "support/table.h"
+
+struct sprof_recording *sprof_recording_create(enum sprof_source source) {
+  struct sprof_recording *recording = SPROF_NEW(struct sprof_recording, 1);
+  recording->source = source;
+  recording->grain = 1;
+  recording->object_numbers = sprof_table_create(0);
+  for (int kind = 0; kind < SPROF_TALLY_KINDS; kind++)
+    recording->tallies[kind] = sprof_table_create(sizeof(struct sprof_tally));
+  sprof_recording_object(recording, &(struct sprof_object){.path = "[no file]", .fd = -1});
+  return recording;
+}
+
+void sprof_recording_destroy(struct sprof_recording *recording) {
+  if (!recording)
+    return;
+  sprof_foreach (object, &recording->objects)
+    if (object->fd >= 0)
+      close(object->fd);
+  for (int kind = 0; kind < SPROF_TALLY_KINDS; kind++)
+    sprof_table_destroy(recording->tallies[kind]);
+  sprof_table_destroy(recording->object_numbers);
+  free(recording->objects.items);
+  free(recording);
+}
+
+uint32_t sprof_recording_object(struct sprof_recording *recording,
+                                const struct sprof_object *object) {
+  SPROF_AUTO struct sprof_buffer key = {0};
+  sprof_write_string(&key, object->path);
+  sprof_write_uleb(&key, object->addressing);
+  sprof_write_bytes(&key, object->build_id, object->build_id_size);
+  bool added;
+  const void *entry = sprof_table_get(recording->object_numbers, key.items, key.count, &added);
+  size_t number = sprof_table_index(entry);
+  if (added) {
+    sprof_push(&recording->objects, *object);
+    recording->objects.items[number].path = sprof_table_key(recording->object_numbers, entry);
+  } else if (object->fd >= 0) {
+    close(object->fd);
+  }
+  return (uint32_t)number;
+}
+
+void sprof_recording_add(struct sprof_recording *recording, enum sprof_tally_kind kind,
+                         sprof_address from, sprof_address to, uint64_t count) {
+  const sprof_address key[] = {from, to};
+  bool added;
+  struct sprof_tally *tally = sprof_table_get(recording->tallies[kind], key, sizeof key, &added);
+  if (added)
+    *tally = (struct sprof_tally){from, to, 0, recording->now};
+  tally->count = sprof_add(tally->count, count);
+}

@@ -1,0 +1,82 @@
+// Address counts: what the recorder, perf.data and callgrind all reduce to.
+#ifndef SPROF_COLLECT_RECORDING_H
+#define SPROF_COLLECT_RECORDING_H
+
+#include "profile/profile.h"
+
+#define SPROF_MAX_BUILD_ID 32
+
+// A file whose code ran.
+struct sprof_object {
+  const char *path; // as it was mapped; the file there may since have changed
+  uint8_t build_id[SPROF_MAX_BUILD_ID];
+  size_t build_id_size; // 0 if unknown
+  int fd;               // the very file that ran, which the recording closes; or -1
+  enum sprof_addressing {
+    SPROF_FILE_OFFSETS,
+    SPROF_ELF_ADDRESSES,
+    SPROF_KERNEL_OFFSETS, // from the symbol _text, or from _stext
+  } addressing;
+  bool from_stext;
+};
+
+// A place in code: an object's number above SPROF_OFFSET_BITS of offset. Object 0 stands for all
+// code that is in no file.
+typedef uint64_t sprof_address;
+#define SPROF_OFFSET_BITS 40
+
+static inline sprof_address sprof_address_of(uint32_t object, uint64_t offset) {
+  return object && !(offset >> SPROF_OFFSET_BITS) ? (uint64_t)object << SPROF_OFFSET_BITS | offset
+                                                  : 0;
+}
+
+static inline uint32_t sprof_address_object(sprof_address address) {
+  return (uint32_t)(address >> SPROF_OFFSET_BITS);
+}
+
+static inline uint64_t sprof_address_offset(sprof_address address) {
+  return address & ((UINT64_C(1) << SPROF_OFFSET_BITS) - 1);
+}
+
+struct sprof_tally {
+  sprof_address from, to;
+  uint64_t count;
+  uint64_t first_seen; // the recording's `now` when it was first added
+};
+
+// A call to copy or fill more than this costs little beside the work.
+#define SPROF_MAX_SIZE 64
+
+enum sprof_tally_kind {
+  SPROF_RANGE,    // every instruction that starts in [from, to], of one object, ran `count` times
+  SPROF_BRANCH,   // the instruction at `from` jumped to or called `to`; returns may be left out
+  SPROF_TICK,     // a timer found the program at `from`, which equals `to`
+  SPROF_SIZE,     // the call at `from` had `to`, up to SPROF_MAX_SIZE, as its third argument
+  SPROF_SURPRISE, // the conditional branch at `from` went against a predictor; `to` is 0
+  SPROF_TALLY_KINDS
+};
+
+struct sprof_recording {
+  enum sprof_source source;
+  uint64_t grain; // the count that one observation stands for
+  uint64_t now;   // any clock, from 1 up, that the producer advances; 0 if it has none
+  SPROF_VECTOR(struct sprof_object) objects;
+  struct sprof_table *object_numbers;
+  struct sprof_table *tallies[SPROF_TALLY_KINDS]; // values are struct sprof_tally
+};
+
+struct sprof_recording *sprof_recording_create(enum sprof_source source);
+
+// Accepts NULL.
+void sprof_recording_destroy(struct sprof_recording *recording);
+
+// The number of the object with this path, build ID and addressing, which is copied if it is new.
+// Takes over object->fd.
+uint32_t sprof_recording_object(struct sprof_recording *recording,
+                                const struct sprof_object *object);
+
+// Memory grows with the number of distinct tallies, not with the length of the run.
+void sprof_recording_add(struct sprof_recording *recording, enum sprof_tally_kind kind,
+                         sprof_address from, sprof_address to, uint64_t count);
+
+#endif

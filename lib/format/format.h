@@ -1,0 +1,48 @@
+// Profile files of every format.
+#ifndef SPROF_FORMAT_FORMAT_H
+#define SPROF_FORMAT_FORMAT_H
+
+#include "profile/profile.h"
+#include "support/file.h"
+#include "support/output.h"
+
+enum sprof_format {
+  SPROF_FORMAT_NATIVE,
+  SPROF_FORMAT_TEXT,
+  SPROF_FORMAT_AFDO2,
+  SPROF_FORMAT_AFDO3,
+  SPROF_FORMAT_LLVM_TEXT,
+  SPROF_FORMAT_LLVM_BINARY,
+  SPROF_FORMATS
+};
+
+// As `--to` spells it.
+const char *sprof_format_name(enum sprof_format format);
+
+// The contents tell the format. A profile without samples is an error.
+struct sprof_error *sprof_profile_parse(const void *data, size_t size, struct sprof_profile **ret);
+struct sprof_error *sprof_profile_read(const char *path, struct sprof_profile **ret);
+
+// As reading the file and adding it, in less time and memory. After an error, `sum` may hold part
+// of the file.
+struct sprof_error *sprof_profile_add_file(struct sprof_profile *sum, const char *path,
+                                           struct sprof_ratio weight);
+
+// As sprof_file_init, with a remedy that suits a profile.
+struct sprof_error *sprof_profile_map(struct sprof_file *file, const char *path);
+
+// The error for a profile with this total, if it is 0.
+struct sprof_error *sprof_require_samples(uint64_t total);
+
+// What sprof_profile_write would put in the file, into an empty buffer.
+struct sprof_error *sprof_profile_format(struct sprof_profile *profile, enum sprof_format format,
+                                         struct sprof_buffer *out);
+
+// A profile may replace one of any format.
+extern const struct sprof_output_kind sprof_profile_kind;
+
+// As sprof_output_write. A profile without samples is an error. Sorts the profile.
+struct sprof_error *sprof_profile_write(struct sprof_profile *profile, enum sprof_format format,
+                                        const char *path);
+
+#endif

@@ -1,0 +1,17 @@
+// What one binary's block map says about a profile.
+#ifndef SPROF_INSPECT_CHECK_BUILD_H
+#define SPROF_INSPECT_CHECK_BUILD_H
+
+#include "blockmap/blockmap.h"
+
+// Appends the profile's programs that the binary is a build of. Returns how many.
+struct sprof_programs {
+  const struct sprof_program **items;
+  size_t count, capacity;
+};
+
+size_t sprof_identify_build(const struct sprof_blockmap *map, const char *path,
+                            const struct sprof_profile *profile,
+                            const struct sprof_table *symbols_by_id, struct sprof_programs *ret);
+
+#endif

@@ -1,0 +1,120 @@
+#include "rank.h"
+
+#include <stdlib.h>
+
+#include "profile/hotness.h"
+#include "support/table.h"
+
+static int by_samples(const void *left, const void *right) {
+  const struct sprof_ranked_function *a = left, *b = right;
+  int order = SPROF_ORDER(b->samples, a->samples);
+  order = order ? order : SPROF_ORDER(b->total, a->total);
+  return order ? order : sprof_symbol_compare(a->symbol, b->symbol);
+}
+
+static void rank_functions(struct sprof_ranking *ranking, const struct sprof_profile *profile) {
+  struct sprof_table *totals = sprof_table_create(sizeof(uint64_t));
+  sprof_foreach (function, &profile->functions) {
+    const struct sprof_instance *root = (*function)->root;
+    const struct sprof_symbol *symbol = sprof_pool_symbol(ranking->flat->pool, root->symbol);
+    *(uint64_t *)sprof_table_get(totals, &symbol, sizeof(void *), NULL) = root->total;
+  }
+  sprof_foreach (function, &ranking->flat->functions) {
+    const struct sprof_instance *root = (*function)->root;
+    const uint64_t *total = sprof_table_find(totals, &root->symbol, sizeof(void *));
+    struct sprof_ranked_function ranked = {root->symbol, sprof_instance_samples(root),
+                                           sprof_instance_entries(root), total ? *total : 0};
+    ranking->samples = sprof_add(ranking->samples, ranked.samples);
+    if (ranked.samples || ranked.entries || ranked.total)
+      sprof_push(&ranking->functions, ranked);
+  }
+  sprof_table_destroy(totals);
+  sprof_sort(&ranking->functions, by_samples);
+}
+
+static uint64_t block_count(const struct sprof_instance *root, uint32_t block) {
+  const struct sprof_record *record =
+      sprof_instance_find(root, root->symbol->shape->blocks.items[block].key);
+  return record ? record->count : 0;
+}
+
+static bool has_counted_target(const struct sprof_record *record) {
+  for (size_t i = 0; record && i < record->targets.count; i++)
+    if (record->targets.items[i].count)
+      return true;
+  return false;
+}
+
+static void list_calls(struct sprof_ranking *ranking, const struct sprof_instance *root) {
+  const struct sprof_symbol *caller = root->symbol;
+  sprof_foreach (record, &root->records)
+    sprof_foreach (target, &record->targets)
+      if (target->count)
+        sprof_push(&ranking->calls, {caller, record->key, target->callee->name, target->count});
+  if (!caller->shape)
+    return;
+  // A call whose targets went unrecorded ran as often as its block.
+  sprof_foreach (call, &caller->shape->calls) {
+    uint64_t count = block_count(root, call->block);
+    if (count && !has_counted_target(sprof_instance_find(root, call->key)))
+      sprof_push(&ranking->calls, {caller, call->key, call->callee, count});
+  }
+}
+
+static int by_calls(const void *left, const void *right) {
+  const struct sprof_ranked_call *a = left, *b = right;
+  int order = SPROF_ORDER(b->count, a->count);
+  order = order ? order : sprof_symbol_compare(a->caller, b->caller);
+  order = order ? order : sprof_key_compare(a->site, b->site);
+  return order ? order : strcmp(a->callee, b->callee);
+}
+
+struct tally {
+  struct sprof_ranked_variable variable;
+  const struct sprof_shape_block *last_block; // so that two uses in one block count once
+};
+
+static void tally_uses(struct sprof_table *tallies, const struct sprof_instance *root) {
+  const struct sprof_shape *shape = root->symbol->shape;
+  sprof_foreach (use, &shape->uses) {
+    uint64_t count = block_count(root, use->block);
+    if (!count)
+      continue;
+    struct tally *tally = sprof_table_get(tallies, use->variable, strlen(use->variable), NULL);
+    const struct sprof_shape_block *block = &shape->blocks.items[use->block];
+    if (tally->last_block != block)
+      *tally = (struct tally){{use->variable, sprof_add(tally->variable.count, count)}, block};
+  }
+}
+
+static int by_uses(const void *left, const void *right) {
+  const struct sprof_ranked_variable *a = left, *b = right;
+  return a->count != b->count ? SPROF_ORDER(b->count, a->count) : strcmp(a->name, b->name);
+}
+
+static void rank_variables(struct sprof_ranking *ranking) {
+  struct sprof_table *tallies = sprof_table_create(sizeof(struct tally));
+  sprof_foreach (function, &ranking->flat->functions)
+    if ((*function)->root->symbol->shape)
+      tally_uses(tallies, (*function)->root);
+  for (size_t i = 0; i < sprof_table_count(tallies); i++)
+    sprof_push(&ranking->variables, ((struct tally *)sprof_table_value(tallies, i))->variable);
+  sprof_table_destroy(tallies);
+  sprof_sort(&ranking->variables, by_uses);
+}
+
+void sprof_ranking_init(struct sprof_ranking *ranking, const struct sprof_profile *profile) {
+  *ranking = (struct sprof_ranking){.flat = sprof_flatten(profile)};
+  rank_functions(ranking, profile);
+  sprof_foreach (function, &ranking->flat->functions)
+    list_calls(ranking, (*function)->root);
+  sprof_sort(&ranking->calls, by_calls);
+  rank_variables(ranking);
+}
+
+void sprof_ranking_deinit(struct sprof_ranking *ranking) {
+  free(ranking->functions.items);
+  free(ranking->calls.items);
+  free(ranking->variables.items);
+  sprof_profile_destroy(ranking->flat);
+}

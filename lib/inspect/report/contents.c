@@ -1,0 +1,207 @@
+// Chooses what a report shows.
+#include <stdlib.h>
+
+#include "inspect/printable.h"
+#include "inspect/rank.h"
+#include "parts.h"
+#include "support/table.h"
+
+// A page stays quick to open, whatever the size of the profile.
+enum { MAX_ROWS = 2000, MAX_DETAILED = 300, MAX_INSTANCES = 12, MAX_CALLERS = 4 };
+
+// An instance, and the chain of those that it was inlined into.
+struct place {
+  const struct sprof_instance *instance;
+  const struct place *parent;
+};
+
+struct occurrence {
+  const struct sprof_instance *instance;
+  uint64_t samples;
+  size_t number;
+  json_t *callers;
+};
+
+struct detail {
+  struct sprof_instance *sum; // of all instances, with their subtrees
+  struct sprof_series series;
+  SPROF_VECTOR(struct occurrence) occurrences;
+};
+
+struct contents {
+  struct sprof_ranking ranking;
+  struct detail details[MAX_DETAILED]; // by rank
+  // From a symbol, of the profile or of the ranking, to its detail or NULL.
+  struct sprof_table *by_symbol;
+  struct sources *sources;
+};
+
+static size_t at_most(size_t count, size_t limit) {
+  return count < limit ? count : limit;
+}
+
+static struct detail **slot_of(struct contents *contents, const struct sprof_symbol *symbol,
+                               bool *added) {
+  return sprof_table_get(contents->by_symbol, &symbol, sizeof(void *), added);
+}
+
+static struct detail *detail_of(struct contents *contents, const struct sprof_symbol *symbol) {
+  bool added;
+  struct detail **slot = slot_of(contents, symbol, &added);
+  if (added)
+    *slot = *slot_of(contents, sprof_pool_symbol(contents->ranking.flat->pool, symbol), NULL);
+  return *slot;
+}
+
+// The innermost first.
+static json_t *describe_callers(const struct place *place) {
+  json_t *callers = json_array();
+  for (; place->parent && json_array_size(callers) < MAX_CALLERS; place = place->parent) {
+    json_t *caller = sprof_describe_symbol(place->parent->instance->symbol);
+    json_object_set_new(caller, "offset", json_integer(place->instance->site.line));
+    json_array_append_new(callers, caller);
+  }
+  return callers;
+}
+
+static void gather(struct contents *contents, const struct place *place) {
+  const struct sprof_instance *instance = place->instance;
+  struct detail *detail = detail_of(contents, instance->symbol);
+  if (detail) {
+    if (!detail->sum)
+      detail->sum = sprof_instance_create(instance->symbol);
+    sprof_series_add(&detail->series, detail->sum, instance, NULL);
+    sprof_sources_want(contents->sources, instance->symbol->path);
+    uint64_t samples = sprof_instance_samples(instance);
+    if (samples)
+      sprof_push(&detail->occurrences,
+                 {instance, samples, detail->occurrences.count, describe_callers(place)});
+  }
+  sprof_foreach (child, &instance->children)
+    gather(contents, &(struct place){*child, place});
+}
+
+static void contents_init(struct contents *contents, const struct sprof_profile *profile) {
+  *contents = (struct contents){.by_symbol = sprof_table_create(sizeof(struct detail *)),
+                                .sources = sprof_sources_create()};
+  sprof_ranking_init(&contents->ranking, profile);
+  for (size_t rank = 0; rank < at_most(contents->ranking.functions.count, MAX_DETAILED); rank++)
+    *slot_of(contents, contents->ranking.functions.items[rank].symbol, NULL) =
+        &contents->details[rank];
+  sprof_foreach (function, &profile->functions)
+    gather(contents, &(struct place){(*function)->root, NULL});
+  for (size_t i = 0; i < MAX_DETAILED; i++)
+    sprof_series_end(&contents->details[i].series, contents->details[i].sum);
+}
+
+static void contents_deinit(struct contents *contents) {
+  for (struct detail *detail = contents->details; detail < contents->details + MAX_DETAILED;
+       detail++) {
+    sprof_instance_destroy(detail->sum);
+    sprof_foreach (occurrence, &detail->occurrences)
+      json_decref(occurrence->callers);
+    free(detail->occurrences.items);
+  }
+  sprof_ranking_deinit(&contents->ranking);
+  sprof_table_destroy(contents->by_symbol);
+  sprof_sources_destroy(contents->sources);
+}
+
+static int by_samples(const void *left, const void *right) {
+  const struct occurrence *a = left, *b = right;
+  return a->samples != b->samples ? SPROF_ORDER(b->samples, a->samples)
+                                  : SPROF_ORDER(a->number, b->number);
+}
+
+// A lone instance has the counts of the sum, so only its callers are given.
+static json_t *describe_detail(struct contents *contents, struct detail *detail) {
+  json_t *instances = json_array();
+  sprof_sort(&detail->occurrences, by_samples);
+  for (size_t i = 0; i < at_most(detail->occurrences.count, MAX_INSTANCES); i++) {
+    const struct occurrence *occurrence = &detail->occurrences.items[i];
+    json_t *counts =
+        detail->occurrences.count > 1 ? sprof_describe_counts(occurrence->instance) : json_object();
+    json_object_set(counts, "callers", occurrence->callers);
+    json_array_append_new(instances, counts);
+  }
+  const struct sprof_shape *shape = detail->sum->symbol->shape;
+  return json_pack("{so so so so* so*}", "sum", sprof_describe_counts(detail->sum), "instances",
+                   instances, "instanceCount", json_number(detail->occurrences.count), "shape",
+                   shape ? sprof_describe_shape(shape) : NULL, "source",
+                   sprof_sources_quote(contents->sources, detail->sum));
+}
+
+static json_t *describe_functions(struct contents *contents) {
+  json_t *rows = json_array();
+  for (size_t rank = 0; rank < at_most(contents->ranking.functions.count, MAX_ROWS); rank++) {
+    const struct sprof_ranked_function *function = &contents->ranking.functions.items[rank];
+    json_t *row = sprof_describe_symbol(function->symbol);
+    json_object_set_new(row, "samples", json_number(function->samples));
+    if (rank < MAX_DETAILED)
+      json_object_set_new(row, "detail", describe_detail(contents, &contents->details[rank]));
+    json_array_append_new(rows, row);
+  }
+  return rows;
+}
+
+static json_t *describe_calls(const struct sprof_ranking *ranking) {
+  json_t *rows = json_array();
+  for (size_t rank = 0; rank < at_most(ranking->calls.count, MAX_ROWS); rank++) {
+    const struct sprof_ranked_call *call = &ranking->calls.items[rank];
+    json_array_append_new(rows,
+                          json_pack("{so si so so}", "caller", sprof_describe_symbol(call->caller),
+                                    "offset", call->site.line, "callee",
+                                    sprof_json_text(sprof_display_name, call->callee), "count",
+                                    json_number(call->count)));
+  }
+  return rows;
+}
+
+static json_t *describe_variables(const struct sprof_ranking *ranking) {
+  json_t *rows = json_array();
+  for (size_t rank = 0; rank < at_most(ranking->variables.count, MAX_ROWS); rank++) {
+    const struct sprof_ranked_variable *variable = &ranking->variables.items[rank];
+    json_array_append_new(rows, json_pack("{so so}", "name",
+                                          sprof_json_text(sprof_display_name, variable->name),
+                                          "count", json_number(variable->count)));
+  }
+  return rows;
+}
+
+static json_t *describe_fates(const double fates[SPROF_FATES]) {
+  return json_pack("{sf sf sf}", "matched", fates[SPROF_FATE_MATCHED], "recovered",
+                   fates[SPROF_FATE_RECOVERED], "dropped", fates[SPROF_FATE_DROPPED]);
+}
+
+// Lists the bodies that were not simply matched.
+static json_t *describe_judgement(const struct sprof_judgement *judgement) {
+  json_t *rows = json_array();
+  sprof_foreach (body, &judgement->bodies)
+    if (json_array_size(rows) < MAX_ROWS &&
+        body->samples[SPROF_FATE_RECOVERED] + body->samples[SPROF_FATE_DROPPED] > 0) {
+      json_t *row = sprof_describe_symbol(body->symbol);
+      json_object_set_new(row, "samples", describe_fates(body->samples));
+      json_object_set_new(row, "reason", json_string(body->reason));
+      json_array_append_new(rows, row);
+    }
+  return json_pack("{so so sf so ss?}", "samples", describe_fates(judgement->samples), "records",
+                   describe_fates(judgement->records), "total", judgement->total, "bodies", rows,
+                   "advice", judgement->advice);
+}
+
+struct sprof_error *sprof_describe_report(struct sprof_report *report, json_t **ret) {
+  SPROF_CLEANUP(contents_deinit) struct contents contents;
+  contents_init(&contents, report->profile);
+  SPROF_TRY(sprof_sources_find(contents.sources, report));
+  const struct sprof_ranking *ranking = &contents.ranking;
+  json_t *sizes = json_pack("{so so so}", "functions", json_number(ranking->functions.count),
+                            "calls", json_number(ranking->calls.count), "variables",
+                            json_number(ranking->variables.count));
+  *ret =
+      json_pack("{so so so so so so so*}", "title", sprof_json_text(sprof_printable, report->title),
+                "samples", json_number(ranking->samples), "sizes", sizes, "functions",
+                describe_functions(&contents), "calls", describe_calls(ranking), "variables",
+                describe_variables(ranking), "verdict",
+                report->judgement ? describe_judgement(report->judgement) : NULL);
+  return NULL;
+}

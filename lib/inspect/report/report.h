@@ -1,0 +1,23 @@
+// A profile as one self-contained HTML page (docs/report.md).
+#ifndef SPROF_INSPECT_REPORT_REPORT_H
+#define SPROF_INSPECT_REPORT_REPORT_H
+
+#include "inspect/check/verdict.h"
+#include "support/output.h"
+
+struct sprof_report {
+  const char *title;
+  const struct sprof_profile *profile;
+  const struct sprof_judgement *judgement; // of that profile; may be NULL
+  SPROF_VECTOR(const char *) source_folders;
+  // Out: of the source files that the page would show.
+  size_t files_wanted, files_found;
+};
+
+// A page may replace an earlier one, but no other HTML.
+extern const struct sprof_output_kind sprof_page_kind;
+
+// Appends the page to `out`.
+struct sprof_error *sprof_report_write(struct sprof_report *report, struct sprof_buffer *out);
+
+#endif

@@ -1,0 +1,160 @@
+// Finds source files, and quotes functions from them. A profile may come from anywhere, so its
+// paths never lead out of the folders that the user chose.
+#include <fts.h>
+#include <libiberty/libiberty.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+
+#include "inspect/printable.h"
+#include "parts.h"
+#include "support/file.h"
+#include "support/lines.h"
+#include "support/table.h"
+
+enum { MAX_LINES = 20000, MAX_LINE_LENGTH = 400, MAX_LINES_BEFORE = 4 };
+
+struct source {
+  char *found;    // NULL if nothing is
+  unsigned tail;  // how many components of the path it has
+  bool contested; // another file has as many
+  struct sprof_file file;
+  SPROF_VECTOR(size_t) starts; // of the lines, and then the end
+};
+
+struct sources {
+  struct sprof_table *by_path;
+};
+
+struct sources *sprof_sources_create(void) {
+  struct sources *sources = SPROF_NEW(struct sources, 1);
+  sources->by_path = sprof_table_create(sizeof(struct source));
+  return sources;
+}
+
+void sprof_sources_destroy(struct sources *sources) {
+  for (size_t i = 0; i < sprof_table_count(sources->by_path); i++) {
+    struct source *source = sprof_table_value(sources->by_path, i);
+    free(source->found);
+    free(source->starts.items);
+    sprof_file_deinit(&source->file);
+  }
+  sprof_table_destroy(sources->by_path);
+  free(sources);
+}
+
+void sprof_sources_want(struct sources *sources, const char *path) {
+  if (*path)
+    sprof_table_get(sources->by_path, path, strlen(path), NULL);
+}
+
+static void offer_file(struct sources *sources, const char *file) {
+  for (size_t i = 0; i < sprof_table_count(sources->by_path); i++) {
+    struct source *source = sprof_table_value(sources->by_path, i);
+    unsigned tail = sprof_path_common_tail(sprof_table_key(sources->by_path, source), file);
+    if (tail > source->tail) {
+      free(source->found);
+      *source = (struct source){.found = xstrdup(file), .tail = tail};
+    } else if (tail && tail == source->tail && strcmp(file, source->found) != 0) {
+      source->contested = true;
+    }
+  }
+}
+
+static struct sprof_error *search_folder(struct sources *sources, const char *folder) {
+  SPROF_AUTO char *root = realpath(folder, NULL);
+  FTS *walk = root ? fts_open((char *[]){root, NULL}, FTS_PHYSICAL | FTS_NOCHDIR, NULL) : NULL;
+  if (!walk)
+    return sprof_error_system("%s: cannot look for source files there", folder);
+  for (const FTSENT *entry; (entry = fts_read(walk));)
+    if (entry->fts_info == FTS_F)
+      offer_file(sources, entry->fts_path);
+  fts_close(walk);
+  return NULL;
+}
+
+static bool is_file_below(const char *path) {
+  struct stat status;
+  return *path != '/' && strncmp(path, "../", 3) != 0 && !strstr(path, "/../") &&
+         !stat(path, &status) && S_ISREG(status.st_mode);
+}
+
+static struct sprof_error *load(struct source *source, const char *path) {
+  SPROF_TRY(sprof_file_init(&source->file, path));
+  const uint8_t *data = source->file.data;
+  size_t size = source->file.size, start = size >= 3 && !memcmp(data, "\xef\xbb\xbf", 3) ? 3 : 0;
+  while (start < size) {
+    sprof_push(&source->starts, start);
+    start += sprof_line_size(data + start, size - start);
+  }
+  sprof_push(&source->starts, size);
+  return NULL;
+}
+
+struct sprof_error *sprof_sources_find(struct sources *sources, struct sprof_report *report) {
+  sprof_foreach (folder, &report->source_folders)
+    SPROF_TRY(search_folder(sources, *folder));
+  report->files_wanted = sprof_table_count(sources->by_path);
+  report->files_found = 0;
+  for (size_t i = 0; i < report->files_wanted; i++) {
+    struct source *source = sprof_table_value(sources->by_path, i);
+    const char *path = sprof_table_key(sources->by_path, source);
+    if (source->found && !source->contested)
+      path = source->found;
+    else if (!is_file_below(path))
+      continue;
+    SPROF_TRY(load(source, path));
+    report->files_found++;
+  }
+  return NULL;
+}
+
+// Without white space at its end, and with tabs expanded.
+static json_t *quote_line(const struct source *source, size_t number) {
+  char text[MAX_LINE_LENGTH + 8];
+  size_t length = 0, at = source->starts.items[number - 1], end = source->starts.items[number];
+  for (; at < end && length < MAX_LINE_LENGTH; at++) {
+    char byte = (char)source->file.data[at];
+    size_t width = byte == '\t' ? 8 - length % 8 : 1;
+    memset(text + length, byte == '\t' || !byte ? ' ' : byte, width);
+    length += width;
+  }
+  while (length && strchr(" \f\r\n", text[length - 1]))
+    length--;
+  text[length] = 0;
+  return sprof_json_text(sprof_printable, text);
+}
+
+struct span {
+  int64_t first, last;
+};
+
+// A line far from the function is from an #include or a #line.
+static void cover(struct span *span, int32_t offset) {
+  if (offset < span->first && offset >= -MAX_LINES_BEFORE)
+    span->first = offset;
+  if (offset > span->last && offset < MAX_LINES)
+    span->last = offset;
+}
+
+json_t *sprof_sources_quote(struct sources *sources, const struct sprof_instance *instance) {
+  const struct sprof_symbol *symbol = instance->symbol;
+  const struct source *source =
+      sprof_table_find(sources->by_path, symbol->path, strlen(symbol->path));
+  if (!source || !symbol->line || symbol->line >= source->starts.count)
+    return NULL;
+  struct span span = {0};
+  sprof_foreach (record, &instance->records)
+    cover(&span, record->key.line);
+  sprof_foreach (child, &instance->children)
+    cover(&span, (*child)->site.line);
+  if (symbol->shape)
+    sprof_foreach (line, &symbol->shape->lines)
+      cover(&span, line->line);
+
+  int64_t first = symbol->line + span.first > 0 ? symbol->line + span.first : 1;
+  json_t *lines = json_array();
+  for (int64_t number = first;
+       number <= symbol->line + span.last && number < (int64_t)source->starts.count; number++)
+    json_array_append_new(lines, quote_line(source, (size_t)number));
+  return json_pack("{sI so}", "first", (json_int_t)first, "lines", lines);
+}

@@ -1,0 +1,6 @@
+#ifndef SPROF_SUPPORT_VERSION_H
+#define SPROF_SUPPORT_VERSION_H
+
+#define SPROF_VERSION "0.1.0"
+
+#endif
