@@ -20,7 +20,7 @@ plugins = $(BUILD)/sprof-gcc
 warnings = -Wall -Wextra $(WERROR)
 common_flags = -D_GNU_SOURCE -iquote lib -fPIC -ffunction-sections -fdata-sections $(warnings)
 c_flags = -std=gnu11 -fvisibility=hidden $(common_flags)
-plugin_flags = -fno-rtti -fno-exceptions -isystem '$(gcc_headers)' $(common_flags)
+plugin_flags = -fno-rtti -fno-exceptions -fvisibility=hidden -iquote plugin -isystem '$(gcc_headers)' $(common_flags)
 link_flags = -Wl,--gc-sections -Wl,--as-needed
 libraries = -ldw -lelf -lZydis -ljansson -lzstd -lz -liberty -lm
 
@@ -30,7 +30,7 @@ write_if_changed = { cat >$@.new && cmp -s $@.new $@ && rm $@.new || mv $@.new $
 objects_of = $(patsubst %,$(BUILD)/objects/%.o,$(1))
 library_objects = $(call objects_of,$(call files_in,lib,*.c))
 command_objects = $(call objects_of,$(wildcard tools/sprof/*.c))
-plugin_objects = $(patsubst plugin/%,$(BUILD)/objects/$(gcc_id)/%.o,$(wildcard plugin/*.cc))
+plugin_objects = $(patsubst plugin/%,$(BUILD)/objects/$(gcc_id)/%.o,$(call files_in,plugin,*.cc))
 
 .PHONY: all always bench clean gcc-headers
 .SECONDARY:

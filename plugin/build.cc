@@ -1,6 +1,6 @@
 // What the build around the compiler needs: dependency files and compiler caches learn of the
 // profile and of the plugin's build, and objects learn nothing of where sprof and the profile lie.
-#include "plugin.h"
+#include "map/map.h"
 
 #include <cpplib.h>
 #include <dlfcn.h>

@@ -1,7 +1,7 @@
 // Under -flto the optimization steps run in the link, whose command may lack the plugin's
 // arguments: libtool drops them, and a makefile may give them to one file only. So each function
 // carries those that it was compiled with, as it carries GCC's own options.
-#include "plugin.h"
+#include "arguments.h"
 
 // With a space, so that no source can spell it. Its value lists keys, each with its value or null.
 static const char attribute_name[] = "sprof arguments";
@@ -66,9 +66,10 @@ void adopt_arguments(function *fn) {
   hash_set<tree> seen;
   if (fn) {
     read_arguments(fn->decl, &seen);
-    return;
+  } else {
+    cgraph_node *node;
+    FOR_EACH_DEFINED_FUNCTION (node)
+      read_arguments(node->decl, &seen);
   }
-  cgraph_node *node;
-  FOR_EACH_DEFINED_FUNCTION (node)
-    read_arguments(node->decl, &seen);
+  set_parameters();
 }

@@ -14,7 +14,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "compiler.h"
+#include "compat/version.h"
 
 #define EXPORTED __attribute__((visibility("default")))
 

@@ -7,6 +7,7 @@
 
 #include "command.h"
 #include "support/memory.h"
+#include "support/parameter.h"
 #include "support/version.h"
 
 // argp looks for this among the exported symbols.
@@ -22,8 +23,23 @@ struct choice {
   char **argv;
 };
 
+enum { OPTION_PARAMETER = 256 };
+
+static error_t set_parameters(const char *assignments, struct argp_state *state) {
+  if (!strcmp(assignments, "help")) {
+    sprof_parameters_print(stdout);
+    exit(EXIT_SUCCESS);
+  }
+  struct sprof_error *error = sprof_parameters_set(assignments);
+  if (error)
+    argp_error(state, "%s", error->message);
+  return 0;
+}
+
 static error_t parse_option(int key, char *value, struct argp_state *state) {
   struct choice *choice = state->input;
+  if (key == OPTION_PARAMETER)
+    return set_parameters(value, state);
   if (key == ARGP_KEY_NO_ARGS)
     argp_error(state, "no command given");
   if (key != ARGP_KEY_ARG)
@@ -46,6 +62,10 @@ static struct choice choose(int argc, char **argv) {
                        .flags = OPTION_DOC | OPTION_NO_USAGE,
                        .doc = (*command)->summary});
   sprof_push(&help, {.doc = "Options:", .group = -1});
+  sprof_push(&help, {.name = "param",
+                     .key = OPTION_PARAMETER,
+                     .arg = "NAME=VALUE",
+                     .doc = "Set a tuning constant, for an experiment; 'help' lists them"});
   sprof_push(&help, {0});
   const struct argp parser = {
       .options = help.items,

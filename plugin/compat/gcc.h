@@ -1,0 +1,113 @@
+// GCC's headers in the order that they need, sprof's library, and what differs between GCC's
+// releases.
+#ifndef SPROF_PLUGIN_COMPAT_GCC_H
+#define SPROF_PLUGIN_COMPAT_GCC_H
+
+// clang-format off
+#include <cmath>
+#include <utility>
+#include <gcc-plugin.h>
+#include <bversion.h>
+#include <backend.h>
+#include <target.h>
+#include <rtl.h>
+#include <tree.h>
+#include <gimple.h>
+#include <cfghooks.h>
+#include <tree-pass.h>
+#include <memmodel.h>
+#include <tm_p.h>
+#include <ssa.h>
+#include <emit-rtl.h>
+#include <cgraph.h>
+#include <coverage.h>
+#include <diagnostic.h>
+#include <alloc-pool.h>
+#include <attribs.h>
+#include <builtins.h>
+#include <calls.h>
+#include <cfganal.h>
+#include <cfgloop.h>
+#include <cfgrtl.h>
+#include <context.h>
+#include <fibonacci_heap.h>
+#include <file-prefix-map.h>
+#include <fold-const.h>
+#include <gimple-iterator.h>
+#include <gimple-fold.h>
+#include <gimple-predict.h>
+#include <gimple-walk.h>
+#include <graphds.h>
+#include <langhooks.h>
+#include <opts.h>
+#include <output.h>
+#include <profile.h>
+#include <regs.h>
+#include <function-abi.h>
+#include <sreal.h>
+#include <symbol-summary.h>
+#include <toplev.h>
+#include <tree-cfg.h>
+#include <tree-cfgcleanup.h>
+#include <tree-inline.h>
+#include <tree-into-ssa.h>
+#include <tree-pretty-print.h>
+#include <tree-ssa-loop-niter.h>
+#include <tree-ssa-propagate.h>
+#include <tree-vrp.h>
+#include <value-prof.h>
+#if BUILDING_GCC_MAJOR >= 14
+#include <ipa-cp.h>
+#include <ipa-strub.h>
+#endif
+#include <ipa-prop.h>
+#include <ipa-fnsummary.h>
+#include <ipa-inline.h>
+#include <ipa-utils.h>
+// clang-format on
+
+extern "C" {
+#include "apply/annotate.h"
+#include "blockmap/blockmap.h"
+#include "support/file.h"
+#include "support/parameter.h"
+#include "support/table.h"
+}
+
+// Its header needs another that GCC does not install.
+bool can_conditionally_move_p(machine_mode mode);
+
+#ifdef TARGET_X32
+#define TARGET_IS_X86_64 TARGET_64BIT
+#else
+#define TARGET_IS_X86_64 false
+#endif
+
+// A vector's push for C++, whose older standards lack designated initializers.
+template <class Vector, class Item> inline void push(Vector *vector, const Item &item) {
+  sprof_push(vector, item);
+}
+
+inline gimple *last_statement(basic_block block) {
+  return gsi_stmt(gsi_last_nondebug_bb(block));
+}
+
+inline bool scrubbing_agrees([[maybe_unused]] cgraph_node *caller,
+                             [[maybe_unused]] cgraph_node *callee) {
+#if BUILDING_GCC_MAJOR >= 14
+  return strub_inlinable_to_p(callee, caller);
+#else
+  return true;
+#endif
+}
+
+inline void set_profile_summary(gcov_type max_count) {
+  profile_info = XCNEW(gcov_summary);
+  profile_info->runs = 1;
+  profile_info->sum_max = max_count;
+#if BUILDING_GCC_MAJOR >= 16
+  profile_info->cutoff = 1;
+#endif
+}
+
+#endif

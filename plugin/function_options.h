@@ -1,0 +1,19 @@
+// Reads and sets GCC's options for single functions.
+#ifndef SPROF_PLUGIN_FUNCTION_OPTIONS_H
+#define SPROF_PLUGIN_FUNCTION_OPTIONS_H
+
+#include "compat/gcc.h"
+
+tree options_of(tree decl);
+
+// Sets a flag for every function, whatever options of its own it has.
+void enable_function_flag(signed char cl_optimization::*flag, int *global);
+
+// Whether the user's options leave room for steps that trade size for speed.
+bool may_grow(tree decl);
+
+// For constants that only some callers pass.
+void forbid_cloning(tree decl);
+void allow_cloning(tree decl);
+
+#endif

@@ -1,0 +1,62 @@
+// Gives functions their counts, and the options that go with counts.
+#ifndef SPROF_PLUGIN_LOAD_LOAD_H
+#define SPROF_PLUGIN_LOAD_LOAD_H
+
+#include "map/map.h"
+
+// load.cc
+
+// Calls `run_steps` on each function that gets counts.
+void load_profile(void (*run_steps)(function *));
+unsigned set_link_threshold(function *);
+
+// counts.cc
+
+// From the profile's units to GCC's.
+double count_scale();
+
+// The count of what ran once, or was never seen.
+double once();
+gcov_type hot_threshold();
+
+// `confidence` mixes in the static estimate. `exact` makes a measured 0 mean "never".
+void set_counts(function *fn, const sprof_flow &flow, double confidence, bool exact);
+bool is_hot_function(function *fn);
+void record_trip_counts(function *fn);
+
+// bound_view.cc
+
+// A function as it is now, with the profile's instance for each of its contexts.
+struct bound_view : function_view {
+  explicit bound_view(function *fn, bool with_calls = false);
+  ~bound_view();
+  sprof_binding *bindings;
+};
+
+// auto_profile.cc
+void take_over_auto_profile();
+
+// feedback_options.cc
+void use_feedback_options(cgraph_node *node, bool exact);
+
+// Whether it has those that grow code. They are shared with all such functions.
+bool has_feedback_options(tree decl);
+
+// values.cc
+
+// False under -fno-vpt.
+bool may_use_values();
+gcov_type *add_histogram(gcall *call, hist_type type, tree operand, gcov_type total, size_t values);
+void name_call_targets(const function_view &copy, const sprof_binding *bindings);
+void set_profile_id(cgraph_node *node, const sprof_symbol *symbol);
+
+// hints.cc
+
+void check_hints(function *fn, const sprof_flow &flow, const sprof_match &match);
+
+// boundary.cc
+
+unsigned save_counts(function *);
+unsigned guard_boundaries(function *);
+
+#endif

@@ -1,0 +1,115 @@
+// Follows each block of the source to the machine code, and writes the block map.
+#ifndef SPROF_PLUGIN_MAP_MAP_H
+#define SPROF_PLUGIN_MAP_MAP_H
+
+#include "arguments.h"
+
+// shape.cc
+
+// The linkage name, without the mark that GCC puts on a literal one.
+const char *linkage_name(tree decl);
+sprof_unit describe_unit(sprof_pool *pool);
+
+// Block 0 of the shape is ENTRY, and the others follow in the order of FOR_EACH_BB_FN.
+const sprof_symbol *describe_function(function *fn, sprof_pool *pool, const char *owner);
+
+// condition.cc
+
+// Sets the condition of each block of the function's shape. `numbers` gives a basic block's place
+// there.
+void describe_conditions(function *fn, const uint32_t *numbers, sprof_shape *shape);
+
+// markers.cc
+
+struct marker {
+  uint64_t body;
+  uint32_t block;
+  bool early;
+};
+
+// Not before parsing is over, or the front ends would add markers of their own.
+void enable_markers();
+void insert_marker(basic_block block, tree scope, location_t location);
+void place_markers(function *fn, uint64_t body);
+bool read_marker(const gimple *statement, marker *ret);
+void flag_as_early(gimple *statement);
+void remove_marker(gimple *statement);
+
+// After inlining, one marker stands for each basic block.
+location_t node_location(unsigned node); // UNKNOWN_LOCATION if there are too many
+bool read_node_location(location_t location, unsigned *node);
+
+// function_view.cc
+
+// Nodes are numbered as basic blocks are, and edges come in the order of FOR_ALL_BB_FN.
+struct function_view {
+  explicit function_view(function *fn);
+  ~function_view();
+  void add_calls(function *fn);
+  bool add_call(location_t location, const char *callee, uint32_t place);
+
+  sprof_view view{};
+  auto_vec<gimple *> markers;
+  auto_vec<gcall *> calls; // by place
+
+private:
+  struct scope {
+    marker seen;
+    uint32_t context;
+  };
+  uint32_t context_of(tree block);
+  hash_map<tree, scope> scopes;
+};
+
+// A block's count for each entry to its function; 1 if GCC has no estimate.
+double frequency_of(function *fn, basic_block block);
+double probability_of(edge link);
+bool is_exceptional(edge link);
+bool is_inlined(const gimple *statement);
+
+// unit.cc
+
+// The unit as the block map will describe it, and the profile that it is compiled with.
+struct compilation {
+  sprof_store *store;
+  sprof_remap *remap;
+  sprof_pool *pool;
+  sprof_blockmap_unit map;
+  SPROF_VECTOR(const sprof_symbol *) locals;
+  sprof_table *locals_by_id;
+  sprof_table *unoptimized; // the ids of the locals that are compiled at -O0 or -Og
+  sprof_catalog *catalog;
+  sprof_matcher *matcher; // NULL at link time
+  sprof_annotator *annotator;
+  bool marking;
+};
+
+extern compilation unit;
+
+bool open_unit();
+void begin_marking();
+unsigned mark_function(function *fn);
+unsigned end_marking(function *);
+
+// ledger.cc
+
+struct machine_copy {
+  basic_block block;
+  rtx_insn *after_call;     // in that block, if the call may not return
+  sprof_blockmap_copy copy; // as yet without a label
+};
+
+unsigned open_ledger(function *fn);
+
+// Removes the markers, and sets each node's trust. NULL if the function has no ledger.
+function_view *balance_ledger(function *fn, vec<machine_copy> *copies);
+void close_ledger();
+
+// labels.cc
+
+void push_map_section(sprof_buffer *text, tree group);
+void pop_map_section(sprof_buffer *text);
+unsigned label_code(function *fn);
+void write_code_map();
+
+#endif

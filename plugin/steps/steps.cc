@@ -1,0 +1,53 @@
+#include "steps.h"
+
+#include "passes.h"
+
+#define STEP(...)
+#define PARAMETER SPROF_PARAMETER
+#include "steps.def"
+#undef STEP
+#undef PARAMETER
+
+// Calls `holds` on each name that `disable=` lists, until one makes it true.
+template <class Predicate> static bool any_disabled(Predicate holds) {
+  SPROF_AUTO char *names = settings.disabled ? xstrdup(settings.disabled) : nullptr;
+  for (char *rest = names, *name; (name = strsep(&rest, ","));)
+    if (*name && holds(name))
+      return true;
+  return false;
+}
+
+static bool is_enabled(const char *step) {
+  return !any_disabled([&](const char *name) { return !strcmp(name, step); });
+}
+
+static const char prefix[] = "sprof-";
+#define STEP(name, place, gate, run)                                                               \
+  {"sprof-" name, place, run, [](function *fn) { return is_enabled(name) && gate(fn); }},
+#define PARAMETER(...)
+static const pass_plan steps[] = {
+#include "steps.def"
+};
+
+bool is_hot_and_may_grow(function *fn) {
+  return is_hot_function(fn) && may_grow(fn->decl);
+}
+
+bool add_steps() {
+  for (const pass_plan &step : steps)
+    if (step.place.reference)
+      add_pass(step);
+  return !any_disabled([](const char *name) {
+    for (const pass_plan &step : steps)
+      if (!strcmp(name, step.name + strlen(prefix)))
+        return false;
+    error("sprof: there is no step %qs to disable", name);
+    return true;
+  });
+}
+
+void run_loader_steps(function *fn) {
+  for (const pass_plan &step : steps)
+    if (!step.place.reference && step.gate(fn))
+      step.run(fn);
+}
