@@ -16,9 +16,12 @@ stamp = @mkdir -p $(@D) && touch $@
 tidy = clang-tidy --quiet $< -- -fno-caret-diagnostics \
   -Xclang -analyzer-config -Xclang mode=shallow
 
-.PHONY: lint
-lint: $(lint)/format $(lint)/shell $(if $(python_files),$(lint)/python) \
+.PHONY: lint lint-layers
+lint: lint-layers $(lint)/format $(lint)/shell $(if $(python_files),$(lint)/python) \
   $(code_files:%=$(lint)/%.tidy)
+
+lint-layers:
+	@make/layers.sh
 
 $(lint)/format: $(code_files) $(filter %.h,$(own_files)) .clang-format
 	@echo clang-format
