@@ -30,7 +30,7 @@ static void a_moved_body_keeps_its_tree(void) {
   CHECK_EQUAL(sprof_matcher_loss(scene.matcher).lost, 0);
 }
 
-static void twins_keep_their_own_counts(const char *x, const char *y, const char *z) {
+static void namesakes_keep_their_own_counts(const char *x, const char *y, const char *z) {
   SCENE(scene);
   sampled(&scene, (struct function){"step", DIAMOND, x, "x_run", 0}, "9 9 9 0 9");
   sampled(&scene, (struct function){"step", DIAMOND, y, "y_run", 0}, "5 5 0 5 5");
@@ -49,8 +49,8 @@ static void twins_keep_their_own_counts(const char *x, const char *y, const char
 }
 
 static void statics_of_one_name_are_kept_apart(void) {
-  twins_keep_their_own_counts("x/util.c", "y/util.c", "z/util.c");
-  twins_keep_their_own_counts("util.c", "util.c", "util.c");
+  namesakes_keep_their_own_counts("x/util.c", "y/util.c", "z/util.c");
+  namesakes_keep_their_own_counts("util.c", "util.c", "util.c");
 }
 
 static void programs_with_one_owner_are_kept_apart(void) {

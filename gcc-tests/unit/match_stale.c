@@ -42,14 +42,14 @@ static void other_constants_lose_nothing(void) {
   CHECK(confidence > 0.999999 && confidence < 1 && !block_of(sum, 2)->doubt);
 }
 
-static void twins_go_by_position(void) {
+static void duplicates_go_by_position(void) {
   SCENE(scene);
   sampled(&scene, F("switch>2>3>4 case>5 case>5 case>5 return"), "60 60 10 20 30 60");
   CHECK(has_counts(recompile(&scene, F("new>2 switch>3>4>5 case>6 case>6 case>6 return")),
                    "60 60 60 10 20 30 60"));
 }
 
-static void twins_may_all_have_new_callees(void) {
+static void duplicates_may_all_have_new_callees(void) {
   SCENE(scene);
   sampled(&scene, F("switch>2>3>4 case:a>5 case:b>5 case:c>5 return"), "60 60 10 20 30 60");
   CHECK(has_counts(recompile(&scene, F("switch>2>3>4 case:x>5 case:y>5 case:z>5 return")),
@@ -164,8 +164,8 @@ int main(void) {
   RUN(swapped_arms_have_even_odds);
   RUN(an_inverted_test_keeps_its_arms);
   RUN(other_constants_lose_nothing);
-  RUN(twins_go_by_position);
-  RUN(twins_may_all_have_new_callees);
+  RUN(duplicates_go_by_position);
+  RUN(duplicates_may_all_have_new_callees);
   RUN(removed_code_is_lost);
   RUN(a_rewritten_body_takes_nothing);
   RUN(instances_move_with_their_calls);

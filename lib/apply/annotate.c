@@ -1,5 +1,5 @@
 // From the counts of source blocks to those of a view's nodes.
-#include "annotate.h"
+#include "annotator.h"
 
 #include <math.h>
 #include <stdlib.h>

@@ -1,7 +1,7 @@
 // Which instance of the profile belongs to which context of a view.
 #include <stdlib.h>
 
-#include "annotate.h"
+#include "annotator.h"
 #include "support/table.h"
 
 struct account {
@@ -238,7 +238,7 @@ static void find_given(const struct sprof_view *view, const struct sprof_binding
   sprof_table_destroy(seen);
 }
 
-void sprof_annotator_settle(struct sprof_annotator *annotator, const struct sprof_view *view) {
+void sprof_annotator_move_counts(struct sprof_annotator *annotator, const struct sprof_view *view) {
   SPROF_AUTO struct sprof_binding *bindings = sprof_annotator_bind(annotator, view);
   struct moves moves = {0};
   find_taken(annotator, view, bindings, &moves);

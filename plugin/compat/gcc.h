@@ -67,7 +67,7 @@
 // clang-format on
 
 extern "C" {
-#include "apply/annotate.h"
+#include "apply/annotator.h"
 #include "blockmap/blockmap.h"
 #include "support/file.h"
 #include "support/parameter.h"

@@ -160,7 +160,7 @@ void load_profile(void (*run_steps)(function *)) {
   for (int i = 0; i < count; i++) {
     nodes[i]->aux = nullptr;
     if (has_body(nodes[i]) && (views[i] = view_of(nodes[i])))
-      sprof_annotator_settle(unit.annotator, &views[i]->view);
+      sprof_annotator_move_counts(unit.annotator, &views[i]->view);
   }
   for (int i = 0; i < count; i++) {
     if (!views[i])

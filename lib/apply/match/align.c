@@ -1,26 +1,26 @@
 // Pairs the blocks of two versions of a function. Blocks that are alone of their kind on both
-// sides are paired first. Pairs then spread along edges, where far fewer blocks compete, and twins
-// that remain go by position. All that is repeated with ever weaker tiers of hashes.
+// sides are paired first. Pairs then spread along edges, where far fewer blocks compete, and
+// duplicates that remain go by position. All that is repeated with ever weaker tiers of hashes.
 #include <stdlib.h>
 
-#include "version.h"
+#include "hashed_cfg.h"
 
-// How many positions from its expected place a twin is sought.
-enum { TWIN_REACH = 24 };
+// How many positions from its expected place a duplicate is sought.
+enum { DUPLICATE_REACH = 24 };
 
-struct entrant {
+struct candidate {
   uint64_t signature;
   uint32_t block;
   bool is_local;
 };
 
 struct aligner {
-  struct sprof_version *old, *local;
-  SPROF_VECTOR(struct entrant) entrants;
+  struct sprof_hashed_cfg *old, *local;
+  SPROF_VECTOR(struct candidate) candidates;
   SPROF_VECTOR(uint32_t) fresh; // old blocks whose pairs have yet to spread
 };
 
-static bool is_paired(const struct sprof_version *graph, uint32_t block) {
+static bool is_paired(const struct sprof_hashed_cfg *graph, uint32_t block) {
   return graph->nodes[block].partner != SPROF_NOWHERE;
 }
 
@@ -30,15 +30,15 @@ static void pair(struct aligner *aligner, uint32_t old, uint32_t local) {
   sprof_push(&aligner->fresh, old);
 }
 
-static void enter(struct aligner *aligner, const struct sprof_version *graph, uint32_t block,
-                  enum sprof_tier tier, uint64_t salt) {
+static void add_candidate(struct aligner *aligner, const struct sprof_hashed_cfg *graph,
+                          uint32_t block, enum sprof_tier tier, uint64_t salt) {
   uint64_t signature = graph->nodes[block].signature[tier];
   if (signature && !is_paired(graph, block))
-    sprof_push(&aligner->entrants, {signature ^ salt << 60, block, graph == aligner->local});
+    sprof_push(&aligner->candidates, {signature ^ salt << 60, block, graph == aligner->local});
 }
 
 static int by_signature(const void *left, const void *right) {
-  const struct entrant *a = left, *b = right;
+  const struct candidate *a = left, *b = right;
   return a->signature != b->signature ? SPROF_ORDER(a->signature, b->signature)
                                       : SPROF_ORDER(a->is_local, b->is_local);
 }
@@ -47,20 +47,20 @@ static int by_number(const void *left, const void *right) {
   return SPROF_ORDER(*(const uint32_t *)left, *(const uint32_t *)right);
 }
 
-// Pairs the entrants whose signature occurs once on each side, and empties the list.
+// Pairs the candidates whose signature occurs once on each side, and empties the list.
 static void pair_unique(struct aligner *aligner) {
-  sprof_sort(&aligner->entrants, by_signature);
-  const struct entrant *items = aligner->entrants.items;
+  sprof_sort(&aligner->candidates, by_signature);
+  const struct candidate *items = aligner->candidates.items;
   size_t first_fresh = aligner->fresh.count;
-  for (size_t start = 0, end = 0; start < aligner->entrants.count; start = end) {
-    while (end < aligner->entrants.count && items[end].signature == items[start].signature)
+  for (size_t start = 0, end = 0; start < aligner->candidates.count; start = end) {
+    while (end < aligner->candidates.count && items[end].signature == items[start].signature)
       end++;
-    const struct entrant *a = &items[start], *b = a + 1;
+    const struct candidate *a = &items[start], *b = a + 1;
     if (end - start == 2 && !a->is_local && b->is_local && !is_paired(aligner->old, a->block) &&
         !is_paired(aligner->local, b->block))
       pair(aligner, a->block, b->block);
   }
-  aligner->entrants.count = 0;
+  aligner->candidates.count = 0;
   // The order of signatures differs from one process to the next.
   if (aligner->fresh.count > first_fresh + 1)
     qsort(aligner->fresh.items + first_fresh, aligner->fresh.count - first_fresh, sizeof(uint32_t),
@@ -69,13 +69,13 @@ static void pair_unique(struct aligner *aligner) {
 
 static void pair_neighbours(struct aligner *aligner, uint32_t block, enum sprof_direction direction,
                             enum sprof_tier tier, bool by_kind) {
-  const struct sprof_node *old = &aligner->old->nodes[block];
+  const struct sprof_hashed_block *old = &aligner->old->nodes[block];
   sprof_foreach (link, &old->links[direction])
-    enter(aligner, aligner->old, link->block, tier, by_kind ? link->kind : 0);
-  if (!aligner->entrants.count)
+    add_candidate(aligner, aligner->old, link->block, tier, by_kind ? link->kind : 0);
+  if (!aligner->candidates.count)
     return;
   sprof_foreach (link, &aligner->local->nodes[old->partner].links[direction])
-    enter(aligner, aligner->local, link->block, tier, by_kind ? link->kind : 0);
+    add_candidate(aligner, aligner->local, link->block, tier, by_kind ? link->kind : 0);
   pair_unique(aligner);
 }
 
@@ -83,13 +83,13 @@ static void pair_neighbours(struct aligner *aligner, uint32_t block, enum sprof_
 // and along an edge that is the only one.
 static bool leads_blindly(const struct aligner *aligner, uint32_t block,
                           enum sprof_direction direction) {
-  const struct sprof_node *old = &aligner->old->nodes[block];
-  const struct sprof_node *local = &aligner->local->nodes[old->partner];
+  const struct sprof_hashed_block *old = &aligner->old->nodes[block];
+  const struct sprof_hashed_block *local = &aligner->local->nodes[old->partner];
   size_t count = old->links[direction].count;
   if (count != local->links[direction].count)
     return false;
   return count == 1 || direction == SPROF_BACKWARD ||
-         sprof_node_tier(old, local) <= SPROF_TIER_EXACT;
+         sprof_common_tier(old, local) <= SPROF_TIER_EXACT;
 }
 
 // Spreads from the fresh pairs, by every tier up to `weakest`.
@@ -119,15 +119,15 @@ static void spread_from_all(struct aligner *aligner, enum sprof_tier weakest) {
 
 static void pair_singular(struct aligner *aligner, enum sprof_tier tier) {
   for (uint32_t block = 0; block < aligner->old->count; block++)
-    enter(aligner, aligner->old, block, tier, 0);
+    add_candidate(aligner, aligner->old, block, tier, 0);
   for (uint32_t block = 0; block < aligner->local->count; block++)
-    enter(aligner, aligner->local, block, tier, 0);
+    add_candidate(aligner, aligner->local, block, tier, 0);
   pair_unique(aligner);
 }
 
-static uint32_t nearest_twin(const struct sprof_version *local, int64_t expected,
-                             enum sprof_tier tier, uint64_t signature) {
-  for (int64_t step = 0; step <= 2 * (int64_t)TWIN_REACH; step++) {
+static uint32_t nearest_duplicate(const struct sprof_hashed_cfg *local, int64_t expected,
+                                  enum sprof_tier tier, uint64_t signature) {
+  for (int64_t step = 0; step <= 2 * (int64_t)DUPLICATE_REACH; step++) {
     int64_t position = expected + (step % 2 ? (step + 1) / 2 : -step / 2);
     if (position < 0 || position >= local->count)
       continue;
@@ -139,15 +139,16 @@ static uint32_t nearest_twin(const struct sprof_version *local, int64_t expected
 }
 
 // A block is expected to have moved as far as the last paired one before it.
-static void pair_twins(struct aligner *aligner, enum sprof_tier tier) {
+static void pair_duplicates(struct aligner *aligner, enum sprof_tier tier) {
   int64_t shift = 0;
   for (uint32_t position = 0; position < aligner->old->count; position++) {
     uint32_t block = aligner->old->by_position[position];
-    const struct sprof_node *node = &aligner->old->nodes[block];
+    const struct sprof_hashed_block *node = &aligner->old->nodes[block];
     if (!is_paired(aligner->old, block) && node->signature[tier]) {
-      uint32_t twin = nearest_twin(aligner->local, position + shift, tier, node->signature[tier]);
-      if (twin != SPROF_NOWHERE) {
-        pair(aligner, block, twin);
+      uint32_t duplicate =
+          nearest_duplicate(aligner->local, position + shift, tier, node->signature[tier]);
+      if (duplicate != SPROF_NOWHERE) {
+        pair(aligner, block, duplicate);
         spread(aligner, tier < SPROF_TIER_STRICT ? SPROF_TIER_STRICT : tier);
       }
     }
@@ -157,20 +158,20 @@ static void pair_twins(struct aligner *aligner, enum sprof_tier tier) {
 }
 
 // Short blocks are often alike by chance. It takes a callee or a neighbour to bear a pair out.
-static void part_strays(struct aligner *aligner) {
+static void drop_unsupported(struct aligner *aligner) {
   for (uint32_t block = 1; block < aligner->old->count; block++) {
-    struct sprof_node *old = &aligner->old->nodes[block];
+    struct sprof_hashed_block *old = &aligner->old->nodes[block];
     if (old->partner == SPROF_NOWHERE)
       continue;
-    struct sprof_node *local = &aligner->local->nodes[old->partner];
+    struct sprof_hashed_block *local = &aligner->local->nodes[old->partner];
     bool calls_alike =
         old->call_count && old->signature[SPROF_TIER_CALLS] == local->signature[SPROF_TIER_CALLS];
-    if (!calls_alike && sprof_version_support(aligner->old, aligner->local, block) == 0)
+    if (!calls_alike && sprof_hashed_cfg_support(aligner->old, aligner->local, block) == 0)
       old->partner = local->partner = SPROF_NOWHERE;
   }
 }
 
-void sprof_version_align(struct sprof_version *old, struct sprof_version *local) {
+void sprof_hashed_cfg_align(struct sprof_hashed_cfg *old, struct sprof_hashed_cfg *local) {
   struct aligner aligner = {.old = old, .local = local};
   pair(&aligner, 0, 0);
   pair_singular(&aligner, SPROF_TIER_CONTEXT);
@@ -180,13 +181,13 @@ void sprof_version_align(struct sprof_version *old, struct sprof_version *local)
     pair_singular(&aligner, tier);
     spread(&aligner, tier);
     if (tier == SPROF_TIER_STRICT)
-      pair_twins(&aligner, SPROF_TIER_CONTEXT);
+      pair_duplicates(&aligner, SPROF_TIER_CONTEXT);
   }
-  pair_twins(&aligner, SPROF_TIER_STRICT);
-  pair_twins(&aligner, SPROF_TIER_EXACT);
+  pair_duplicates(&aligner, SPROF_TIER_STRICT);
+  pair_duplicates(&aligner, SPROF_TIER_EXACT);
   spread_from_all(&aligner, SPROF_TIER_LOOSE);
-  part_strays(&aligner);
+  drop_unsupported(&aligner);
   spread_from_all(&aligner, SPROF_TIER_ANY);
-  free(aligner.entrants.items);
+  free(aligner.candidates.items);
   free(aligner.fresh.items);
 }

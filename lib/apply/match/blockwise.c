@@ -2,7 +2,7 @@
 #include <stdlib.h>
 
 #include "flow/infer.h"
-#include "mapping.h"
+#include "pairing.h"
 
 static const struct {
   float likeness; // how much such a pair says for the functions being one
@@ -28,8 +28,8 @@ static bool same_edges(const struct sprof_shape *a, const struct sprof_shape *b)
 
 // Whether the blocks differ at most in their constants, as __LINE__ makes them do, and have not
 // merely changed places.
-static bool correspond_by_index(const struct sprof_version *old,
-                                const struct sprof_version *local) {
+static bool correspond_by_index(const struct sprof_hashed_cfg *old,
+                                const struct sprof_hashed_cfg *local) {
   if (!same_edges(old->shape, local->shape))
     return false;
   uint64_t balance = 0;
@@ -44,7 +44,7 @@ static bool correspond_by_index(const struct sprof_version *old,
   return !differ || balance;
 }
 
-static void pair_by_index(struct sprof_version *old, struct sprof_version *local) {
+static void pair_by_index(struct sprof_hashed_cfg *old, struct sprof_hashed_cfg *local) {
   for (uint32_t i = 0; i < old->count; i++)
     old->nodes[i].partner = local->nodes[i].partner = i;
 }
@@ -59,10 +59,11 @@ static void pair_calls(struct call_pairs *pairs, uint32_t old, uint32_t local) {
   pairs->is_taken[local] = true;
 }
 
-static void pair_calls_in_block(struct call_pairs *pairs, const struct sprof_version *old,
-                                const struct sprof_version *local, const struct sprof_node *a) {
+static void pair_calls_in_block(struct call_pairs *pairs, const struct sprof_hashed_cfg *old,
+                                const struct sprof_hashed_cfg *local,
+                                const struct sprof_hashed_block *a) {
   enum { REACH = 64 }; // keeps a huge block linear; calls that moved further pair by callee
-  const struct sprof_node *b = &local->nodes[a->partner];
+  const struct sprof_hashed_block *b = &local->nodes[a->partner];
   uint32_t next = b->first_call, end = b->first_call + b->call_count;
   for (uint32_t call = a->first_call; call < a->first_call + a->call_count; call++) {
     uint32_t found = next, limit = end - next > REACH ? next + REACH : end;
@@ -90,8 +91,8 @@ static int by_callee(const void *left, const void *right) {
 }
 
 // Pairs in order the remaining calls of each callee that has as many on both sides.
-static void pair_calls_by_callee(struct call_pairs *pairs, const struct sprof_version *old,
-                                 const struct sprof_version *local) {
+static void pair_calls_by_callee(struct call_pairs *pairs, const struct sprof_hashed_cfg *old,
+                                 const struct sprof_hashed_cfg *local) {
   SPROF_AUTO SPROF_VECTOR(struct loose_call) calls = {0};
   for (uint32_t i = 0; i < old->shape->calls.count; i++)
     if (pairs->new_calls[i] == SPROF_NOWHERE)
@@ -110,31 +111,31 @@ static void pair_calls_by_callee(struct call_pairs *pairs, const struct sprof_ve
 }
 
 // What is left in a pair of blocks, in the same place on both sides, has another name now.
-static void pair_renamed_calls(struct call_pairs *pairs, const struct sprof_node *a,
-                               const struct sprof_node *b) {
+static void pair_renamed_calls(struct call_pairs *pairs, const struct sprof_hashed_block *a,
+                               const struct sprof_hashed_block *b) {
   for (uint32_t i = 0; a->call_count == b->call_count && i < a->call_count; i++)
     if (pairs->new_calls[a->first_call + i] == SPROF_NOWHERE && !pairs->is_taken[b->first_call + i])
       pair_calls(pairs, a->first_call + i, b->first_call + i);
 }
 
-static void map_calls(struct sprof_mapping *mapping, const struct sprof_version *old,
-                      const struct sprof_version *local) {
+static void pair_all_calls(struct sprof_pairing *pairing, const struct sprof_hashed_cfg *old,
+                           const struct sprof_hashed_cfg *local) {
   SPROF_AUTO bool *is_taken = SPROF_NEW(bool, local->shape->calls.count);
   struct call_pairs pairs = {SPROF_NEW(uint32_t, old->shape->calls.count), is_taken};
   memset(pairs.new_calls, 0xff, old->shape->calls.count * sizeof(uint32_t));
-  const struct sprof_node *end = old->nodes + old->count;
-  for (const struct sprof_node *node = old->nodes; node < end; node++)
+  const struct sprof_hashed_block *end = old->nodes + old->count;
+  for (const struct sprof_hashed_block *node = old->nodes; node < end; node++)
     if (node->partner != SPROF_NOWHERE)
       pair_calls_in_block(&pairs, old, local, node);
   pair_calls_by_callee(&pairs, old, local);
-  for (const struct sprof_node *node = old->nodes; node < end; node++)
+  for (const struct sprof_hashed_block *node = old->nodes; node < end; node++)
     if (node->partner != SPROF_NOWHERE)
       pair_renamed_calls(&pairs, node, &local->nodes[node->partner]);
-  mapping->new_calls = pairs.new_calls;
+  pairing->new_calls = pairs.new_calls;
 
   // A site stands for all calls like it, of which any may be left.
   SPROF_AUTO uint32_t *firsts = sprof_first_alike_calls(old->shape);
-  uint32_t *sites = mapping->new_sites = SPROF_NEW(uint32_t, old->shape->calls.count);
+  uint32_t *sites = pairing->new_sites = SPROF_NEW(uint32_t, old->shape->calls.count);
   for (uint32_t i = 0; i < old->shape->calls.count; i++) {
     sites[i] = pairs.new_calls[i];
     if (sites[firsts[i]] == SPROF_NOWHERE)
@@ -143,81 +144,81 @@ static void map_calls(struct sprof_mapping *mapping, const struct sprof_version 
 }
 
 // Returns the sum of the pairs' likeness.
-static double map_pairs(struct sprof_mapping *mapping, const struct sprof_version *old,
-                        const struct sprof_version *local) {
+static double set_origins(struct sprof_pairing *pairing, const struct sprof_hashed_cfg *old,
+                          const struct sprof_hashed_cfg *local) {
   double likeness = 0;
-  mapping->origins[0] = (struct sprof_origin){0, 1};
-  mapping->is_placed[0] = true;
+  pairing->origins[0] = (struct sprof_origin){0, 1};
+  pairing->is_placed[0] = true;
   for (uint32_t block = 1; block < local->count; block++) {
     uint32_t partner = local->nodes[block].partner;
-    mapping->origins[block].block = partner;
+    pairing->origins[block].block = partner;
     if (partner == SPROF_NOWHERE)
       continue;
-    enum sprof_tier tier = sprof_node_tier(&old->nodes[partner], &local->nodes[block]);
-    double support = sprof_version_support(old, local, partner);
+    enum sprof_tier tier = sprof_common_tier(&old->nodes[partner], &local->nodes[block]);
+    double support = sprof_hashed_cfg_support(old, local, partner);
     // A block whose neighbours are all in place runs as it did, whatever it now does.
-    mapping->origins[block].trust =
+    pairing->origins[block].trust =
         support == 1 && tier < SPROF_TIER_ANY ? 1 : tiers[tier].trust * (float)(1 + support) / 2;
-    mapping->is_placed[partner] = true;
+    pairing->is_placed[partner] = true;
     likeness += tiers[tier].likeness;
   }
   return likeness;
 }
 
 // The pieces of a block that was split, and a block that was joined from several, keep their calls.
-static void map_blocks_by_calls(struct sprof_mapping *mapping, const struct sprof_version *old,
-                                const struct sprof_version *local) {
+static void set_origins_by_calls(struct sprof_pairing *pairing, const struct sprof_hashed_cfg *old,
+                                 const struct sprof_hashed_cfg *local) {
   for (uint32_t call = 0; call < old->shape->calls.count; call++) {
-    if (mapping->new_calls[call] == SPROF_NOWHERE || !old->shape->calls.items[call].callee[0])
+    if (pairing->new_calls[call] == SPROF_NOWHERE || !old->shape->calls.items[call].callee[0])
       continue;
     uint32_t from = old->shape->calls.items[call].block;
     struct sprof_origin *origin =
-        &mapping->origins[local->shape->calls.items[mapping->new_calls[call]].block];
+        &pairing->origins[local->shape->calls.items[pairing->new_calls[call]].block];
     if (origin->block == SPROF_NOWHERE)
       *origin = (struct sprof_origin){from, TRUST_BY_CALL};
-    mapping->is_placed[from] = true;
+    pairing->is_placed[from] = true;
   }
 }
 
-static void map_changed(struct sprof_mapping *mapping, struct sprof_names *names,
-                        const struct sprof_table *names_in_use) {
-  SPROF_CLEANUP(sprof_version_deinit) struct sprof_version old, local;
-  sprof_version_init(&old, mapping->old->shape, names);
-  sprof_version_init(&local, mapping->local->shape, names);
+static void pair_changed(struct sprof_pairing *pairing, struct sprof_names *names,
+                         const struct sprof_table *names_in_use) {
+  SPROF_CLEANUP(sprof_hashed_cfg_deinit) struct sprof_hashed_cfg old, local;
+  sprof_hashed_cfg_init(&old, pairing->old->shape, names);
+  sprof_hashed_cfg_init(&local, pairing->local->shape, names);
   if (correspond_by_index(&old, &local))
     pair_by_index(&old, &local);
   else
-    sprof_version_align(&old, &local);
-  mapping->origins = SPROF_NEW(struct sprof_origin, local.count);
-  mapping->is_placed = SPROF_NEW(bool, old.count);
-  double likeness = map_pairs(mapping, &old, &local);
-  map_calls(mapping, &old, &local);
-  map_blocks_by_calls(mapping, &old, &local);
-  sprof_conditions_compare(mapping, &old, &local, names_in_use);
+    sprof_hashed_cfg_align(&old, &local);
+  pairing->origins = SPROF_NEW(struct sprof_origin, local.count);
+  pairing->is_placed = SPROF_NEW(bool, old.count);
+  double likeness = set_origins(pairing, &old, &local);
+  pair_all_calls(pairing, &old, &local);
+  set_origins_by_calls(pairing, &old, &local);
+  sprof_conditions_compare(pairing, &old, &local, names_in_use);
 
   uint32_t blocks = old.count + local.count - 2; // the entries say nothing
-  mapping->similarity = blocks ? 2 * likeness / blocks : 1;
+  pairing->similarity = blocks ? 2 * likeness / blocks : 1;
   double trust = 0;
   for (uint32_t block = 0; block < local.count; block++)
-    trust += mapping->origins[block].trust;
-  mapping->has_gaps = trust < local.count;
-  mapping->confidence = sprof_confidence(trust / local.count);
+    trust += pairing->origins[block].trust;
+  pairing->has_gaps = trust < local.count;
+  pairing->confidence = sprof_confidence(trust / local.count);
   // With another constant, callee or condition, code that never ran may run now.
-  if ((mapping->similarity < 1 || mapping->has_new_conditions) &&
-      mapping->confidence > NEARLY_CERTAIN)
-    mapping->confidence = NEARLY_CERTAIN;
+  if ((pairing->similarity < 1 || pairing->has_new_conditions) &&
+      pairing->confidence > NEARLY_CERTAIN)
+    pairing->confidence = NEARLY_CERTAIN;
 }
 
-void sprof_blockwise_map(struct sprof_mapping *mapping, struct sprof_names *names,
-                         const struct sprof_table *names_in_use) {
-  mapping->is_unchanged = sprof_symbol_same_code(mapping->old, mapping->local);
-  mapping->similarity = mapping->confidence = 1;
-  if (!mapping->is_unchanged)
-    map_changed(mapping, names, names_in_use);
-  sprof_foreach (call, &mapping->old->shape->calls)
-    sprof_push(&mapping->old_calls, {call->key, (uint32_t)mapping->old_calls.count});
-  sprof_places_sort(&mapping->old_calls);
-  mapping->first_alike = sprof_first_alike_calls(mapping->local->shape);
+void sprof_blockwise_pair(struct sprof_pairing *pairing, struct sprof_names *names,
+                          const struct sprof_table *names_in_use) {
+  pairing->is_unchanged = sprof_symbol_same_code(pairing->old, pairing->local);
+  pairing->similarity = pairing->confidence = 1;
+  if (!pairing->is_unchanged)
+    pair_changed(pairing, names, names_in_use);
+  sprof_foreach (call, &pairing->old->shape->calls)
+    sprof_push(&pairing->old_calls, {call->key, (uint32_t)pairing->old_calls.count});
+  sprof_places_sort(&pairing->old_calls);
+  pairing->first_alike = sprof_first_alike_calls(pairing->local->shape);
 }
 
 static void place_block(struct sprof_instance *into, struct sprof_key key,
@@ -234,16 +235,16 @@ static void place_block(struct sprof_instance *into, struct sprof_key key,
     sprof_record_add_note(record, *note);
 }
 
-void sprof_blockwise_place(const struct sprof_mapping *mapping, struct sprof_instance *from,
+void sprof_blockwise_place(const struct sprof_pairing *pairing, struct sprof_instance *from,
                            struct sprof_instance *into) {
-  const struct sprof_shape *old = mapping->old->shape, *local = mapping->local->shape;
+  const struct sprof_shape *old = pairing->old->shape, *local = pairing->local->shape;
   // What the old graph implies is evidence too. With the same graph it is implied again.
-  if (mapping->has_gaps)
+  if (pairing->has_gaps)
     sprof_instance_complete(from);
   SPROF_AUTO struct sprof_places blocks = sprof_blocks_by_key(local);
   sprof_foreach (block, &blocks) {
     struct sprof_origin origin =
-        mapping->origins ? mapping->origins[block->index] : (struct sprof_origin){block->index, 1};
+        pairing->origins ? pairing->origins[block->index] : (struct sprof_origin){block->index, 1};
     if (origin.block != SPROF_NOWHERE)
       place_block(into, block->key, sprof_instance_find(from, old->blocks.items[origin.block].key),
                   origin.trust);
@@ -256,25 +257,25 @@ static int holds_key(const void *key, const void *place) {
                            ((const struct sprof_place *)place)->key);
 }
 
-uint32_t sprof_blockwise_call(const struct sprof_mapping *mapping, struct sprof_key site) {
-  const struct sprof_places *calls = &mapping->old_calls;
+uint32_t sprof_blockwise_call(const struct sprof_pairing *pairing, struct sprof_key site) {
+  const struct sprof_places *calls = &pairing->old_calls;
   const struct sprof_place *place =
       calls->count ? bsearch(&site, calls->items, calls->count, sizeof *place, holds_key) : NULL;
   if (!place)
     return SPROF_NOWHERE;
-  if (mapping->new_sites)
-    return mapping->new_sites[place->index];
-  return place->index < mapping->local->shape->calls.count ? place->index : SPROF_NOWHERE;
+  if (pairing->new_sites)
+    return pairing->new_sites[place->index];
+  return place->index < pairing->local->shape->calls.count ? place->index : SPROF_NOWHERE;
 }
 
-struct sprof_placed sprof_blockwise_placed(const struct sprof_mapping *mapping,
-                                           const struct sprof_instance *sum) {
-  struct sprof_placed placed = {0};
-  const struct sprof_shape *old = mapping->old->shape;
+struct sprof_coverage sprof_blockwise_coverage(const struct sprof_pairing *pairing,
+                                               const struct sprof_instance *sum) {
+  struct sprof_coverage placed = {0};
+  const struct sprof_shape *old = pairing->old->shape;
   for (uint32_t block = 0; block < old->blocks.count; block++) {
     const struct sprof_record *record = sprof_instance_find(sum, old->blocks.items[block].key);
     if (record)
-      sprof_placed_add(&placed, record->count, !mapping->is_placed || mapping->is_placed[block]);
+      sprof_coverage_add(&placed, record->count, !pairing->is_placed || pairing->is_placed[block]);
   }
   return placed;
 }

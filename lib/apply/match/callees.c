@@ -1,7 +1,7 @@
 // Finds a call by its line and callee in logarithmic time: a macro may put thousands on one line.
 #include <stdlib.h>
 
-#include "mapping.h"
+#include "pairing.h"
 
 enum { INDIRECT = 0 }; // in place of a name's hash
 
@@ -14,25 +14,25 @@ static uint32_t hash_of_name(struct sprof_names *names, const char *name) {
 }
 
 // A call is listed under each spelling that sprof_names_agree accepts.
-void sprof_callees_index(struct sprof_mapping *mapping, struct sprof_names *names) {
-  sprof_foreach (call, &mapping->local->shape->calls) {
+void sprof_callees_index(struct sprof_pairing *pairing, struct sprof_names *names) {
+  sprof_foreach (call, &pairing->local->shape->calls) {
     struct sprof_place place = {{call->key.line, INDIRECT, call->key.column},
-                                (uint32_t)mapping->calls.count};
-    sprof_push(&mapping->calls, place);
+                                (uint32_t)pairing->calls.count};
+    sprof_push(&pairing->calls, place);
     if (*call->callee)
       place.key.discriminator = hash_of_name(names, call->callee);
-    sprof_push(&mapping->callees, place);
-    if (*call->callee && mapping->old->name_is_md5) {
+    sprof_push(&pairing->callees, place);
+    if (*call->callee && pairing->old->name_is_md5) {
       place.key.discriminator = hash_of_text(sprof_names_md5(names, call->callee));
-      sprof_push(&mapping->callees, place);
+      sprof_push(&pairing->callees, place);
     }
     if (sprof_name_is_mangled(call->callee)) {
       place.key.discriminator = hash_of_text(sprof_names_plain(names, call->callee));
-      sprof_push(&mapping->callees, place);
+      sprof_push(&pairing->callees, place);
     }
   }
-  sprof_places_sort(&mapping->calls);
-  sprof_places_sort(&mapping->callees);
+  sprof_places_sort(&pairing->calls);
+  sprof_places_sort(&pairing->callees);
 }
 
 // The place at `index`, if it has the line and the discriminator of `key`.
@@ -60,34 +60,34 @@ static const struct sprof_place *nearest(const struct sprof_places *places, stru
   return nearer(key.column, before, kin_at(places, index, key));
 }
 
-static const struct sprof_place *nearest_to(const struct sprof_mapping *mapping,
+static const struct sprof_place *nearest_to(const struct sprof_pairing *pairing,
                                             struct sprof_names *names, struct sprof_key key,
                                             const struct sprof_symbol *callee, uint32_t hash) {
   key.discriminator = hash;
-  const struct sprof_place *place = nearest(&mapping->callees, key);
-  const struct sprof_shape_call *calls = mapping->local->shape->calls.items;
+  const struct sprof_place *place = nearest(&pairing->callees, key);
+  const struct sprof_shape_call *calls = pairing->local->shape->calls.items;
   return place && sprof_names_agree(names, callee, calls[place->index].callee) ? place : NULL;
 }
 
-uint32_t sprof_callees_find(const struct sprof_mapping *mapping, struct sprof_names *names,
+uint32_t sprof_callees_find(const struct sprof_pairing *pairing, struct sprof_names *names,
                             int64_t line, uint32_t column, const struct sprof_symbol *callee,
                             bool *agrees) {
   *agrees = false;
-  if (!sprof_places_on_line(&mapping->calls, line).count)
+  if (!sprof_places_on_line(&pairing->calls, line).count)
     return SPROF_NOWHERE;
   struct sprof_key key = {(int32_t)line, INDIRECT, column};
   const struct sprof_place *place = nearest_to(
-      mapping, names, key, callee,
+      pairing, names, key, callee,
       callee->name_is_md5 ? hash_of_text(callee->name) : hash_of_name(names, callee->name));
   if (!callee->name_is_md5 && !sprof_name_is_mangled(callee->name))
     place = nearer(column, place,
-                   nearest_to(mapping, names, key, callee,
+                   nearest_to(pairing, names, key, callee,
                               hash_of_text(sprof_names_plain(names, callee->name))));
   *agrees = place;
   if (!place) {
-    place = nearest(&mapping->calls, key);
+    place = nearest(&pairing->calls, key);
     if (!column || place->key.column != column)
-      place = nearest(&mapping->callees, key);
+      place = nearest(&pairing->callees, key);
   }
   return place ? place->index : SPROF_NOWHERE;
 }

@@ -4,25 +4,25 @@
 #include <stdlib.h>
 
 #include "flow/infer.h"
-#include "mapping.h"
+#include "pairing.h"
 
 // When so many arms of a switch have other values, an enumeration was renumbered.
 enum { RENUMBERED_ARMS = 16 };
 
 struct comparison {
-  const struct sprof_version *old, *local;
+  const struct sprof_hashed_cfg *old, *local;
   const struct sprof_table *names_in_use;
 };
 
-static struct sprof_condition condition_of(const struct sprof_version *graph, uint32_t block) {
+static struct sprof_condition condition_of(const struct sprof_hashed_cfg *graph, uint32_t block) {
   return graph->shape->blocks.items[block].condition;
 }
 
 // Sets ways[0] to where the block leads if its condition holds, and ways[1] otherwise. False unless
 // it ends in such a branch.
-static bool find_ways(const struct sprof_version *graph, uint32_t block, bool negated,
+static bool find_ways(const struct sprof_hashed_cfg *graph, uint32_t block, bool negated,
                       uint32_t ways[2]) {
-  const struct sprof_links *out = &graph->nodes[block].links[SPROF_FORWARD];
+  const struct sprof_neighbours *out = &graph->nodes[block].links[SPROF_FORWARD];
   ways[0] = ways[1] = SPROF_NOWHERE;
   for (size_t i = 0; out->count == 2 && i < 2; i++)
     if (out->items[i].kind == SPROF_EDGE_TRUE || out->items[i].kind == SPROF_EDGE_FALSE)
@@ -30,7 +30,7 @@ static bool find_ways(const struct sprof_version *graph, uint32_t block, bool ne
   return ways[0] != SPROF_NOWHERE && ways[1] != SPROF_NOWHERE;
 }
 
-static bool chooses_between(const struct sprof_version *graph, uint32_t block,
+static bool chooses_between(const struct sprof_hashed_cfg *graph, uint32_t block,
                             const uint32_t arms[2]) {
   uint32_t ways[2];
   return block != SPROF_NOWHERE && find_ways(graph, block, false, ways) &&
@@ -39,13 +39,13 @@ static bool chooses_between(const struct sprof_version *graph, uint32_t block,
 
 // The old branch between these two blocks, or else `partner`. They differ where `a` has become
 // `a && b`, and where a test has changed too much to be paired.
-static uint32_t old_branch(const struct sprof_version *old, uint32_t partner,
+static uint32_t old_branch(const struct sprof_hashed_cfg *old, uint32_t partner,
                            const uint32_t arms[2]) {
   enum { MOST_TRIED = 8 };
   if (arms[0] == SPROF_NOWHERE || arms[1] == SPROF_NOWHERE || chooses_between(old, partner, arms))
     return partner;
   for (size_t arm = 0; arm < 2; arm++) {
-    const struct sprof_links *in = &old->nodes[arms[arm]].links[SPROF_BACKWARD];
+    const struct sprof_neighbours *in = &old->nodes[arms[arm]].links[SPROF_BACKWARD];
     for (size_t i = 0; i < in->count && i < MOST_TRIED; i++)
       if (chooses_between(old, in->items[i].block, arms))
         return in->items[i].block;
@@ -55,11 +55,11 @@ static uint32_t old_branch(const struct sprof_version *old, uint32_t partner,
 
 // The index of the call whose result the block tests, or SPROF_NOWHERE. One that can throw
 // ends the block before.
-static uint32_t tested_call(const struct sprof_version *graph, uint32_t block) {
+static uint32_t tested_call(const struct sprof_hashed_cfg *graph, uint32_t block) {
   if (!(condition_of(graph, block).by_role & SPROF_CONDITION_CALL))
     return SPROF_NOWHERE;
-  const struct sprof_node *node = &graph->nodes[block];
-  const struct sprof_links *in = &node->links[SPROF_BACKWARD];
+  const struct sprof_hashed_block *node = &graph->nodes[block];
+  const struct sprof_neighbours *in = &node->links[SPROF_BACKWARD];
   if (!node->call_count && in->count == 1 && in->items->kind == SPROF_EDGE_PLAIN)
     node = &graph->nodes[in->items->block];
   return node->call_count ? node->first_call + node->call_count - 1 : SPROF_NOWHERE;
@@ -96,7 +96,7 @@ static bool is_new_branch(const struct comparison *both, uint32_t block) {
            is = condition_of(both->local, block).by_role;
   // Without a condition in the profile, only a block that is otherwise equal tells its sense.
   if (!was &&
-      sprof_node_tier(&both->old->nodes[old], &both->local->nodes[block]) > SPROF_TIER_EXACT)
+      sprof_common_tier(&both->old->nodes[old], &both->local->nodes[block]) > SPROF_TIER_EXACT)
     return false;
   if (!find_ways(both->old, old, was && (was ^ is) & SPROF_CONDITION_NEGATED, old_arms))
     return false;
@@ -128,14 +128,14 @@ static void compare_branch(const struct comparison *both, const struct sprof_sha
   }
 }
 
-static void open_edge(struct sprof_mapping *mapping, size_t edge) {
-  if (!mapping->is_open)
-    mapping->is_open = SPROF_NEW(bool, mapping->local->shape->edges.count);
-  mapping->is_open[edge] = mapping->has_new_conditions = true;
+static void open_edge(struct sprof_pairing *pairing, size_t edge) {
+  if (!pairing->is_open)
+    pairing->is_open = SPROF_NEW(bool, pairing->local->shape->edges.count);
+  pairing->is_open[edge] = pairing->has_new_conditions = true;
 }
 
-void sprof_conditions_compare(struct sprof_mapping *mapping, const struct sprof_version *old,
-                              const struct sprof_version *local,
+void sprof_conditions_compare(struct sprof_pairing *pairing, const struct sprof_hashed_cfg *old,
+                              const struct sprof_hashed_cfg *local,
                               const struct sprof_table *names_in_use) {
   const struct comparison both = {old, local, names_in_use};
   const struct sprof_shape_edge *edges = local->shape->edges.items;
@@ -147,35 +147,35 @@ void sprof_conditions_compare(struct sprof_mapping *mapping, const struct sprof_
     if (count > 1)
       compare_branch(&both, edges + first, count, is_open + first);
     else if (partner != SPROF_NOWHERE && condition_of(old, partner).by_role)
-      mapping->has_new_conditions |=
+      pairing->has_new_conditions |=
           !sprof_conditions_agree(condition_of(old, partner), condition_of(local, block));
     first += count;
   }
   for (size_t edge = 0; edge < local->shape->edges.count; edge++)
     if (is_open[edge])
-      open_edge(mapping, edge);
+      open_edge(pairing, edge);
 }
 
-void sprof_conditions_doubt_calls(struct sprof_mapping *mapping, struct sprof_names *names,
+void sprof_conditions_doubt_calls(struct sprof_pairing *pairing, struct sprof_names *names,
                                   const struct sprof_table *predicates) {
-  const struct sprof_shape *shape = mapping->local->shape;
-  SPROF_CLEANUP(sprof_version_deinit) struct sprof_version graph;
-  sprof_version_init(&graph, shape, names);
+  const struct sprof_shape *shape = pairing->local->shape;
+  SPROF_CLEANUP(sprof_hashed_cfg_deinit) struct sprof_hashed_cfg graph;
+  sprof_hashed_cfg_init(&graph, shape, names);
   sprof_foreach (edge, &shape->edges) {
     bool is_branch = edge->kind == SPROF_EDGE_TRUE || edge->kind == SPROF_EDGE_FALSE;
     uint32_t call = is_branch ? tested_call(&graph, edge->from) : SPROF_NOWHERE;
     const char *callee = call == SPROF_NOWHERE ? "" : shape->calls.items[call].callee;
     if (sprof_table_find(predicates, callee, strlen(callee)))
-      open_edge(mapping, (size_t)(edge - shape->edges.items));
+      open_edge(pairing, (size_t)(edge - shape->edges.items));
   }
 }
 
-struct sprof_ratio *sprof_conditions_apply(const struct sprof_mapping *mapping,
+struct sprof_ratio *sprof_conditions_apply(const struct sprof_pairing *pairing,
                                            struct sprof_instance *instance) {
   const struct sprof_shape *shape = instance->symbol->shape;
   SPROF_CLEANUP(sprof_flow_deinit) struct sprof_flow flow = sprof_instance_flow(instance);
   SPROF_AUTO double *counts = SPROF_NEW(double, shape->blocks.count);
-  bool is_solved = sprof_flow_even_out(&flow, mapping->is_open, counts);
+  bool is_solved = sprof_flow_even_out(&flow, pairing->is_open, counts);
   struct sprof_ratio *changes = SPROF_NEW(struct sprof_ratio, shape->blocks.count);
   for (size_t block = 0; block < shape->blocks.count; block++) {
     struct sprof_record *record = sprof_instance_record(instance, shape->blocks.items[block].key);

@@ -5,7 +5,7 @@
 void sprof_levels_deinit(struct sprof_levels *levels) {
   free(levels->counts.items);
   free(levels->nesting);
-  free((void *)levels->homes);
+  free((void *)levels->records);
 }
 
 static void find_loops(struct sprof_levels *levels) {
@@ -15,7 +15,7 @@ static void find_loops(struct sprof_levels *levels) {
     if (edge->kind != SPROF_EDGE_EXCEPTIONAL)
       sprof_push(&arcs, {edge->from, edge->to});
   levels->nesting = sprof_find_loops(shape->blocks.count, &arcs);
-  levels->homes = SPROF_NEW(const struct sprof_record *, shape->blocks.count);
+  levels->records = SPROF_NEW(const struct sprof_record *, shape->blocks.count);
 }
 
 // How many of the loops around `block` have their headers at the record's position.
@@ -23,8 +23,8 @@ static uint32_t level_of(const struct sprof_levels *levels, const struct sprof_r
                          uint32_t block) {
   enum { MAX_LEVEL = 16 };
   uint32_t level = 0, header = levels->nesting[block].innermost;
-  for (;
-       level < levels->nesting[block].depth && level < MAX_LEVEL && levels->homes[header] == record;
+  for (; level < levels->nesting[block].depth && level < MAX_LEVEL &&
+         levels->records[header] == record;
        level++)
     header = levels->nesting[header].outer;
   return level;
@@ -115,7 +115,7 @@ static bool read_recursion(struct sprof_levels *levels, const struct sprof_recor
     return false;
   levels->budget -= (int64_t)levels->shape->calls.count;
   sprof_foreach (call, &levels->shape->calls)
-    if (!strcmp(call->callee, levels->name) && levels->homes[call->block] == record)
+    if (!strcmp(call->callee, levels->name) && levels->records[call->block] == record)
       last = call;
   uint64_t entries, rounds;
   if (!last || !levels->shape->edges.count || !runs_at(record, 0, 1, &entries) ||
@@ -139,7 +139,7 @@ void sprof_levels_read(struct sprof_levels *levels, struct sprof_places blocks,
   if (!levels->nesting)
     find_loops(levels);
   sprof_foreach (place, &blocks)
-    levels->homes[place->index] = record;
+    levels->records[place->index] = record;
   uint32_t deepest = 0;
   SPROF_AUTO struct siblings siblings = {0};
   sprof_foreach (place, &blocks) {
@@ -151,7 +151,7 @@ void sprof_levels_read(struct sprof_levels *levels, struct sprof_places blocks,
   }
   if (!deepest) {
     if (!read_recursion(levels, record))
-      levels->homes[blocks.items->index] = NULL;
+      levels->records[blocks.items->index] = NULL;
     return;
   }
   bool are_apart = count_siblings(levels, record, &siblings);
@@ -171,6 +171,6 @@ void sprof_levels_read(struct sprof_levels *levels, struct sprof_places blocks,
 
 bool sprof_levels_cover(const struct sprof_levels *levels, struct sprof_places blocks,
                         struct sprof_key key) {
-  const struct sprof_record *home = levels->homes ? levels->homes[blocks.items->index] : NULL;
-  return home && home->key.line == key.line && home->key.column == key.column;
+  const struct sprof_record *record = levels->records ? levels->records[blocks.items->index] : NULL;
+  return record && record->key.line == key.line && record->key.column == key.column;
 }

@@ -4,7 +4,7 @@
 #define SPROF_APPLY_MATCH_LEVELS_H
 
 #include "flow/loops.h"
-#include "mapping.h"
+#include "pairing.h"
 
 struct sprof_level_count {
   uint32_t block;
@@ -19,7 +19,7 @@ struct sprof_levels {
   int64_t budget;   // of blocks and calls to visit: a macro may have thousands, and as many records
   SPROF_VECTOR(struct sprof_level_count) counts; // the result
   struct sprof_nesting *nesting;                 // found when first needed
-  const struct sprof_record **homes; // by block: the record at whose position it was last seen
+  const struct sprof_record **records; // by block: the record at whose position it was last seen
 };
 
 void sprof_levels_deinit(struct sprof_levels *levels);

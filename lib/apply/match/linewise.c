@@ -3,10 +3,10 @@
 
 #include "levels.h"
 
-uint32_t sprof_linewise_call(const struct sprof_mapping *mapping, struct sprof_names *names,
+uint32_t sprof_linewise_call(const struct sprof_pairing *pairing, struct sprof_names *names,
                              struct sprof_key site, const struct sprof_symbol *callee) {
   bool agrees;
-  return sprof_callees_find(mapping, names, sprof_mapping_line(mapping, site.line), site.column,
+  return sprof_callees_find(pairing, names, sprof_pairing_line(pairing, site.line), site.column,
                             callee, &agrees);
 }
 
@@ -108,16 +108,16 @@ static bool is_void(struct sprof_places code, const struct role *roles) {
   return false;
 }
 
-static void read_records(const struct sprof_mapping *mapping, const struct sprof_instance *from,
+static void read_records(const struct sprof_pairing *pairing, const struct sprof_instance *from,
                          struct reading *readings) {
-  SPROF_AUTO struct role *roles = roles_in(mapping->local->shape);
+  SPROF_AUTO struct role *roles = roles_in(pairing->local->shape);
   SPROF_CLEANUP(sprof_levels_deinit)
-  struct sprof_levels levels = {.shape = mapping->local->shape,
-                                .name = mapping->local->name,
-                                .budget = 64 * (int64_t)mapping->lines.count};
+  struct sprof_levels levels = {.shape = pairing->local->shape,
+                                .name = pairing->local->name,
+                                .budget = 64 * (int64_t)pairing->lines.count};
   sprof_foreach (record, &from->records) {
     struct sprof_places code =
-        sprof_places_on_line(&mapping->lines, sprof_mapping_line(mapping, record->key.line));
+        sprof_places_on_line(&pairing->lines, sprof_pairing_line(pairing, record->key.line));
     if (code.count && record->notes.count)
       sprof_levels_read(&levels, blocks_at(code, record->key.column), record);
   }
@@ -130,7 +130,7 @@ static void read_records(const struct sprof_mapping *mapping, const struct sprof
   uint32_t busiest = SPROF_NOWHERE;
   sprof_foreach (record, &from->records) {
     if (record == from->records.items || record->key.line != record[-1].key.line) {
-      code = sprof_places_on_line(&mapping->lines, sprof_mapping_line(mapping, record->key.line));
+      code = sprof_places_on_line(&pairing->lines, sprof_pairing_line(pairing, record->key.line));
       if (is_void(code, roles))
         code.count = 0;
       busiest = busiest_block(code, roles);
@@ -147,37 +147,37 @@ static void read_records(const struct sprof_mapping *mapping, const struct sprof
 }
 
 // A call that is alone of its kind on its line ran as often as its block.
-static void read_calls(const struct sprof_mapping *mapping, struct sprof_names *names,
+static void read_calls(const struct sprof_pairing *pairing, struct sprof_names *names,
                        const struct sprof_instance *from, struct reading *readings) {
-  const struct sprof_shape *shape = mapping->local->shape;
+  const struct sprof_shape *shape = pairing->local->shape;
   SPROF_AUTO uint64_t *counts = SPROF_NEW(uint64_t, shape->calls.count);
   sprof_foreach (record, &from->records)
     sprof_foreach (target, &record->targets) {
-      uint32_t call = sprof_linewise_call(mapping, names, record->key, target->callee);
+      uint32_t call = sprof_linewise_call(pairing, names, record->key, target->callee);
       if (call != SPROF_NOWHERE)
         counts[call] = sprof_add(counts[call], target->count);
     }
   sprof_foreach (child, &from->children) {
-    uint32_t call = sprof_linewise_call(mapping, names, (*child)->site, (*child)->symbol);
+    uint32_t call = sprof_linewise_call(pairing, names, (*child)->site, (*child)->symbol);
     if (call != SPROF_NOWHERE)
       counts[call] = sprof_add(counts[call], (*child)->head);
   }
   for (uint32_t call = 0; call < shape->calls.count; call++)
-    if (mapping->first_alike[call] != call)
-      counts[mapping->first_alike[call]] = 0;
+    if (pairing->first_alike[call] != call)
+      counts[pairing->first_alike[call]] = 0;
   for (size_t call = 0; call < shape->calls.count; call++)
     if (counts[call])
       observe(&readings[shape->calls.items[call].block], counts[call], GRADE_OWN);
 }
 
-void sprof_linewise_place(const struct sprof_mapping *mapping, struct sprof_names *names,
+void sprof_linewise_place(const struct sprof_pairing *pairing, struct sprof_names *names,
                           const struct sprof_instance *from, struct sprof_instance *into) {
-  const struct sprof_shape *shape = mapping->local->shape;
+  const struct sprof_shape *shape = pairing->local->shape;
   SPROF_AUTO struct reading *readings = SPROF_NEW(struct reading, shape->blocks.count);
   if (from->head)
     observe(&readings[0], from->head, GRADE_OWN);
-  read_records(mapping, from, readings);
-  read_calls(mapping, names, from, readings);
+  read_records(pairing, from, readings);
+  read_calls(pairing, names, from, readings);
   SPROF_AUTO struct sprof_places blocks = sprof_blocks_by_key(shape);
   sprof_foreach (place, &blocks) {
     uint32_t block = place->index;
@@ -190,13 +190,13 @@ void sprof_linewise_place(const struct sprof_mapping *mapping, struct sprof_name
   }
 }
 
-struct sprof_placed sprof_linewise_placed(const struct sprof_mapping *mapping,
-                                          const struct sprof_instance *sum) {
-  struct sprof_placed placed = {0};
+struct sprof_coverage sprof_linewise_coverage(const struct sprof_pairing *pairing,
+                                              const struct sprof_instance *sum) {
+  struct sprof_coverage placed = {0};
   sprof_foreach (record, &sum->records) {
-    int64_t line = sprof_mapping_line(mapping, record->key.line);
-    if (mapping->lines.count && line >= mapping->lines.items[0].key.line)
-      sprof_placed_add(&placed, record->count, sprof_places_on_line(&mapping->lines, line).count);
+    int64_t line = sprof_pairing_line(pairing, record->key.line);
+    if (pairing->lines.count && line >= pairing->lines.items[0].key.line)
+      sprof_coverage_add(&placed, record->count, sprof_places_on_line(&pairing->lines, line).count);
   }
   return placed;
 }

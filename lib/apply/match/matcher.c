@@ -22,9 +22,9 @@ struct sprof_local *sprof_matcher_named(struct sprof_matcher *matcher, const cha
   return local_at(matcher->by_key, &key, sizeof key);
 }
 
-struct sprof_local *sprof_matcher_claimant(const struct sprof_matcher *matcher,
+struct sprof_local *sprof_matcher_local_of(const struct sprof_matcher *matcher,
                                            const struct sprof_symbol *old) {
-  return local_at(matcher->claimants, &old, sizeof(void *));
+  return local_at(matcher->by_body, &old, sizeof(void *));
 }
 
 uint32_t sprof_matcher_body(struct sprof_matcher *matcher, const struct sprof_symbol *old) {
@@ -37,14 +37,14 @@ uint32_t sprof_matcher_body(struct sprof_matcher *matcher, const struct sprof_sy
 }
 
 // Lines are aligned by the sum of the body's instances, since each shows only some of them.
-static void map_lines(struct sprof_matcher *matcher, struct sprof_mapping *mapping) {
-  uint32_t body = sprof_matcher_body(matcher, mapping->old);
+static void pair_lines(struct sprof_matcher *matcher, struct sprof_pairing *pairing) {
+  uint32_t body = sprof_matcher_body(matcher, pairing->old);
   bool exists = body != SPROF_NOWHERE;
   struct sprof_instance *sum =
       exists ? sprof_store_sum(matcher->store, body, SPROF_ALL_INSTANCES) : NULL;
   uint32_t sources = exists ? sprof_store_facts(matcher->store, body).sources : 0;
-  sum = sum ? sum : sprof_instance_create(mapping->old);
-  sprof_linewise_map(mapping, &matcher->names, sum, sources);
+  sum = sum ? sum : sprof_instance_create(pairing->old);
+  sprof_linewise_pair(pairing, &matcher->names, sum, sources);
   sprof_instance_destroy(sum);
 }
 
@@ -61,20 +61,20 @@ static const struct sprof_table *names_in_use(struct sprof_matcher *matcher) {
   return names;
 }
 
-const struct sprof_mapping *sprof_matcher_mapping(struct sprof_matcher *matcher,
+const struct sprof_pairing *sprof_matcher_pairing(struct sprof_matcher *matcher,
                                                   const struct sprof_symbol *old,
                                                   const struct sprof_symbol *local) {
   const struct sprof_symbol *pair[] = {old, local};
   bool added;
-  struct sprof_mapping *mapping = sprof_table_get(matcher->mappings, pair, sizeof pair, &added);
+  struct sprof_pairing *pairing = sprof_table_get(matcher->pairings, pair, sizeof pair, &added);
   if (!added)
-    return mapping;
-  *mapping = (struct sprof_mapping){.old = old, .local = local};
+    return pairing;
+  *pairing = (struct sprof_pairing){.old = old, .local = local};
   if (old->shape)
-    sprof_blockwise_map(mapping, &matcher->names, names_in_use(matcher));
+    sprof_blockwise_pair(pairing, &matcher->names, names_in_use(matcher));
   else
-    map_lines(matcher, mapping);
-  return mapping;
+    pair_lines(matcher, pairing);
+  return pairing;
 }
 
 static uint32_t millionths(uint64_t part, uint64_t whole) {
@@ -82,14 +82,14 @@ static uint32_t millionths(uint64_t part, uint64_t whole) {
                : SPROF_MILLION;
 }
 
-static struct sprof_placed placed_by(struct sprof_matcher *matcher, uint32_t body,
-                                     const struct sprof_mapping *mapping) {
+static struct sprof_coverage placed_by(struct sprof_matcher *matcher, uint32_t body,
+                                       const struct sprof_pairing *pairing) {
   struct sprof_instance *sum =
-      mapping->is_unchanged ? NULL : sprof_store_sum(matcher->store, body, SPROF_ALL_INSTANCES);
+      pairing->is_unchanged ? NULL : sprof_store_sum(matcher->store, body, SPROF_ALL_INSTANCES);
   if (!sum)
-    return (struct sprof_placed){0};
-  struct sprof_placed placed = mapping->old->shape ? sprof_blockwise_placed(mapping, sum)
-                                                   : sprof_linewise_placed(mapping, sum);
+    return (struct sprof_coverage){0};
+  struct sprof_coverage placed = pairing->old->shape ? sprof_blockwise_coverage(pairing, sum)
+                                                     : sprof_linewise_coverage(pairing, sum);
   sprof_instance_destroy(sum);
   return placed;
 }
@@ -114,21 +114,21 @@ static void count_loss(struct sprof_matcher *matcher, uint64_t samples, uint32_t
   matcher->loss.lost = sprof_add(matcher->loss.lost, lost);
 }
 
-void sprof_matcher_settle(struct sprof_matcher *matcher, struct sprof_local *local, uint32_t body,
-                          const struct sprof_mapping *mapping, enum sprof_verdict verdict) {
+void sprof_matcher_assign(struct sprof_matcher *matcher, struct sprof_local *local, uint32_t body,
+                          const struct sprof_pairing *pairing, enum sprof_verdict verdict) {
   struct sprof_body_facts facts = sprof_store_facts(matcher->store, body);
-  struct sprof_outcome outcome = {.body = mapping->old->id, .verdict = verdict};
+  struct sprof_outcome outcome = {.body = pairing->old->id, .verdict = verdict};
   if (verdict != SPROF_TOO_DIFFERENT) {
-    struct sprof_placed placed = placed_by(matcher, body, mapping);
+    struct sprof_coverage placed = placed_by(matcher, body, pairing);
     outcome.samples_placed = millionths(placed.samples, placed.of_samples);
     outcome.records_placed = millionths(placed.records, placed.of_records);
-    add_facts(&local->match, facts, mapping->confidence, !local->claims.count);
-    sprof_push(&local->claims, {body, mapping});
+    add_facts(&local->match, facts, pairing->confidence, !local->bodies.count);
+    sprof_push(&local->bodies, {body, pairing});
     const struct sprof_symbol *target =
-        sprof_pool_target(sprof_store_pool(matcher->store), mapping->old);
-    index_local(matcher->claimants, &mapping->old, sizeof(void *), local);
-    index_local(matcher->claimants, &target, sizeof(void *), local);
-    matcher->is_mentioned |= sprof_homes_is_own_source(matcher, local->match.local);
+        sprof_pool_target(sprof_store_pool(matcher->store), pairing->old);
+    index_local(matcher->by_body, &pairing->old, sizeof(void *), local);
+    index_local(matcher->by_body, &target, sizeof(void *), local);
+    matcher->is_mentioned |= sprof_is_in_own_source(matcher, local->match.local);
   }
   sprof_push(&local->match.outcomes, outcome);
   bool is_first;
@@ -147,7 +147,7 @@ static void settle_orphans(struct sprof_matcher *matcher) {
     if (sprof_matcher_has_considered(matcher, *body))
       continue;
     struct sprof_symbol old = sprof_store_identity(matcher->store, *body);
-    if (sprof_homes_was_here(matcher, &old))
+    if (sprof_was_in_main_file(matcher, &old))
       sprof_push(&orphans, *body);
   }
   sprof_find_by_shape(matcher, &orphans);
@@ -161,15 +161,15 @@ static void follow_new_conditions(struct sprof_matcher *matcher) {
   struct sprof_table *predicates = sprof_table_create(0);
   for (size_t i = 0; i < matcher->count; i++) {
     const struct sprof_symbol *local = matcher->locals[i].match.local;
-    sprof_foreach (claim, &matcher->locals[i].claims) {
-      matcher->has_new_conditions |= claim->mapping->has_new_conditions;
-      if (claim->mapping->has_new_conditions &&
+    sprof_foreach (matched, &matcher->locals[i].bodies) {
+      matcher->has_new_conditions |= matched->pairing->has_new_conditions;
+      if (matched->pairing->has_new_conditions &&
           local->shape->blocks.count <= SPROF_MOST_PREDICATE_BLOCKS)
         sprof_table_get(predicates, local->name, strlen(local->name), NULL);
     }
   }
-  for (size_t i = 0; sprof_table_count(predicates) && i < sprof_table_count(matcher->mappings); i++)
-    sprof_conditions_doubt_calls(sprof_table_value(matcher->mappings, i), &matcher->names,
+  for (size_t i = 0; sprof_table_count(predicates) && i < sprof_table_count(matcher->pairings); i++)
+    sprof_conditions_doubt_calls(sprof_table_value(matcher->pairings, i), &matcher->names,
                                  predicates);
   sprof_table_destroy(predicates);
 }
@@ -190,10 +190,10 @@ struct sprof_matcher *sprof_matcher_create(struct sprof_store *store, struct spr
       .by_name = sprof_table_create(sizeof(void *)),
       .by_key = sprof_table_create(sizeof(void *)),
       .by_symbol = sprof_table_create(sizeof(void *)),
-      .claimants = sprof_table_create(sizeof(void *)),
+      .by_body = sprof_table_create(sizeof(void *)),
       .considered = sprof_table_create(0),
       .present_paths = sprof_table_create(sizeof(void *)),
-      .mappings = sprof_table_create(sizeof(struct sprof_mapping)),
+      .pairings = sprof_table_create(sizeof(struct sprof_pairing)),
   };
   sprof_names_init(&matcher->names, remap);
   for (size_t i = 0; i < count; i++) {
@@ -204,7 +204,7 @@ struct sprof_matcher *sprof_matcher_create(struct sprof_store *store, struct spr
     index_local(matcher->by_key, &key, sizeof key, local);
     index_local(matcher->by_symbol, &locals[i], sizeof(void *), local);
   }
-  sprof_homes_locate(matcher);
+  sprof_provenance_find_unit(matcher);
   sprof_find_by_name(matcher);
   settle_orphans(matcher);
   follow_new_conditions(matcher);
@@ -216,18 +216,18 @@ void sprof_matcher_destroy(struct sprof_matcher *matcher) {
     return;
   for (size_t i = 0; i < matcher->count; i++) {
     free(matcher->locals[i].match.outcomes.items);
-    free(matcher->locals[i].claims.items);
+    free(matcher->locals[i].bodies.items);
   }
-  for (size_t i = 0; i < sprof_table_count(matcher->mappings); i++)
-    sprof_mapping_deinit(sprof_table_value(matcher->mappings, i));
+  for (size_t i = 0; i < sprof_table_count(matcher->pairings); i++)
+    sprof_pairing_deinit(sprof_table_value(matcher->pairings, i));
   for (size_t i = 0; matcher->remapped && i < sprof_table_count(matcher->remapped); i++)
     free(((struct sprof_bodies *)sprof_table_value(matcher->remapped, i))->items);
   sprof_table_destroy(matcher->by_name);
   sprof_table_destroy(matcher->by_key);
   sprof_table_destroy(matcher->by_symbol);
-  sprof_table_destroy(matcher->claimants);
+  sprof_table_destroy(matcher->by_body);
   sprof_table_destroy(matcher->considered);
-  sprof_table_destroy(matcher->mappings);
+  sprof_table_destroy(matcher->pairings);
   sprof_table_destroy(matcher->present_paths);
   sprof_table_destroy(matcher->names_in_use);
   sprof_table_destroy(matcher->remapped);

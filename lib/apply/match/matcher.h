@@ -3,17 +3,17 @@
 #ifndef SPROF_APPLY_MATCH_MATCHER_H
 #define SPROF_APPLY_MATCH_MATCHER_H
 
-#include "mapping.h"
+#include "pairing.h"
 
 // A body that a local function takes counts from.
-struct sprof_claim {
+struct sprof_matched_body {
   uint32_t body;
-  const struct sprof_mapping *mapping;
+  const struct sprof_pairing *pairing;
 };
 
 struct sprof_local {
   struct sprof_match match;
-  SPROF_VECTOR(struct sprof_claim) claims;
+  SPROF_VECTOR(struct sprof_matched_body) bodies;
 };
 
 struct sprof_matcher {
@@ -22,7 +22,7 @@ struct sprof_matcher {
   struct sprof_unit unit;
   struct sprof_unit former; // this unit as the profile lists it; the path is NULL if it does not
   bool lists_file;          // the profile lists some unit with this file name
-  bool has_twin;            // it lists another with the path of `former`
+  bool has_shared_path;     // it lists another with the path of `former`
   bool has_main_code;       // some function stands in the unit's main file
   bool is_module;
   unsigned best_tail;       // the longest that a path in the profile shares with the unit's
@@ -31,9 +31,9 @@ struct sprof_matcher {
   size_t count;
   struct sprof_local *locals;
   struct sprof_table *by_name, *by_key, *by_symbol; // hold pointers to locals
-  struct sprof_table *claimants;     // by a body's symbol, also as a target: who took it
+  struct sprof_table *by_body;       // by a body's symbol, also as a target: who took it
   struct sprof_table *considered;    // numbers of bodies that have an outcome or were outranked
-  struct sprof_table *mappings;      // by the pair of symbols
+  struct sprof_table *pairings;      // by the pair of symbols
   struct sprof_table *names_in_use;  // that the unit defines or calls; NULL until needed
   struct sprof_table *present_paths; // by a path in the profile
   struct sprof_table *remapped;      // by key: the bodies that rules apply to; NULL until needed
@@ -52,7 +52,7 @@ struct sprof_matcher {
 struct sprof_local *sprof_matcher_named(struct sprof_matcher *matcher, const char *name);
 
 // The local function that took counts from this body, or NULL.
-struct sprof_local *sprof_matcher_claimant(const struct sprof_matcher *matcher,
+struct sprof_local *sprof_matcher_local_of(const struct sprof_matcher *matcher,
                                            const struct sprof_symbol *old);
 
 // The number of the body whose symbol this is, or SPROF_NOWHERE.
@@ -67,38 +67,38 @@ static inline bool sprof_is_anonymous(const struct sprof_symbol *old) {
 }
 
 // Computed once, and owned by the matcher. `old` is the symbol of a body.
-const struct sprof_mapping *sprof_matcher_mapping(struct sprof_matcher *matcher,
+const struct sprof_pairing *sprof_matcher_pairing(struct sprof_matcher *matcher,
                                                   const struct sprof_symbol *old,
                                                   const struct sprof_symbol *local);
 
 // Gives the body its outcome. Unless that is SPROF_TOO_DIFFERENT, `local` takes its counts.
-void sprof_matcher_settle(struct sprof_matcher *matcher, struct sprof_local *local, uint32_t body,
-                          const struct sprof_mapping *mapping, enum sprof_verdict verdict);
+void sprof_matcher_assign(struct sprof_matcher *matcher, struct sprof_local *local, uint32_t body,
+                          const struct sprof_pairing *pairing, enum sprof_verdict verdict);
 
 // Sets the fields from `former` to `file`.
-void sprof_homes_locate(struct sprof_matcher *matcher);
+void sprof_provenance_find_unit(struct sprof_matcher *matcher);
 
-enum sprof_home {
-  SPROF_HOME_OTHER,   // it belonged to another unit, or stood in another file
-  SPROF_HOME_UNKNOWN, // the profile does not say
-  SPROF_HOME_SAME,
+enum sprof_provenance {
+  SPROF_PROVENANCE_OTHER,   // it belonged to another unit, or stood in another file
+  SPROF_PROVENANCE_UNKNOWN, // the profile does not say
+  SPROF_PROVENANCE_SAME,
 };
 
 // Whether `old` stood where `local` stands, and belonged to this unit if it was private to one.
-enum sprof_home sprof_homes_compare(struct sprof_matcher *matcher, const struct sprof_symbol *old,
-                                    const struct sprof_symbol *local);
+enum sprof_provenance sprof_provenance_of(struct sprof_matcher *matcher,
+                                          const struct sprof_symbol *old,
+                                          const struct sprof_symbol *local);
 
 // Whether `old` was certainly defined in this unit's main file.
-bool sprof_homes_was_here(struct sprof_matcher *matcher, const struct sprof_symbol *old);
+bool sprof_was_in_main_file(struct sprof_matcher *matcher, const struct sprof_symbol *old);
 
-static inline bool sprof_homes_is_here(const struct sprof_matcher *matcher,
-                                       const struct sprof_symbol *local) {
+static inline bool sprof_is_in_main_file(const struct sprof_matcher *matcher,
+                                         const struct sprof_symbol *local) {
   return !strcmp(local->path, matcher->unit.path);
 }
 
 // Whether `local` stands in the main file, or in a source file that a unity build has included.
-bool sprof_homes_is_own_source(const struct sprof_matcher *matcher,
-                               const struct sprof_symbol *local);
+bool sprof_is_in_own_source(const struct sprof_matcher *matcher, const struct sprof_symbol *local);
 
 // Appends the bodies whose names are equivalent to `name`, each once.
 void sprof_find_bodies(struct sprof_matcher *matcher, const char *name, struct sprof_bodies *ret);

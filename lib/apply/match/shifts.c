@@ -4,7 +4,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "mapping.h"
+#include "pairing.h"
 
 // What a line earns at a shift, and what it costs to change the shift from one line to the next.
 #define CODE_GAIN 1.0F
@@ -44,7 +44,7 @@ struct callee {
 };
 
 struct survey {
-  struct sprof_mapping *mapping;
+  struct sprof_pairing *pairing;
   struct sprof_names *names;
   SPROF_VECTOR(struct row) rows;
   SPROF_VECTOR(struct callee) callees;
@@ -93,7 +93,7 @@ static float call_gain(const struct survey *survey, const struct row *row, int64
   for (size_t i = 0; i < row->callee_count && i < MOST_TRIED; i++) {
     const struct callee *callee = &survey->callees.items[row->first_callee + i];
     bool agrees;
-    if (sprof_callees_find(survey->mapping, survey->names, line, callee->column, callee->symbol,
+    if (sprof_callees_find(survey->pairing, survey->names, line, callee->column, callee->symbol,
                            &agrees) != SPROF_NOWHERE)
       gain = NAMELESS_CALL_GAIN;
     if (agrees)
@@ -113,7 +113,7 @@ static bool shares_column(const struct row *row, struct sprof_places code) {
 }
 
 static float gain_at(const struct survey *survey, const struct row *row, int64_t line) {
-  struct sprof_places code = sprof_places_on_line(&survey->mapping->lines, line);
+  struct sprof_places code = sprof_places_on_line(&survey->pairing->lines, line);
   if (!code.count)
     return 0;
   return CODE_GAIN + (shares_column(row, code) ? COLUMN_GAIN : 0) +
@@ -170,15 +170,15 @@ static void find_shifts(struct survey *survey, int32_t least, size_t width) {
   size_t best = (size_t)-least;
   for (size_t i = 0; i < width; i++)
     best = totals[i] > totals[best] ? i : best;
-  sprof_reserve(&survey->mapping->shifts, rows);
-  survey->mapping->shifts.count = rows;
+  sprof_reserve(&survey->pairing->shifts, rows);
+  survey->pairing->shifts.count = rows;
   for (size_t row = rows; row--; best = from[row * width + best])
-    survey->mapping->shifts.items[row] =
+    survey->pairing->shifts.items[row] =
         (struct sprof_shift){survey->rows.items[row].line, least + (int32_t)best};
 }
 
 static void align(struct survey *survey) {
-  const struct sprof_places *lines = &survey->mapping->lines;
+  const struct sprof_places *lines = &survey->pairing->lines;
   int64_t growth = (int64_t)lines->items[lines->count - 1].key.line -
                    survey->rows.items[survey->rows.count - 1].line;
   int64_t most = (int64_t)(MOST_CELLS / survey->rows.count / 2);
@@ -191,16 +191,16 @@ static void align(struct survey *survey) {
 
 // How much of a body finds its place.
 struct fit {
-  struct sprof_placed lines, calls, columns;
+  struct sprof_coverage lines, calls, columns;
 };
 
-static double share(struct sprof_placed placed) {
+static double share(struct sprof_coverage placed) {
   return placed.of_records ? (double)placed.records / (double)placed.of_records : 1;
 }
 
 // Code from the braces around the body has no statement. An edit may leave any line beyond them.
 static bool is_frame(const struct survey *survey, const struct row *row, int64_t line) {
-  const struct sprof_places *lines = &survey->mapping->lines;
+  const struct sprof_places *lines = &survey->pairing->lines;
   bool is_last = row == &survey->rows.items[survey->rows.count - 1];
   return !row->callee_count && (!lines->count || line < lines->items[0].key.line ||
                                 (is_last && line > lines->items[lines->count - 1].key.line));
@@ -209,16 +209,16 @@ static bool is_frame(const struct survey *survey, const struct row *row, int64_t
 static struct fit measure(const struct survey *survey) {
   struct fit fit = {0};
   sprof_foreach (row, &survey->rows) {
-    int64_t line = sprof_mapping_line(survey->mapping, row->line);
+    int64_t line = sprof_pairing_line(survey->pairing, row->line);
     if (is_frame(survey, row, line))
       continue;
-    struct sprof_places code = sprof_places_on_line(&survey->mapping->lines, line);
+    struct sprof_places code = sprof_places_on_line(&survey->pairing->lines, line);
     bool has_call = row->callee_count && call_gain(survey, row, line) > 0;
-    sprof_placed_add(&fit.lines, row->samples, code.count && (has_call || !row->is_anchor));
+    sprof_coverage_add(&fit.lines, row->samples, code.count && (has_call || !row->is_anchor));
     if (row->is_anchor || has_call)
-      sprof_placed_add(&fit.calls, row->samples, has_call);
+      sprof_coverage_add(&fit.calls, row->samples, has_call);
     if (code.count && row->record_count && row->records->key.column)
-      sprof_placed_add(&fit.columns, row->samples, shares_column(row, code));
+      sprof_coverage_add(&fit.columns, row->samples, shares_column(row, code));
   }
   return fit;
 }
@@ -248,29 +248,29 @@ static double confidence_in(uint32_t sources) {
   return sources & SPROF_SOURCE_TIME ? 0.9 : sources & SPROF_SOURCE_IMPORTED ? 0.98 : 0.999;
 }
 
-void sprof_linewise_map(struct sprof_mapping *mapping, struct sprof_names *names,
-                        const struct sprof_instance *sum, uint32_t sources) {
-  mapping->first_alike = sprof_first_alike_calls(mapping->local->shape);
-  sprof_callees_index(mapping, names);
-  sprof_foreach (line, &mapping->local->shape->lines)
-    sprof_push(&mapping->lines, {{line->line, 0, line->column}, line->block});
-  sprof_places_sort(&mapping->lines);
-  SPROF_CLEANUP(survey_deinit) struct survey survey = {.mapping = mapping, .names = names};
+void sprof_linewise_pair(struct sprof_pairing *pairing, struct sprof_names *names,
+                         const struct sprof_instance *sum, uint32_t sources) {
+  pairing->first_alike = sprof_first_alike_calls(pairing->local->shape);
+  sprof_callees_index(pairing, names);
+  sprof_foreach (line, &pairing->local->shape->lines)
+    sprof_push(&pairing->lines, {{line->line, 0, line->column}, line->block});
+  sprof_places_sort(&pairing->lines);
+  SPROF_CLEANUP(survey_deinit) struct survey survey = {.pairing = pairing, .names = names};
   list_rows(&survey, sum);
 
   struct fit fit = measure(&survey);
-  if ((share(fit.lines) < 1 || share(fit.columns) < 1) && mapping->lines.count) {
+  if ((share(fit.lines) < 1 || share(fit.columns) < 1) && pairing->lines.count) {
     align(&survey);
     struct fit moved = measure(&survey);
     if (is_better(moved, fit))
       fit = moved;
     else
-      mapping->shifts.count = 0;
+      pairing->shifts.count = 0;
   }
-  mapping->has_gaps = true;
-  mapping->similarity = similarity_of(fit);
-  mapping->is_unchanged =
-      !mapping->shifts.count && share(fit.calls) >= SNUG_CALLS && share(fit.lines) >= SNUG_LINES;
-  mapping->confidence =
-      confidence_in(sources) * (mapping->is_unchanged ? 1 : sprof_confidence(mapping->similarity));
+  pairing->has_gaps = true;
+  pairing->similarity = similarity_of(fit);
+  pairing->is_unchanged =
+      !pairing->shifts.count && share(fit.calls) >= SNUG_CALLS && share(fit.lines) >= SNUG_LINES;
+  pairing->confidence =
+      confidence_in(sources) * (pairing->is_unchanged ? 1 : sprof_confidence(pairing->similarity));
 }

@@ -12,19 +12,19 @@ struct site {
   uint32_t block; // of the local call
 };
 
-// `mapping` is NULL in a function of another unit, whose keys stay.
-static struct site site_of(struct sprof_matcher *matcher, const struct sprof_mapping *mapping,
+// `pairing` is NULL in a function of another unit, whose keys stay.
+static struct site site_of(struct sprof_matcher *matcher, const struct sprof_pairing *pairing,
                            struct sprof_key key, const struct sprof_symbol *callee) {
-  if (!mapping)
+  if (!pairing)
     return (struct site){key, "", true, 0};
-  uint32_t call = mapping->old->shape ? sprof_blockwise_call(mapping, key)
-                                      : sprof_linewise_call(mapping, &matcher->names, key, callee);
+  uint32_t call = pairing->old->shape ? sprof_blockwise_call(pairing, key)
+                                      : sprof_linewise_call(pairing, &matcher->names, key, callee);
   if (call == SPROF_NOWHERE)
     return (struct site){0};
   // An unchanged body at its old place has its sites right already.
-  if (mapping->old != mapping->local)
-    call = mapping->first_alike[call];
-  const struct sprof_shape_call *local = &mapping->local->shape->calls.items[call];
+  if (pairing->old != pairing->local)
+    call = pairing->first_alike[call];
+  const struct sprof_shape_call *local = &pairing->local->shape->calls.items[call];
   return (struct site){local->key, local->callee, true, local->block};
 }
 
@@ -33,32 +33,33 @@ static struct sprof_local *resolve(struct sprof_matcher *matcher, struct site si
                                    const struct sprof_symbol *old) {
   if (*site.callee && sprof_names_agree(&matcher->names, old, site.callee))
     return sprof_matcher_named(matcher, site.callee);
-  struct sprof_local *local = sprof_matcher_claimant(matcher, old);
+  struct sprof_local *local = sprof_matcher_local_of(matcher, old);
   if (local || old->name_is_md5)
     return local;
   local = sprof_matcher_named(matcher, old->name);
   bool is_private = local && (*old->owner || *local->match.local->owner);
-  return is_private && sprof_homes_compare(matcher, old, local->match.local) == SPROF_HOME_OTHER
+  return is_private &&
+                 sprof_provenance_of(matcher, old, local->match.local) == SPROF_PROVENANCE_OTHER
              ? NULL
              : local;
 }
 
 // Whether a direct call that has changed now goes to some other function than it did.
-static bool is_redirected(struct sprof_matcher *matcher, const struct sprof_mapping *mapping,
+static bool is_redirected(struct sprof_matcher *matcher, const struct sprof_pairing *pairing,
                           struct site site, const struct sprof_symbol *old,
                           const struct sprof_local *local) {
-  if (!mapping || !*site.callee || (mapping->is_unchanged && mapping->old->shape))
+  if (!pairing || !*site.callee || (pairing->is_unchanged && pairing->old->shape))
     return false;
   return local ? local != sprof_matcher_named(matcher, site.callee)
                : !sprof_names_agree(&matcher->names, old, site.callee);
 }
 
-static void add_target(struct sprof_matcher *matcher, const struct sprof_mapping *mapping,
+static void add_target(struct sprof_matcher *matcher, const struct sprof_pairing *pairing,
                        struct site site, const struct sprof_symbol *callee, uint64_t count,
                        struct sprof_instance *into) {
   struct sprof_pool *pool = sprof_store_pool(matcher->store);
   const struct sprof_local *local = resolve(matcher, site, callee);
-  if (!count || is_redirected(matcher, mapping, site, callee, local))
+  if (!count || is_redirected(matcher, pairing, site, callee, local))
     return;
   struct sprof_symbol target = local ? *local->match.local : *callee;
   if (!local && *site.callee && sprof_names_agree(&matcher->names, callee, site.callee)) {
@@ -69,64 +70,64 @@ static void add_target(struct sprof_matcher *matcher, const struct sprof_mapping
                           count);
 }
 
-static void translate(struct sprof_matcher *matcher, const struct sprof_mapping *mapping,
+static void translate(struct sprof_matcher *matcher, const struct sprof_pairing *pairing,
                       struct sprof_instance *from, struct sprof_instance *into);
 
 // An instance may be of a body that its function did not take: the copy of a static function in
 // the unit whose copy of the caller was linked, or another version.
-static const struct sprof_mapping *usable_mapping(struct sprof_matcher *matcher,
+static const struct sprof_pairing *usable_pairing(struct sprof_matcher *matcher,
                                                   const struct sprof_symbol *old,
                                                   const struct sprof_local *local) {
-  const struct sprof_mapping *mapping = sprof_matcher_mapping(matcher, old, local->match.local);
-  bool is_usable = sprof_matcher_claimant(matcher, old) == local ||
-                   mapping->similarity >= SPROF_SIMILAR_NAMESAKE;
-  return is_usable ? mapping : NULL;
+  const struct sprof_pairing *pairing = sprof_matcher_pairing(matcher, old, local->match.local);
+  bool is_usable = sprof_matcher_local_of(matcher, old) == local ||
+                   pairing->similarity >= SPROF_SIMILAR_NAMESAKE;
+  return is_usable ? pairing : NULL;
 }
 
-static void translate_child(struct sprof_matcher *matcher, const struct sprof_mapping *mapping,
+static void translate_child(struct sprof_matcher *matcher, const struct sprof_pairing *pairing,
                             struct sprof_instance *child, struct sprof_instance *into,
                             struct sprof_instance *calls) {
   const struct sprof_symbol *old = child->symbol;
-  struct site site = site_of(matcher, mapping, child->site, old);
+  struct site site = site_of(matcher, pairing, child->site, old);
   if (!site.exists)
     return;
   const struct sprof_local *local = resolve(matcher, site, old);
-  if (is_redirected(matcher, mapping, site, old, local))
+  if (is_redirected(matcher, pairing, site, old, local))
     return;
-  SPROF_CLEANUP(sprof_mapping_deinit) struct sprof_mapping own = {.old = old};
-  const struct sprof_mapping *inner = NULL;
+  SPROF_CLEANUP(sprof_pairing_deinit) struct sprof_pairing own = {.old = old};
+  const struct sprof_pairing *inner = NULL;
   if (local && sprof_is_anonymous(old)) {
     own.local = local->match.local;
-    sprof_linewise_map(&own, &matcher->names, child, SPROF_SOURCE_IMPORTED);
+    sprof_linewise_pair(&own, &matcher->names, child, SPROF_SOURCE_IMPORTED);
     inner = own.similarity >= SPROF_SIMILAR_AT_HOME ? &own : NULL;
   } else if (local) {
-    inner = usable_mapping(matcher, old, local);
+    inner = usable_pairing(matcher, old, local);
   }
   if (inner)
     translate(matcher, inner, child, sprof_instance_child(into, site.key, inner->local));
   else if (!local && old->shape)
     translate(matcher, NULL, child, sprof_instance_child(into, site.key, old));
   else
-    add_target(matcher, mapping, site, old, sprof_instance_entries(child), calls);
+    add_target(matcher, pairing, site, old, sprof_instance_entries(child), calls);
 }
 
 // Returns what sprof_conditions_apply does, or NULL if no count was changed.
 static struct sprof_ratio *add_blocks(struct sprof_matcher *matcher,
-                                      const struct sprof_mapping *mapping,
+                                      const struct sprof_pairing *pairing,
                                       struct sprof_instance *from, struct sprof_instance *into) {
   struct sprof_instance *blocks = sprof_instance_create(into->symbol);
-  if (!mapping)
-    sprof_blockwise_place(&(struct sprof_mapping){.old = from->symbol, .local = from->symbol}, from,
+  if (!pairing)
+    sprof_blockwise_place(&(struct sprof_pairing){.old = from->symbol, .local = from->symbol}, from,
                           blocks);
   else if (from->symbol->shape)
-    sprof_blockwise_place(mapping, from, blocks);
+    sprof_blockwise_place(pairing, from, blocks);
   else
-    sprof_linewise_place(mapping, &matcher->names, from, blocks);
-  if (mapping)
+    sprof_linewise_place(pairing, &matcher->names, from, blocks);
+  if (pairing)
     sprof_instance_complete(blocks);
   struct sprof_ratio *changes =
-      mapping && mapping->is_open ? sprof_conditions_apply(mapping, blocks) : NULL;
-  blocks->flags = from->flags | (mapping && mapping->has_gaps ? SPROF_HAS_GAPS : 0);
+      pairing && pairing->is_open ? sprof_conditions_apply(pairing, blocks) : NULL;
+  blocks->flags = from->flags | (pairing && pairing->has_gaps ? SPROF_HAS_GAPS : 0);
   blocks->llvm_attributes = from->llvm_attributes;
   sprof_instance_add(into, blocks, SPROF_ONE, NULL);
   sprof_instance_destroy(blocks);
@@ -134,22 +135,22 @@ static struct sprof_ratio *add_blocks(struct sprof_matcher *matcher,
 }
 
 // Calls, and what was inlined for them, run as often as their blocks now do.
-static void scale_calls(struct sprof_matcher *matcher, const struct sprof_mapping *mapping,
+static void scale_calls(struct sprof_matcher *matcher, const struct sprof_pairing *pairing,
                         const struct sprof_ratio *changes, struct sprof_instance *from) {
   sprof_foreach (record, &from->records) {
     sprof_foreach (target, &record->targets)
       target->count = sprof_scale(
-          target->count, changes[site_of(matcher, mapping, record->key, target->callee).block]);
+          target->count, changes[site_of(matcher, pairing, record->key, target->callee).block]);
     if (from->symbol->shape)
       sprof_foreach (note, &record->notes)
         note->count =
-            sprof_scale(note->count, changes[site_of(matcher, mapping, record->key, NULL).block]);
+            sprof_scale(note->count, changes[site_of(matcher, pairing, record->key, NULL).block]);
   }
   sprof_foreach (child, &from->children) {
     struct sprof_instance *scaled = sprof_instance_create((*child)->symbol);
     scaled->site = (*child)->site;
     sprof_instance_add(scaled, *child,
-                       changes[site_of(matcher, mapping, scaled->site, scaled->symbol).block],
+                       changes[site_of(matcher, pairing, scaled->site, scaled->symbol).block],
                        NULL);
     sprof_instance_destroy(*child);
     *child = scaled;
@@ -157,28 +158,28 @@ static void scale_calls(struct sprof_matcher *matcher, const struct sprof_mappin
 }
 
 // Adds `from`, which is used up, to `into`.
-static void translate(struct sprof_matcher *matcher, const struct sprof_mapping *mapping,
+static void translate(struct sprof_matcher *matcher, const struct sprof_pairing *pairing,
                       struct sprof_instance *from, struct sprof_instance *into) {
-  SPROF_AUTO struct sprof_ratio *changes = add_blocks(matcher, mapping, from, into);
+  SPROF_AUTO struct sprof_ratio *changes = add_blocks(matcher, pairing, from, into);
   if (changes)
-    scale_calls(matcher, mapping, changes, from);
+    scale_calls(matcher, pairing, changes, from);
   // Apart at first, since each record would move those of all later blocks.
   struct sprof_instance *calls = sprof_instance_create(into->symbol);
   sprof_foreach (record, &from->records) {
     sprof_foreach (target, &record->targets) {
-      struct site site = site_of(matcher, mapping, record->key, target->callee);
+      struct site site = site_of(matcher, pairing, record->key, target->callee);
       if (site.exists)
-        add_target(matcher, mapping, site, target->callee, target->count, calls);
+        add_target(matcher, pairing, site, target->callee, target->count, calls);
     }
-    if (!record->notes.count || (mapping && !mapping->old->shape))
+    if (!record->notes.count || (pairing && !pairing->old->shape))
       continue;
-    struct site site = site_of(matcher, mapping, record->key, NULL);
+    struct site site = site_of(matcher, pairing, record->key, NULL);
     if (site.exists)
       sprof_foreach (note, &record->notes)
         sprof_record_add_note(sprof_instance_record(calls, site.key), *note);
   }
   sprof_foreach (child, &from->children)
-    translate_child(matcher, mapping, *child, into, calls);
+    translate_child(matcher, pairing, *child, into, calls);
   sprof_instance_add(into, calls, SPROF_ONE, NULL);
   sprof_instance_destroy(calls);
 }
@@ -190,12 +191,12 @@ struct sprof_instance *sprof_matcher_sum(struct sprof_matcher *matcher,
   if (!found)
     return NULL;
   struct sprof_instance *sum = NULL;
-  sprof_foreach (claim, &(*found)->claims) {
-    struct sprof_instance *part = sprof_store_sum(matcher->store, claim->body, which);
+  sprof_foreach (matched, &(*found)->bodies) {
+    struct sprof_instance *part = sprof_store_sum(matcher->store, matched->body, which);
     if (!part)
       continue;
     sum = sum ? sum : sprof_instance_create(local);
-    translate(matcher, claim->mapping, part, sum);
+    translate(matcher, matched->pairing, part, sum);
     sprof_instance_destroy(part);
   }
   if (sum)

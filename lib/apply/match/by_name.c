@@ -74,7 +74,7 @@ struct candidate {
   struct sprof_local *local;
   uint32_t body;
   const struct sprof_symbol *old;
-  enum sprof_home home;
+  enum sprof_provenance provenance;
 };
 
 typedef SPROF_VECTOR(struct candidate) candidate_list;
@@ -89,7 +89,7 @@ static bool is_anothers(struct sprof_matcher *matcher, const struct sprof_local 
 // A unit that is new to the profile may take after others that include the same header.
 static bool may_borrow(struct sprof_matcher *matcher, const struct sprof_symbol *local,
                        uint32_t body, const struct sprof_symbol *identity) {
-  if (matcher->former.path || sprof_homes_is_here(matcher, local) ||
+  if (matcher->former.path || sprof_is_in_main_file(matcher, local) ||
       !sprof_path_common_tail(identity->path, local->path))
     return false;
   const struct sprof_symbol *old = sprof_store_symbol(matcher->store, body);
@@ -102,13 +102,14 @@ static void nominate(struct sprof_matcher *matcher, struct sprof_local *local, u
   struct sprof_symbol identity = sprof_store_identity(matcher->store, body);
   if (is_anothers(matcher, local, identity.name))
     return;
-  enum sprof_home home = sprof_homes_compare(matcher, &identity, symbol);
+  enum sprof_provenance provenance = sprof_provenance_of(matcher, &identity, symbol);
   bool is_private = *symbol->owner || *identity.owner;
-  if (home == SPROF_HOME_OTHER && is_private && !may_borrow(matcher, symbol, body, &identity))
+  if (provenance == SPROF_PROVENANCE_OTHER && is_private &&
+      !may_borrow(matcher, symbol, body, &identity))
     return;
   const struct sprof_symbol *old = sprof_store_symbol(matcher->store, body);
   if (old)
-    sprof_push(candidates, {local, body, old, home});
+    sprof_push(candidates, {local, body, old, provenance});
 }
 
 // Among the bodies of one name: those from the same place, and of them the unchanged ones. A
@@ -116,26 +117,26 @@ static void nominate(struct sprof_matcher *matcher, struct sprof_local *local, u
 static unsigned rank_of(const struct sprof_matcher *matcher, const struct candidate *candidate) {
   const struct sprof_symbol *local = candidate->local->match.local;
   bool is_equal = sprof_symbol_same_code(candidate->old, local);
-  bool is_shared = is_equal && !sprof_homes_is_own_source(matcher, local);
-  return 2 * (is_shared ? SPROF_HOME_SAME : candidate->home) + is_equal;
+  bool is_shared = is_equal && !sprof_is_in_own_source(matcher, local);
+  return 2 * (is_shared ? SPROF_PROVENANCE_SAME : candidate->provenance) + is_equal;
 }
 
 static enum sprof_verdict verdict_on(struct sprof_matcher *matcher,
                                      const struct candidate *candidate,
-                                     const struct sprof_mapping *mapping, bool is_familiar) {
-  const char *old = mapping->old->name, *name = mapping->local->name;
+                                     const struct sprof_pairing *pairing, bool is_familiar) {
+  const char *old = pairing->old->name, *name = pairing->local->name;
   // A name with a scope and types in it is not shared by chance.
-  bool is_at_home =
-      candidate->home != SPROF_HOME_OTHER && (is_familiar || !strncmp(name, "_ZN", 3));
+  bool is_same_source =
+      candidate->provenance != SPROF_PROVENANCE_OTHER && (is_familiar || !strncmp(name, "_ZN", 3));
   // Where nothing branches, there is one count, which depends on the callers alone.
-  bool is_straight = is_at_home && sprof_mapping_is_straight(mapping);
+  bool is_straight = is_same_source && sprof_pairing_is_straight(pairing);
   if (!is_straight &&
-      mapping->similarity < (is_at_home ? SPROF_SIMILAR_AT_HOME : SPROF_SIMILAR_NAMESAKE))
+      pairing->similarity < (is_same_source ? SPROF_SIMILAR_AT_HOME : SPROF_SIMILAR_NAMESAKE))
     return SPROF_TOO_DIFFERENT;
-  if (matcher->names.remap && !mapping->old->name_is_md5 && strcmp(old, name) != 0 &&
+  if (matcher->names.remap && !pairing->old->name_is_md5 && strcmp(old, name) != 0 &&
       sprof_names_equal(&matcher->names, old, name) && !sprof_remap_equates(NULL, old, name))
     return SPROF_RENAMED;
-  return mapping->is_unchanged ? SPROF_MATCHED : SPROF_RECOVERED;
+  return pairing->is_unchanged ? SPROF_MATCHED : SPROF_RECOVERED;
 }
 
 // Bodies with and without shapes come from different runs, and do not compete.
@@ -151,10 +152,10 @@ static void choose(struct sprof_matcher *matcher, const struct candidate *first,
       sprof_table_get(matcher->considered, &candidate->body, sizeof candidate->body, NULL);
       continue;
     }
-    const struct sprof_mapping *mapping =
-        sprof_matcher_mapping(matcher, candidate->old, candidate->local->match.local);
-    sprof_matcher_settle(matcher, candidate->local, candidate->body, mapping,
-                         verdict_on(matcher, candidate, mapping, is_familiar));
+    const struct sprof_pairing *pairing =
+        sprof_matcher_pairing(matcher, candidate->old, candidate->local->match.local);
+    sprof_matcher_assign(matcher, candidate->local, candidate->body, pairing,
+                         verdict_on(matcher, candidate, pairing, is_familiar));
   }
 }
 
@@ -162,8 +163,8 @@ static void choose(struct sprof_matcher *matcher, const struct candidate *first,
 static bool is_familiar(const struct sprof_matcher *matcher, const candidate_list *candidates) {
   const struct sprof_local *first = NULL;
   sprof_foreach (candidate, candidates) {
-    if (candidate->home == SPROF_HOME_OTHER ||
-        !sprof_homes_is_own_source(matcher, candidate->local->match.local))
+    if (candidate->provenance == SPROF_PROVENANCE_OTHER ||
+        !sprof_is_in_own_source(matcher, candidate->local->match.local))
       continue;
     if (first && first != candidate->local)
       return true;

@@ -17,7 +17,7 @@ static bool paths_agree(const char *a, const char *b) {
 
 static bool is_public_here(struct sprof_matcher *matcher, const char *name) {
   const struct sprof_local *local = sprof_matcher_named(matcher, name);
-  return local && !*local->match.local->owner && sprof_homes_is_here(matcher, local->match.local);
+  return local && !*local->match.local->owner && sprof_is_in_main_file(matcher, local->match.local);
 }
 
 // Unlike a header, such a file is normally part of one unit of a program.
@@ -30,15 +30,14 @@ static bool is_source(const char *path) {
   return false;
 }
 
-bool sprof_homes_is_own_source(const struct sprof_matcher *matcher,
-                               const struct sprof_symbol *local) {
-  return sprof_homes_is_here(matcher, local) || is_source(local->path);
+bool sprof_is_in_own_source(const struct sprof_matcher *matcher, const struct sprof_symbol *local) {
+  return sprof_is_in_main_file(matcher, local) || is_source(local->path);
 }
 
 static bool is_public_in_unit(struct sprof_matcher *matcher, const char *name) {
   const struct sprof_local *local = sprof_matcher_named(matcher, name);
   return local && !*local->match.local->owner &&
-         sprof_homes_is_own_source(matcher, local->match.local);
+         sprof_is_in_own_source(matcher, local->match.local);
 }
 
 static bool owns(struct sprof_matcher *matcher, const char *owner) {
@@ -77,9 +76,9 @@ static void find_former(struct sprof_matcher *matcher, const struct sprof_units 
     matcher->former = (struct sprof_unit){0};
 }
 
-void sprof_homes_locate(struct sprof_matcher *matcher) {
+void sprof_provenance_find_unit(struct sprof_matcher *matcher) {
   for (size_t i = 0; i < matcher->count; i++)
-    matcher->has_main_code |= sprof_homes_is_here(matcher, matcher->locals[i].match.local);
+    matcher->has_main_code |= sprof_is_in_main_file(matcher, matcher->locals[i].match.local);
   const char *file = lbasename(matcher->unit.path);
   if (!*file)
     return;
@@ -92,7 +91,7 @@ void sprof_homes_locate(struct sprof_matcher *matcher) {
   size_t alike = 0;
   sprof_foreach (unit, &units)
     alike += matcher->former.path && !strcmp(unit->path, matcher->former.path);
-  matcher->has_twin = alike > 1;
+  matcher->has_shared_path = alike > 1;
   sprof_foreach (body, &matcher->file) {
     unsigned tail = sprof_path_common_tail(sprof_store_identity(matcher->store, *body).path,
                                            matcher->unit.path);
@@ -111,7 +110,7 @@ static bool is_our_file(const struct sprof_matcher *matcher, const char *path) {
          (tail > 1 || paths_agree(path, matcher->unit.path));
 }
 
-static bool was_in_main_file(struct sprof_matcher *matcher, const struct sprof_symbol *old) {
+static bool was_a_units_own(struct sprof_matcher *matcher, const struct sprof_symbol *old) {
   SPROF_AUTO struct sprof_units units = {0};
   sprof_store_find_units(matcher->store, lbasename(old->path), &units);
   sprof_foreach (unit, &units)
@@ -122,7 +121,7 @@ static bool was_in_main_file(struct sprof_matcher *matcher, const struct sprof_s
 
 // Programs in one profile may have units with one owner, such as main.
 static bool is_another_unit(struct sprof_matcher *matcher, const struct sprof_symbol *old) {
-  return matcher->former.path && !is_our_file(matcher, old->path) && was_in_main_file(matcher, old);
+  return matcher->former.path && !is_our_file(matcher, old->path) && was_a_units_own(matcher, old);
 }
 
 // Where the public functions that were sampled in the file at `path` stand now: the path of one in
@@ -148,20 +147,21 @@ static const char *present_path(struct sprof_matcher *matcher, const char *path)
 
 // A unity build includes source files into units that change with the list of files. There, and
 // between such a build and an ordinary one, a static function goes with its file, not its owner.
-static enum sprof_home compare_included(struct sprof_matcher *matcher,
-                                        const struct sprof_symbol *old,
-                                        const struct sprof_symbol *local) {
-  bool is_here = sprof_homes_is_here(matcher, local);
+static enum sprof_provenance compare_included(struct sprof_matcher *matcher,
+                                              const struct sprof_symbol *old,
+                                              const struct sprof_symbol *local) {
+  bool is_here = sprof_is_in_main_file(matcher, local);
   if (!is_source(old->path) || !is_source(local->path) ||
-      (is_here && was_in_main_file(matcher, old)))
-    return SPROF_HOME_UNKNOWN;
+      (is_here && was_a_units_own(matcher, old)))
+    return SPROF_PROVENANCE_UNKNOWN;
   const char *now = present_path(matcher, old->path);
   if (now && !strcmp(now, local->path))
-    return SPROF_HOME_SAME;
+    return SPROF_PROVENANCE_SAME;
   if (!paths_agree(old->path, local->path))
-    return now && !is_here ? SPROF_HOME_OTHER : SPROF_HOME_UNKNOWN;
+    return now && !is_here ? SPROF_PROVENANCE_OTHER : SPROF_PROVENANCE_UNKNOWN;
   // Several units may include one file of static functions, but hardly any that has no other code.
-  return !now && (is_here || !matcher->has_main_code) ? SPROF_HOME_SAME : SPROF_HOME_UNKNOWN;
+  return !now && (is_here || !matcher->has_main_code) ? SPROF_PROVENANCE_SAME
+                                                      : SPROF_PROVENANCE_UNKNOWN;
 }
 
 static bool has_our_owner(struct sprof_matcher *matcher, const struct sprof_symbol *old) {
@@ -169,19 +169,22 @@ static bool has_our_owner(struct sprof_matcher *matcher, const struct sprof_symb
          owns(matcher, old->owner);
 }
 
-enum sprof_home sprof_homes_compare(struct sprof_matcher *matcher, const struct sprof_symbol *old,
-                                    const struct sprof_symbol *local) {
-  bool same_file = sprof_homes_is_here(matcher, local)
+enum sprof_provenance sprof_provenance_of(struct sprof_matcher *matcher,
+                                          const struct sprof_symbol *old,
+                                          const struct sprof_symbol *local) {
+  bool same_file = sprof_is_in_main_file(matcher, local)
                        ? is_our_file(matcher, old->path)
                        : sprof_path_common_tail(old->path, local->path) > 0;
   if (!*old->owner)
-    return !*old->path ? SPROF_HOME_UNKNOWN : same_file ? SPROF_HOME_SAME : SPROF_HOME_OTHER;
-  enum sprof_home included = compare_included(matcher, old, local);
-  if (included != SPROF_HOME_UNKNOWN)
+    return !*old->path ? SPROF_PROVENANCE_UNKNOWN
+           : same_file ? SPROF_PROVENANCE_SAME
+                       : SPROF_PROVENANCE_OTHER;
+  enum sprof_provenance included = compare_included(matcher, old, local);
+  if (included != SPROF_PROVENANCE_UNKNOWN)
     return included;
   if (!has_our_owner(matcher, old) || is_another_unit(matcher, old))
-    return SPROF_HOME_OTHER;
-  return same_file ? SPROF_HOME_SAME : SPROF_HOME_UNKNOWN;
+    return SPROF_PROVENANCE_OTHER;
+  return same_file ? SPROF_PROVENANCE_SAME : SPROF_PROVENANCE_UNKNOWN;
 }
 
 // A module's templates and inline functions are compiled in the units that use them.
@@ -190,10 +193,10 @@ static bool may_be_compiled_elsewhere(struct sprof_matcher *matcher,
   return matcher->is_module && !(matcher->former.path && !strcmp(old->name, matcher->former.owner));
 }
 
-bool sprof_homes_was_here(struct sprof_matcher *matcher, const struct sprof_symbol *old) {
+bool sprof_was_in_main_file(struct sprof_matcher *matcher, const struct sprof_symbol *old) {
   if (!is_our_file(matcher, old->path))
     return false;
   if (*old->owner)
     return has_our_owner(matcher, old);
-  return !matcher->has_twin && !may_be_compiled_elsewhere(matcher, old);
+  return !matcher->has_shared_path && !may_be_compiled_elsewhere(matcher, old);
 }

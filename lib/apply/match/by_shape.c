@@ -20,7 +20,7 @@ enum {
 #define CLEAR_LEAD 0.1
 
 static bool is_unmatched(const struct sprof_local *local) {
-  return local && !local->claims.count;
+  return local && !local->bodies.count;
 }
 
 // The body's symbol, if it has a shape and samples, and no function has taken or refused it.
@@ -33,8 +33,8 @@ static const struct sprof_symbol *free_body(struct sprof_matcher *matcher, uint3
 }
 
 static void take(struct sprof_matcher *matcher, struct sprof_local *local, uint32_t body,
-                 const struct sprof_mapping *mapping) {
-  sprof_matcher_settle(matcher, local, body, mapping, SPROF_RENAMED);
+                 const struct sprof_pairing *pairing) {
+  sprof_matcher_assign(matcher, local, body, pairing, SPROF_RENAMED);
 }
 
 // `caller` used to call `name` where it now calls `callee`. A static function is its caller's own
@@ -52,69 +52,69 @@ static void follow_call(struct sprof_matcher *matcher, const struct sprof_symbol
     bool came_along = *caller->owner ? !strcmp(identity.owner, caller->owner)
                                      : !strcmp(identity.path, caller->path);
     if (*identity.owner && !came_along &&
-        sprof_homes_compare(matcher, &identity, local) == SPROF_HOME_OTHER)
+        sprof_provenance_of(matcher, &identity, local) == SPROF_PROVENANCE_OTHER)
       continue;
     const struct sprof_symbol *old = free_body(matcher, *body);
-    const struct sprof_mapping *mapping = old ? sprof_matcher_mapping(matcher, old, local) : NULL;
-    if (mapping && mapping->similarity >= SPROF_SIMILAR_NAMESAKE)
-      take(matcher, callee, *body, mapping);
+    const struct sprof_pairing *pairing = old ? sprof_matcher_pairing(matcher, old, local) : NULL;
+    if (pairing && pairing->similarity >= SPROF_SIMILAR_NAMESAKE)
+      take(matcher, callee, *body, pairing);
   }
 }
 
-static bool has_moved(struct sprof_matcher *matcher, const struct sprof_mapping *mapping) {
-  return sprof_homes_is_here(matcher, mapping->local) &&
-         !sprof_path_common_tail(mapping->old->path, mapping->local->path);
+static bool has_moved(struct sprof_matcher *matcher, const struct sprof_pairing *pairing) {
+  return sprof_is_in_main_file(matcher, pairing->local) &&
+         !sprof_path_common_tail(pairing->old->path, pairing->local->path);
 }
 
 typedef SPROF_VECTOR(struct sprof_local *) local_list;
 
 // Without a shape, only what was inlined shows which body a call had. DWARF gives the inlined
 // static functions of C++ no linkage name, so this is how they are found.
-static void follow_instances(struct sprof_matcher *matcher, const struct sprof_claim *claim,
-                             local_list *found) {
-  struct sprof_instance *sum = sprof_store_sum(matcher->store, claim->body, SPROF_ALL_INSTANCES);
+static void follow_instances(struct sprof_matcher *matcher,
+                             const struct sprof_matched_body *matched, local_list *found) {
+  struct sprof_instance *sum = sprof_store_sum(matcher->store, matched->body, SPROF_ALL_INSTANCES);
   for (size_t i = 0; sum && i < sum->children.count; i++) {
     const struct sprof_symbol *old = sum->children.items[i]->symbol;
     uint32_t call =
-        sprof_linewise_call(claim->mapping, &matcher->names, sum->children.items[i]->site, old);
+        sprof_linewise_call(matched->pairing, &matcher->names, sum->children.items[i]->site, old);
     const char *name =
-        call == SPROF_NOWHERE ? "" : claim->mapping->local->shape->calls.items[call].callee;
+        call == SPROF_NOWHERE ? "" : matched->pairing->local->shape->calls.items[call].callee;
     struct sprof_local *callee = sprof_matcher_named(matcher, name);
     uint32_t body =
         callee && !sprof_is_anonymous(old) ? sprof_matcher_body(matcher, old) : SPROF_NOWHERE;
     if (body == SPROF_NOWHERE || sprof_matcher_has_considered(matcher, body))
       continue;
-    const struct sprof_mapping *mapping = sprof_matcher_mapping(matcher, old, callee->match.local);
+    const struct sprof_pairing *pairing = sprof_matcher_pairing(matcher, old, callee->match.local);
     bool agrees = sprof_names_agree(&matcher->names, old, name);
-    if (agrees ? mapping->similarity < SPROF_SIMILAR_AT_HOME
-               : mapping->similarity < SPROF_SIMILAR_STRANGER || !is_unmatched(callee))
+    if (agrees ? pairing->similarity < SPROF_SIMILAR_AT_HOME
+               : pairing->similarity < SPROF_SIMILAR_STRANGER || !is_unmatched(callee))
       continue;
-    sprof_matcher_settle(matcher, callee, body, mapping,
+    sprof_matcher_assign(matcher, callee, body, pairing,
                          !agrees                 ? SPROF_RENAMED
-                         : mapping->is_unchanged ? SPROF_MATCHED
+                         : pairing->is_unchanged ? SPROF_MATCHED
                                                  : SPROF_RECOVERED);
     sprof_push(found, callee);
   }
   sprof_instance_destroy(sum);
 }
 
-static void follow_calls(struct sprof_matcher *matcher, const struct sprof_mapping *mapping,
+static void follow_calls(struct sprof_matcher *matcher, const struct sprof_pairing *pairing,
                          local_list *found) {
-  bool moved = has_moved(matcher, mapping);
-  if (mapping->is_unchanged && !moved)
+  bool moved = has_moved(matcher, pairing);
+  if (pairing->is_unchanged && !moved)
     return;
-  for (uint32_t i = 0; i < mapping->old->shape->calls.count; i++) {
-    uint32_t call = mapping->new_calls ? mapping->new_calls[i] : i;
-    if (call >= mapping->local->shape->calls.count)
+  for (uint32_t i = 0; i < pairing->old->shape->calls.count; i++) {
+    uint32_t call = pairing->new_calls ? pairing->new_calls[i] : i;
+    if (call >= pairing->local->shape->calls.count)
       continue;
-    const char *was = mapping->old->shape->calls.items[i].callee;
-    const char *is = mapping->local->shape->calls.items[call].callee;
+    const char *was = pairing->old->shape->calls.items[i].callee;
+    const char *is = pairing->local->shape->calls.items[call].callee;
     if (!*was || !*is || (!moved && !strcmp(was, is)))
       continue;
     struct sprof_local *callee = sprof_matcher_named(matcher, is);
     if (!is_unmatched(callee))
       continue;
-    follow_call(matcher, mapping->old, was, callee);
+    follow_call(matcher, pairing->old, was, callee);
     if (!is_unmatched(callee))
       sprof_push(found, callee);
   }
@@ -124,17 +124,17 @@ static void follow_calls(struct sprof_matcher *matcher, const struct sprof_mappi
 static void find_by_callers(struct sprof_matcher *matcher) {
   SPROF_AUTO local_list callers = {0};
   for (size_t i = 0; i < matcher->count; i++)
-    if (matcher->locals[i].claims.count)
+    if (matcher->locals[i].bodies.count)
       sprof_push(&callers, &matcher->locals[i]);
   for (size_t i = 0; i < callers.count; i++) {
     const struct sprof_local *caller = callers.items[i];
-    // A recursive function may gain claims meanwhile.
-    for (size_t n = 0; n < caller->claims.count; n++) {
-      struct sprof_claim claim = caller->claims.items[n];
-      if (claim.mapping->old->shape)
-        follow_calls(matcher, claim.mapping, &callers);
+    // A recursive function may gain bodies meanwhile.
+    for (size_t n = 0; n < caller->bodies.count; n++) {
+      struct sprof_matched_body matched = caller->bodies.items[n];
+      if (matched.pairing->old->shape)
+        follow_calls(matcher, matched.pairing, &callers);
       else
-        follow_instances(matcher, &claim, &callers);
+        follow_instances(matcher, &matched, &callers);
     }
   }
 }
@@ -180,7 +180,7 @@ static struct sprof_table *index_traits(struct sprof_matcher *matcher) {
   SPROF_AUTO trait_list traits = {0};
   for (uint32_t i = 0; i < matcher->count; i++) {
     const struct sprof_local *local = &matcher->locals[i];
-    if (!is_unmatched(local) || !sprof_homes_is_here(matcher, local->match.local))
+    if (!is_unmatched(local) || !sprof_is_in_main_file(matcher, local->match.local))
       continue;
     list_traits(matcher, local->match.local, &traits);
     sprof_foreach (trait, &traits) {
@@ -234,17 +234,17 @@ static void shortlist(struct sprof_matcher *matcher, const struct sprof_table *i
 struct proposal {
   struct sprof_local *local;
   uint32_t body;
-  const struct sprof_mapping *mapping;
+  const struct sprof_pairing *pairing;
   double merit; // 0 if the match is too weak
 };
 
 // A function that kept its plain name has only another signature or scope.
-static double merit_of(struct sprof_matcher *matcher, const struct sprof_mapping *mapping) {
-  if (!strcmp(sprof_names_plain(&matcher->names, mapping->old->name),
-              sprof_names_plain(&matcher->names, mapping->local->name)))
-    return mapping->similarity >= SPROF_SIMILAR_NAMESAKE ? 1 + mapping->similarity : 0;
-  bool is_telling = mapping->old->shape->blocks.count >= LEAST_ORPHAN_BLOCKS;
-  return is_telling && mapping->similarity >= SPROF_SIMILAR_STRANGER ? mapping->similarity : 0;
+static double merit_of(struct sprof_matcher *matcher, const struct sprof_pairing *pairing) {
+  if (!strcmp(sprof_names_plain(&matcher->names, pairing->old->name),
+              sprof_names_plain(&matcher->names, pairing->local->name)))
+    return pairing->similarity >= SPROF_SIMILAR_NAMESAKE ? 1 + pairing->similarity : 0;
+  bool is_telling = pairing->old->shape->blocks.count >= LEAST_ORPHAN_BLOCKS;
+  return is_telling && pairing->similarity >= SPROF_SIMILAR_STRANGER ? pairing->similarity : 0;
 }
 
 static struct proposal propose(struct sprof_matcher *matcher, const struct sprof_table *index,
@@ -255,11 +255,11 @@ static struct proposal propose(struct sprof_matcher *matcher, const struct sprof
   double second = 0;
   sprof_foreach (vote, &votes) {
     struct sprof_local *local = &matcher->locals[vote->local];
-    const struct sprof_mapping *mapping = sprof_matcher_mapping(matcher, old, local->match.local);
-    double merit = merit_of(matcher, mapping), lesser = merit > best.merit ? best.merit : merit;
+    const struct sprof_pairing *pairing = sprof_matcher_pairing(matcher, old, local->match.local);
+    double merit = merit_of(matcher, pairing), lesser = merit > best.merit ? best.merit : merit;
     second = lesser > second ? lesser : second;
     if (merit > best.merit)
-      best = (struct proposal){local, body, mapping, merit};
+      best = (struct proposal){local, body, pairing, merit};
   }
   return best.merit >= second + CLEAR_LEAD ? best : (struct proposal){0};
 }
@@ -291,9 +291,9 @@ static void adopt_orphans(struct sprof_matcher *matcher, const struct sprof_bodi
     bool is_clear = true;
     for (; end < proposals.count && proposals.items[end].local == best->local; end++)
       is_clear &= proposals.items[end].merit + CLEAR_LEAD <= best->merit ||
-                  !strcmp(proposals.items[end].mapping->old->name, best->mapping->old->name);
+                  !strcmp(proposals.items[end].pairing->old->name, best->pairing->old->name);
     if (is_clear)
-      take(matcher, best->local, best->body, best->mapping);
+      take(matcher, best->local, best->body, best->pairing);
   }
 }
 
@@ -301,13 +301,13 @@ static void adopt_orphans(struct sprof_matcher *matcher, const struct sprof_bodi
 static void adopt_stranger(struct sprof_matcher *matcher, struct sprof_local *local) {
   const struct sprof_symbol *symbol = local->match.local;
   if (!is_unmatched(local) || symbol->shape->blocks.count < LEAST_STRANGER_BLOCKS ||
-      !sprof_homes_is_here(matcher, symbol))
+      !sprof_is_in_main_file(matcher, symbol))
     return;
   SPROF_AUTO struct sprof_bodies bodies = {0};
   sprof_store_find_graph(matcher->store, symbol->graph_hash, &bodies);
   const struct sprof_symbol *old = bodies.count == 1 ? free_body(matcher, bodies.items[0]) : NULL;
   if (old && !sprof_path_common_tail(old->path, symbol->path))
-    take(matcher, local, bodies.items[0], sprof_matcher_mapping(matcher, old, symbol));
+    take(matcher, local, bodies.items[0], sprof_matcher_pairing(matcher, old, symbol));
 }
 
 // Where some functions came from another file, more may have: perhaps the whole file was renamed.
@@ -315,10 +315,10 @@ static void adopt_from_donors(struct sprof_matcher *matcher) {
   struct sprof_table *donors = sprof_table_create(0);
   SPROF_AUTO struct sprof_bodies left_behind = {0}, bodies = {0};
   for (size_t i = 0; i < matcher->count; i++)
-    sprof_foreach (claim, &matcher->locals[i].claims) {
-      const char *path = claim->mapping->old->path;
+    sprof_foreach (matched, &matcher->locals[i].bodies) {
+      const char *path = matched->pairing->old->path;
       bool is_new = false;
-      if (*path && has_moved(matcher, claim->mapping))
+      if (*path && has_moved(matcher, matched->pairing))
         sprof_table_get(donors, path, strlen(path), &is_new);
       bodies.count = 0;
       if (is_new)
@@ -333,9 +333,9 @@ static void adopt_from_donors(struct sprof_matcher *matcher) {
 
 static bool has_changed(struct sprof_matcher *matcher) {
   for (size_t i = 0; i < matcher->count; i++)
-    sprof_foreach (claim, &matcher->locals[i].claims)
-      if (claim->mapping->old->shape &&
-          (!claim->mapping->is_unchanged || has_moved(matcher, claim->mapping)))
+    sprof_foreach (matched, &matcher->locals[i].bodies)
+      if (matched->pairing->old->shape &&
+          (!matched->pairing->is_unchanged || has_moved(matcher, matched->pairing)))
         return true;
   return false;
 }

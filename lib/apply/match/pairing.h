@@ -1,9 +1,9 @@
 // How the places of a body in the profile correspond to those of a function in this build. One
-// mapping serves all instances of the body.
-#ifndef SPROF_APPLY_MATCH_MAPPING_H
-#define SPROF_APPLY_MATCH_MAPPING_H
+// pairing serves all instances of the body.
+#ifndef SPROF_APPLY_MATCH_PAIRING_H
+#define SPROF_APPLY_MATCH_PAIRING_H
 
-#include "version.h"
+#include "hashed_cfg.h"
 
 // Where a local block takes its count from.
 struct sprof_origin {
@@ -27,7 +27,7 @@ struct sprof_places {
   size_t count, capacity;
 };
 
-struct sprof_mapping {
+struct sprof_pairing {
   const struct sprof_symbol *old, *local;
   bool is_unchanged; // as far as can be told
   bool has_gaps;     // some blocks have no sure count
@@ -53,11 +53,11 @@ struct sprof_mapping {
   uint32_t *first_alike; // by local call: see sprof_first_alike_calls
 };
 
-struct sprof_placed {
+struct sprof_coverage {
   uint64_t samples, of_samples, records, of_records;
 };
 
-void sprof_placed_add(struct sprof_placed *placed, uint64_t count, bool is_placed);
+void sprof_coverage_add(struct sprof_coverage *placed, uint64_t count, bool is_placed);
 
 // The confidence that goes with this share of the evidence. The static estimate makes up the rest,
 // and even a little of it warms cold paths, so a small loss costs almost none.
@@ -65,7 +65,7 @@ static inline double sprof_confidence(double share) {
   return 1 - (1 - share) * (1 - share);
 }
 
-void sprof_mapping_deinit(struct sprof_mapping *mapping);
+void sprof_pairing_deinit(struct sprof_pairing *pairing);
 
 // Sorts by key, then index.
 void sprof_places_sort(struct sprof_places *places);
@@ -80,72 +80,72 @@ size_t sprof_places_search(const struct sprof_places *places, struct sprof_key k
 struct sprof_places sprof_blocks_by_key(const struct sprof_shape *shape);
 
 // Whether both have a shape, and no branch.
-bool sprof_mapping_is_straight(const struct sprof_mapping *mapping);
+bool sprof_pairing_is_straight(const struct sprof_pairing *pairing);
 
 // By call, the first with its line, column and callee, which stands for them all. The caller frees
 // it.
 uint32_t *sprof_first_alike_calls(const struct sprof_shape *shape);
 
-// Bodies with a shape (blockwise.c). The mapping arrives with its two symbols, and zeros otherwise.
+// Bodies with a shape (blockwise.c). The pairing arrives with its two symbols, and zeros otherwise.
 
 // `names_in_use` holds the functions that the unit defines or calls.
-void sprof_blockwise_map(struct sprof_mapping *mapping, struct sprof_names *names,
-                         const struct sprof_table *names_in_use);
+void sprof_blockwise_pair(struct sprof_pairing *pairing, struct sprof_names *names,
+                          const struct sprof_table *names_in_use);
 
 // Adds a record to `into` for each block that has evidence. Completes `from`.
-void sprof_blockwise_place(const struct sprof_mapping *mapping, struct sprof_instance *from,
+void sprof_blockwise_place(const struct sprof_pairing *pairing, struct sprof_instance *from,
                            struct sprof_instance *into);
 
 // The local call that was at `site`, or SPROF_NOWHERE.
-uint32_t sprof_blockwise_call(const struct sprof_mapping *mapping, struct sprof_key site);
+uint32_t sprof_blockwise_call(const struct sprof_pairing *pairing, struct sprof_key site);
 
-struct sprof_placed sprof_blockwise_placed(const struct sprof_mapping *mapping,
-                                           const struct sprof_instance *sum);
+struct sprof_coverage sprof_blockwise_coverage(const struct sprof_pairing *pairing,
+                                               const struct sprof_instance *sum);
 
 // Changed conditions (conditions.c).
 
 // Sets `has_new_conditions` and `is_open`, once the blocks are paired.
-void sprof_conditions_compare(struct sprof_mapping *mapping, const struct sprof_version *old,
-                              const struct sprof_version *local,
+void sprof_conditions_compare(struct sprof_pairing *pairing, const struct sprof_hashed_cfg *old,
+                              const struct sprof_hashed_cfg *local,
                               const struct sprof_table *names_in_use);
 
 // Opens the branches that follow a call to a function whose name is among `predicates`.
-void sprof_conditions_doubt_calls(struct sprof_mapping *mapping, struct sprof_names *names,
+void sprof_conditions_doubt_calls(struct sprof_pairing *pairing, struct sprof_names *names,
                                   const struct sprof_table *predicates);
 
 // Gives the open edges of a complete local instance even odds. Returns, by block, the factor that
 // its count has changed by; the caller frees that.
-struct sprof_ratio *sprof_conditions_apply(const struct sprof_mapping *mapping,
+struct sprof_ratio *sprof_conditions_apply(const struct sprof_pairing *pairing,
                                            struct sprof_instance *instance);
 
 // The local line of one in a profile that has only lines.
-int64_t sprof_mapping_line(const struct sprof_mapping *mapping, int32_t line);
+int64_t sprof_pairing_line(const struct sprof_pairing *pairing, int32_t line);
 
 // Local calls by line, for a body with only lines (callees.c).
 
 // Fills in `calls` and `callees`.
-void sprof_callees_index(struct sprof_mapping *mapping, struct sprof_names *names);
+void sprof_callees_index(struct sprof_pairing *pairing, struct sprof_names *names);
 
 // Of the local line's calls to that callee, the one nearest to the column. Failing that, and with
 // *agrees false, one in that very column, or an indirect one, or SPROF_NOWHERE.
-uint32_t sprof_callees_find(const struct sprof_mapping *mapping, struct sprof_names *names,
+uint32_t sprof_callees_find(const struct sprof_pairing *pairing, struct sprof_names *names,
                             int64_t line, uint32_t column, const struct sprof_symbol *callee,
                             bool *agrees);
 
 // Bodies with only lines (shifts.c and linewise.c), likewise.
 
 // `sum` is that of all the body's instances, and `sources` says what they counted.
-void sprof_linewise_map(struct sprof_mapping *mapping, struct sprof_names *names,
-                        const struct sprof_instance *sum, uint32_t sources);
+void sprof_linewise_pair(struct sprof_pairing *pairing, struct sprof_names *names,
+                         const struct sprof_instance *sum, uint32_t sources);
 
-void sprof_linewise_place(const struct sprof_mapping *mapping, struct sprof_names *names,
+void sprof_linewise_place(const struct sprof_pairing *pairing, struct sprof_names *names,
                           const struct sprof_instance *from, struct sprof_instance *into);
 
-uint32_t sprof_linewise_call(const struct sprof_mapping *mapping, struct sprof_names *names,
+uint32_t sprof_linewise_call(const struct sprof_pairing *pairing, struct sprof_names *names,
                              struct sprof_key site, const struct sprof_symbol *callee);
 
 // Records from before the first statement, such as those of the prologue, are left out.
-struct sprof_placed sprof_linewise_placed(const struct sprof_mapping *mapping,
-                                          const struct sprof_instance *sum);
+struct sprof_coverage sprof_linewise_coverage(const struct sprof_pairing *pairing,
+                                              const struct sprof_instance *sum);
 
 #endif

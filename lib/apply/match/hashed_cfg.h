@@ -1,6 +1,6 @@
 // A shape, indexed for comparison with another version of it.
-#ifndef SPROF_APPLY_MATCH_VERSION_H
-#define SPROF_APPLY_MATCH_VERSION_H
+#ifndef SPROF_APPLY_MATCH_HASHED_CFG_H
+#define SPROF_APPLY_MATCH_HASHED_CFG_H
 
 #include "names.h"
 
@@ -20,45 +20,46 @@ enum sprof_tier {
 
 enum sprof_direction { SPROF_FORWARD, SPROF_BACKWARD, SPROF_DIRECTIONS };
 
-struct sprof_link {
+struct sprof_neighbour {
   uint32_t block;
   enum sprof_edge_kind kind;
 };
 
-struct sprof_links {
-  struct sprof_link *items;
+struct sprof_neighbours {
+  struct sprof_neighbour *items;
   size_t count;
 };
 
-struct sprof_node {
+struct sprof_hashed_block {
   uint64_t signature[SPROF_TIERS]; // 0 if the tier does not apply
-  struct sprof_links links[SPROF_DIRECTIONS];
+  struct sprof_neighbours links[SPROF_DIRECTIONS];
   uint32_t first_call, call_count;
   uint32_t position; // in the order of the source
   uint32_t partner;  // in the other graph, or SPROF_NOWHERE
 };
 
-struct sprof_version {
+struct sprof_hashed_cfg {
   const struct sprof_shape *shape;
   uint32_t count;
-  struct sprof_node *nodes;
+  struct sprof_hashed_block *nodes;
   uint32_t *by_position;
   uint64_t *callees; // each call's name key
-  struct sprof_link *links;
+  struct sprof_neighbour *links;
 };
 
-void sprof_version_init(struct sprof_version *graph, const struct sprof_shape *shape,
-                        struct sprof_names *names);
-void sprof_version_deinit(struct sprof_version *graph);
+void sprof_hashed_cfg_init(struct sprof_hashed_cfg *graph, const struct sprof_shape *shape,
+                           struct sprof_names *names);
+void sprof_hashed_cfg_deinit(struct sprof_hashed_cfg *graph);
 
 // Pairs blocks one to one, by setting `partner` in both graphs. Takes O(e log e) for e edges.
-void sprof_version_align(struct sprof_version *old, struct sprof_version *local);
+void sprof_hashed_cfg_align(struct sprof_hashed_cfg *old, struct sprof_hashed_cfg *local);
 
 // The share of a paired block's edges, in both graphs, that join it to partners of one another.
-double sprof_version_support(const struct sprof_version *old, const struct sprof_version *local,
-                             uint32_t old_block);
+double sprof_hashed_cfg_support(const struct sprof_hashed_cfg *old,
+                                const struct sprof_hashed_cfg *local, uint32_t old_block);
 
 // The first tier that two blocks have in common.
-enum sprof_tier sprof_node_tier(const struct sprof_node *a, const struct sprof_node *b);
+enum sprof_tier sprof_common_tier(const struct sprof_hashed_block *a,
+                                  const struct sprof_hashed_block *b);
 
 #endif

@@ -1,26 +1,26 @@
-#include "mapping.h"
+#include "pairing.h"
 
 #include <stdlib.h>
 
-void sprof_placed_add(struct sprof_placed *placed, uint64_t count, bool is_placed) {
+void sprof_coverage_add(struct sprof_coverage *placed, uint64_t count, bool is_placed) {
   placed->samples = sprof_add(placed->samples, is_placed ? count : 0);
   placed->of_samples = sprof_add(placed->of_samples, count);
   placed->records += is_placed;
   placed->of_records++;
 }
 
-void sprof_mapping_deinit(struct sprof_mapping *mapping) {
-  free(mapping->origins);
-  free(mapping->is_placed);
-  free(mapping->new_calls);
-  free(mapping->new_sites);
-  free(mapping->is_open);
-  free(mapping->first_alike);
-  free(mapping->callees.items);
-  free(mapping->old_calls.items);
-  free(mapping->shifts.items);
-  free(mapping->lines.items);
-  free(mapping->calls.items);
+void sprof_pairing_deinit(struct sprof_pairing *pairing) {
+  free(pairing->origins);
+  free(pairing->is_placed);
+  free(pairing->new_calls);
+  free(pairing->new_sites);
+  free(pairing->is_open);
+  free(pairing->first_alike);
+  free(pairing->callees.items);
+  free(pairing->old_calls.items);
+  free(pairing->shifts.items);
+  free(pairing->lines.items);
+  free(pairing->calls.items);
 }
 
 static int by_key(const void *left, const void *right) {
@@ -72,9 +72,9 @@ static bool is_straight(const struct sprof_shape *shape) {
   return true;
 }
 
-bool sprof_mapping_is_straight(const struct sprof_mapping *mapping) {
-  return mapping->old->shape && is_straight(mapping->old->shape) &&
-         is_straight(mapping->local->shape);
+bool sprof_pairing_is_straight(const struct sprof_pairing *pairing) {
+  return pairing->old->shape && is_straight(pairing->old->shape) &&
+         is_straight(pairing->local->shape);
 }
 
 uint32_t *sprof_first_alike_calls(const struct sprof_shape *shape) {
@@ -88,11 +88,11 @@ uint32_t *sprof_first_alike_calls(const struct sprof_shape *shape) {
   return firsts;
 }
 
-int64_t sprof_mapping_line(const struct sprof_mapping *mapping, int32_t line) {
-  size_t low = 0, high = mapping->shifts.count;
+int64_t sprof_pairing_line(const struct sprof_pairing *pairing, int32_t line) {
+  size_t low = 0, high = pairing->shifts.count;
   while (high - low > 1) {
     size_t middle = (low + high) / 2;
-    *(mapping->shifts.items[middle].line <= line ? &low : &high) = middle;
+    *(pairing->shifts.items[middle].line <= line ? &low : &high) = middle;
   }
-  return (int64_t)line + (high ? mapping->shifts.items[low].by : 0);
+  return (int64_t)line + (high ? pairing->shifts.items[low].by : 0);
 }

@@ -1,7 +1,7 @@
 // Gives views their counts. A build need not inline as the profiled one did, so counts first move
 // between instances and outline functions, until each sample has one place.
-#ifndef SPROF_APPLY_ANNOTATE_H
-#define SPROF_APPLY_ANNOTATE_H
+#ifndef SPROF_APPLY_ANNOTATOR_H
+#define SPROF_APPLY_ANNOTATOR_H
 
 #include "flow/view.h"
 #include "match.h"
@@ -18,7 +18,7 @@ void sprof_annotator_destroy(struct sprof_annotator *annotator);
 // Takes the counts of what the view has inlined away from the outline functions, and gives them
 // those of what it has not. Call it once for each function of the unit, callers first, before any
 // is annotated. Views must be resolved.
-void sprof_annotator_settle(struct sprof_annotator *annotator, const struct sprof_view *view);
+void sprof_annotator_move_counts(struct sprof_annotator *annotator, const struct sprof_view *view);
 
 // The counts that one context takes.
 struct sprof_binding {
