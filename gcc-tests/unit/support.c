@@ -2,8 +2,10 @@
 #include <unistd.h>
 
 #include "check.h"
+#include "support/adjacency.h"
 #include "support/bytes.h"
 #include "support/file.h"
+#include "support/search.h"
 #include "support/table.h"
 
 static void numbers_come_back(void) {
@@ -41,6 +43,26 @@ static void table_keeps_insertion_order(void) {
   sprof_table_destroy(table);
 }
 
+static void search_finds_every_boundary(void) {
+  for (size_t count = 0; count < 40; count++)
+    for (size_t boundary = 0; boundary <= count; boundary++)
+      CHECK_EQUAL(sprof_search(i, count, CHECK(i < count) && i < boundary), boundary);
+  SPROF_VECTOR(const int) numbers = {(const int[]){2, 4, 4, 9}, 4, 4};
+  CHECK_EQUAL(sprof_lower_bound(item, &numbers, *item < 4), 1);
+  CHECK_EQUAL(sprof_lower_bound(item, &numbers, *item <= 4), 3);
+}
+
+static void links_are_grouped_in_order(void) {
+  static const uint32_t nodes[] = {2, 0, UINT32_MAX, 2, 3, 0}, expected[] = {1, 5, 0, 3};
+  SPROF_AUTO struct sprof_adjacency lists = sprof_adjacency_create(3, link, 6, nodes[link]);
+  size_t seen = 0;
+  for (uint32_t node = 0; node < 3; node++)
+    sprof_foreach_link (link, &lists, node)
+      CHECK(seen < 4 && nodes[*link] == node && *link == expected[seen++]);
+  CHECK_EQUAL(seen, 4);
+  CHECK_EQUAL(sprof_adjacency_degree(&lists, 1), 0);
+}
+
 static bool portable_is(const char *path, const char *folder, const char *expected) {
   SPROF_AUTO char *portable = sprof_path_portable(path, folder);
   return !strcmp(portable, expected);
@@ -62,5 +84,7 @@ int main(void) {
   RUN(first_failure_sticks);
   RUN(messages_take_sizes);
   RUN(table_keeps_insertion_order);
+  RUN(search_finds_every_boundary);
+  RUN(links_are_grouped_in_order);
   RUN(paths_forget_the_build_folder);
 }

@@ -23,7 +23,7 @@ static bool leaves_loop(const struct sprof_nesting *nesting, const struct sprof_
 
 // As a call to abort is.
 static bool is_dead_end(const struct sprof_flow *flow, const struct graph *graph, uint32_t block) {
-  return flow->blocks.items[block].may_leave && graph->first[block + 1] - graph->first[block] == 1;
+  return flow->blocks.items[block].may_leave && sprof_adjacency_degree(&graph->steps, block) == 1;
 }
 
 struct odds {

@@ -5,25 +5,19 @@
 #include "support/bytes.h"
 
 void sprof_graph_init(struct graph *graph, size_t node_count, size_t arc_limit) {
-  uint32_t *memory = SPROF_NEW(uint32_t, 4 * arc_limit + node_count + 2);
   *graph = (struct graph){.node_count = (uint32_t)node_count,
-                          .origin = memory,
-                          .steps = memory + 2 * arc_limit,
-                          .first = memory + 4 * arc_limit};
+                          .origin = SPROF_NEW(uint32_t, 2 * arc_limit)};
 }
 
 void sprof_graph_deinit(struct graph *graph) {
   free(graph->origin);
+  free(graph->steps.first);
 }
 
 void sprof_graph_index(struct graph *graph) {
-  for (uint32_t step = 0; step < 2 * graph->arc_count; step++)
-    graph->first[graph->origin[step] + 2] += graph->origin[step] != destination(graph, step);
-  for (uint32_t node = 0; node < graph->node_count; node++)
-    graph->first[node + 2] += graph->first[node + 1];
-  for (uint32_t step = 0; step < 2 * graph->arc_count; step++)
-    if (graph->origin[step] != destination(graph, step))
-      graph->steps[graph->first[graph->origin[step] + 1]++] = step;
+  graph->steps = sprof_adjacency_create(
+      graph->node_count, step, 2 * (size_t)graph->arc_count,
+      graph->origin[step] == destination(graph, step) ? graph->node_count : graph->origin[step]);
 }
 
 struct forest sprof_forest_create(const struct graph *graph) {
@@ -56,12 +50,12 @@ uint32_t *sprof_postorder(const struct graph *graph) {
   for (uint32_t root = 0; root < graph->node_count; root++) {
     stack[0] = root;
     for (size_t depth = !tried[root]; depth;) {
-      uint32_t node = stack[depth - 1], position = graph->first[node] + tried[node]++;
-      if (position == graph->first[node + 1]) {
+      uint32_t node = stack[depth - 1], position = graph->steps.first[node] + tried[node]++;
+      if (position == graph->steps.first[node + 1]) {
         order[count++] = stack[--depth];
         continue;
       }
-      uint32_t step = graph->steps[position];
+      uint32_t step = graph->steps.links[position];
       if (!is_backward(step) && !tried[destination(graph, step)])
         stack[depth++] = destination(graph, step);
     }

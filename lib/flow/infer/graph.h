@@ -5,14 +5,13 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-#include "support/memory.h"
+#include "support/adjacency.h"
 
 // A step crosses an arc: step 2a goes along arc a, and step 2a + 1 against it.
 struct graph {
   uint32_t node_count, arc_count;
-  uint32_t *origin; // by step
-  // The steps from node n are steps[first[n]] up to steps[first[n + 1]]. Self-loops are left out.
-  uint32_t *first, *steps;
+  uint32_t *origin;             // by step
+  struct sprof_adjacency steps; // by origin, without self-loops
 };
 
 // Room for the nodes, and for that many calls of add_arc. sprof_graph_index must follow those.
@@ -44,10 +43,7 @@ static inline bool is_backward(uint32_t step) {
 }
 
 // `step` points to each step from `node` in turn.
-#define foreach_step(step, graph, node)                                                            \
-  for (const uint32_t *step = (graph)->steps + (graph)->first[node],                               \
-                      *end_ = (graph)->steps + (graph)->first[(node) + 1];                         \
-       step < end_; step++)
+#define foreach_step(step, graph, node) sprof_foreach_link (step, &(graph)->steps, node)
 
 enum direction { FORWARD = 1, BACKWARD = 2, EITHER_WAY = FORWARD | BACKWARD };
 
