@@ -106,7 +106,7 @@ static void declare_in_text() {
     for (const char *path : {settings.profile, settings.remap, loader.path})
       if (path)
         print_line_marker(path);
-    print_line_marker(xasprintf("<sprof %016" PRIx64 ">", checksum_inputs()));
+    print_line_marker(sprof_asprintf("<sprof %016" PRIx64 ">", checksum_inputs()));
   } else if (!asm_file_name && (is_run_by_sccache() || may_be_run_by_ccache())) {
     // The source's name is missing from such text too, and it tells static functions apart.
     print_as_blanks(

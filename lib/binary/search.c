@@ -31,7 +31,7 @@ SPROF_PRINTF(2) static void look(struct search *search, const char *format, ...)
     return;
   va_list arguments;
   va_start(arguments, format);
-  SPROF_AUTO char *path = xvasprintf(format, arguments);
+  SPROF_AUTO char *path = sprof_vasprintf(format, arguments);
   va_end(arguments);
   struct sprof_elf *file = sprof_elf_try(path, search->id);
   if (file && (!search->suits || search->suits(file)) &&
@@ -43,7 +43,7 @@ SPROF_PRINTF(2) static void look(struct search *search, const char *format, ...)
 
 static void look_in_debug_folders(struct search *search, const char *name) {
   const char *extra = getenv("SPROF_DEBUG_PATH");
-  SPROF_AUTO char *folders = xasprintf("%s:" SYSTEM_DEBUG_FOLDER, extra ? extra : "");
+  SPROF_AUTO char *folders = sprof_asprintf("%s:" SYSTEM_DEBUG_FOLDER, extra ? extra : "");
   char *rest = NULL;
   for (char *folder = strtok_r(folders, ":", &rest); folder; folder = strtok_r(NULL, ":", &rest))
     look(search, "%s/%s", folder, name);
@@ -54,8 +54,8 @@ static void look_by_id(struct search *search, const char *suffix, const char *ca
   if (!search->id.size)
     return;
   SPROF_AUTO char *id = sprof_build_id_text(search->id);
-  SPROF_AUTO char *stem = xasprintf(".build-id/%.2s/%s", id, id + 2);
-  SPROF_AUTO char *name = xasprintf("%s%s", stem, suffix);
+  SPROF_AUTO char *stem = sprof_asprintf(".build-id/%.2s/%s", id, id + 2);
+  SPROF_AUTO char *name = sprof_asprintf("%s%s", stem, suffix);
   look_in_debug_folders(search, name);
   const char *home = getenv("HOME");
   if (home)
@@ -111,7 +111,7 @@ struct sprof_elf *sprof_search_debug(const struct sprof_elf *file, enum sprof_re
   const char *link = dwelf_elf_gnu_debuglink(file->elf, &search.checksum);
   if (link) {
     SPROF_AUTO char *folder = folder_of(file);
-    SPROF_AUTO char *beside = xasprintf("%s/%s", folder, link);
+    SPROF_AUTO char *beside = sprof_asprintf("%s/%s", folder, link);
     look(&search, "%s", beside);
     look(&search, "%s/.debug/%s", folder, link);
     look_in_debug_folders(&search, beside);

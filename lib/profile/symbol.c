@@ -152,5 +152,5 @@ void *md5_buffer(const char *buffer, size_t length, void *digest);
 char *sprof_name_md5(const char *name, size_t length) {
   uint64_t digest[2];
   md5_buffer(name, length, digest);
-  return xasprintf("%" PRIu64, digest[0]);
+  return sprof_asprintf("%" PRIu64, digest[0]);
 }

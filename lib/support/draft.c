@@ -11,14 +11,14 @@
 #include "memory.h"
 
 static const char *choose_name(struct sprof_draft *draft) {
-  SPROF_AUTO char *prefix = xasprintf("%s/.sprof-", draft->folder);
+  SPROF_AUTO char *prefix = sprof_asprintf("%s/.sprof-", draft->folder);
   sprof_temporary_init(&draft->name, prefix);
   return draft->name.path;
 }
 
 bool sprof_draft_init(struct sprof_draft *draft, const char *neighbor) {
   *draft = (struct sprof_draft){
-      .folder = xasprintf("%.*s.", (int)(lbasename(neighbor) - neighbor), neighbor)};
+      .folder = sprof_asprintf("%.*s.", (int)(lbasename(neighbor) - neighbor), neighbor)};
   // A file without a name can get one only through /proc, and NFS and others have no such files.
   draft->fd = access("/proc/self/fd", X_OK)
                   ? -1
@@ -38,7 +38,7 @@ void sprof_draft_deinit(struct sprof_draft *draft) {
 }
 
 static bool link_as(const struct sprof_draft *draft, const char *path) {
-  SPROF_AUTO char *self = xasprintf("/proc/self/fd/%d", draft->fd);
+  SPROF_AUTO char *self = sprof_asprintf("/proc/self/fd/%d", draft->fd);
   return !linkat(AT_FDCWD, self, AT_FDCWD, path, AT_SYMLINK_FOLLOW);
 }
 

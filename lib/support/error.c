@@ -16,14 +16,14 @@ static struct sprof_error *wrap(char *message) {
 
 __attribute__((format(printf, 1, 0))) static char *join(const char *format, va_list arguments,
                                                         const char *cause) {
-  SPROF_AUTO char *subject = xvasprintf(format, arguments);
-  return xasprintf("%s: %s", subject, cause);
+  SPROF_AUTO char *subject = sprof_vasprintf(format, arguments);
+  return sprof_asprintf("%s: %s", subject, cause);
 }
 
 struct sprof_error *sprof_error_create(const char *format, ...) {
   va_list arguments;
   va_start(arguments, format);
-  struct sprof_error *error = wrap(xvasprintf(format, arguments));
+  struct sprof_error *error = wrap(sprof_vasprintf(format, arguments));
   va_end(arguments);
   return error;
 }

@@ -10,6 +10,21 @@ void *sprof_allocate(size_t count, size_t size) {
   return xcalloc(count, size);
 }
 
+char *sprof_vasprintf(const char *format, va_list arguments) {
+  char *text;
+  if (vasprintf(&text, format, arguments) < 0)
+    xmalloc_failed(0);
+  return text;
+}
+
+char *sprof_asprintf(const char *format, ...) {
+  va_list arguments;
+  va_start(arguments, format);
+  char *text = sprof_vasprintf(format, arguments);
+  va_end(arguments);
+  return text;
+}
+
 void sprof_free_indirect(void *pointer_to_pointer) {
   void *pointer;
   memcpy(&pointer, pointer_to_pointer, sizeof pointer);
@@ -71,13 +86,4 @@ size_t sprof_unique(void *items, size_t count, size_t size,
     if (compare(first + (kept - 1) * size, first + i * size))
       memmove(first + kept++ * size, first + i * size, size);
   return kept;
-}
-
-// Takes the place of libiberty's, also for xasprintf. That one sizes its result by a parser of its
-// own, which knows neither %zu nor %.*s, and so reads the wrong arguments or past their end.
-char *xvasprintf(const char *format, va_list arguments) {
-  char *text;
-  if (vasprintf(&text, format, arguments) < 0)
-    xmalloc_failed(0);
-  return text;
 }

@@ -3,6 +3,7 @@
 #ifndef SPROF_SUPPORT_MEMORY_H
 #define SPROF_SUPPORT_MEMORY_H
 
+#include <stdarg.h>
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
@@ -12,6 +13,13 @@ void *sprof_allocate(size_t count, size_t size) __attribute__((returns_nonnull))
 #define SPROF_NEW(type, count) ((type *)sprof_allocate((count), sizeof(type)))
 
 #define SPROF_CLEANUP(function) __attribute__((cleanup(function)))
+
+// The caller frees the text. The like in libiberty sizes its result by a parser of its own, which
+// knows neither %zu nor %.*s, and so reads the wrong arguments.
+char *sprof_asprintf(const char *format, ...)
+    __attribute__((format(printf, 1, 2), returns_nonnull));
+char *sprof_vasprintf(const char *format, va_list arguments)
+    __attribute__((format(printf, 1, 0), returns_nonnull));
 
 // Frees a pointer, or a vector's items, when it goes out of scope.
 #define SPROF_AUTO SPROF_CLEANUP(sprof_free_indirect)

@@ -31,7 +31,7 @@ static int folder_length(const char *path) {
 
 // The descriptor that a link in /proc/self/fd stands for, if writing to it only adds; or -1.
 static int appending_descriptor(const char *link, const struct stat *file) {
-  SPROF_AUTO char *folder = xasprintf("%.*s.", folder_length(link), link);
+  SPROF_AUTO char *folder = sprof_asprintf("%.*s.", folder_length(link), link);
   struct stat descriptors;
   if (stat("/proc/self/fd", &descriptors) || !sprof_path_names(folder, &descriptors))
     return -1;
@@ -54,7 +54,7 @@ static bool target_init(struct target *target, const char *path) {
       break;
     target->descriptor = appending_descriptor(link, &target->status);
     target->is_stream = target->descriptor >= 0;
-    target->path = xasprintf("%.*s%s", *text == '/' ? 0 : folder_length(link), link, text);
+    target->path = sprof_asprintf("%.*s%s", *text == '/' ? 0 : folder_length(link), link, text);
     free(link);
   }
   return true;
@@ -115,8 +115,8 @@ static bool inherit_mode(const struct sprof_draft *draft, const struct target *t
 static char *publish_beside(struct sprof_draft *draft, const char *stem, const char *suffix) {
   enum { LONGEST_STEM = NAME_MAX - 16 };
   for (unsigned number = 1;; number++) {
-    char *path = xasprintf("%.*s.%s%.0u", folder_length(stem) + LONGEST_STEM, stem, suffix,
-                           number > 1 ? number : 0);
+    char *path = sprof_asprintf("%.*s.%s%.0u", folder_length(stem) + LONGEST_STEM, stem, suffix,
+                                number > 1 ? number : 0);
     if (sprof_draft_publish(draft, path, false))
       return path;
     free(path);

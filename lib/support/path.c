@@ -32,7 +32,7 @@ static char *components_of(const char *path) {
 char *sprof_path_absolute(const char *path, const char *folder) {
   SPROF_AUTO char *joined = concat(path[0] == '/' ? "" : folder, "/", path, NULL);
   SPROF_AUTO char *full = components_of(joined);
-  return xasprintf("/%.*s", *full ? (int)strlen(full) - 1 : 0, full);
+  return sprof_asprintf("/%.*s", *full ? (int)strlen(full) - 1 : 0, full);
 }
 
 char *sprof_path_portable(const char *path, const char *folder) {

@@ -14,6 +14,8 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "memory.h"
+
 static int remove_entry(const char *path, const struct stat *status, int type, struct FTW *place) {
   (void)status, (void)type, (void)place;
   return remove(path);
@@ -44,7 +46,7 @@ _Noreturn static void clean_up_after(int socket, const char *path) {
 void sprof_temporary_init(struct sprof_temporary *temporary, const char *prefix) {
   unsigned long long ending = (unsigned)getpid();
   (void)!getrandom(&ending, sizeof ending, 0);
-  *temporary = (struct sprof_temporary){xasprintf("%s%016llx", prefix, ending), -1, -1};
+  *temporary = (struct sprof_temporary){sprof_asprintf("%s%016llx", prefix, ending), -1, -1};
   int ends[2];
   if (socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends))
     return;

@@ -50,8 +50,8 @@ static char *list_of(const struct losses *losses) {
   for (size_t i = 0; i < losses->count && i < MAX_LISTED; i++) {
     const struct sprof_module *module = losses->items[i];
     SPROF_AUTO char *item =
-        xasprintf("%s%s%s (%.1f%% of the samples)", i ? ", " : "",
-                  module->placed > 0 ? "part of " : "", path_of(module), 100 * lost(module));
+        sprof_asprintf("%s%s%s (%.1f%% of the samples)", i ? ", " : "",
+                       module->placed > 0 ? "part of " : "", path_of(module), 100 * lost(module));
     list = reconcat(list, list, item, NULL);
   }
   return losses->count > MAX_LISTED ? reconcat(list, list, " and others", NULL) : list;
@@ -60,9 +60,9 @@ static char *list_of(const struct losses *losses) {
 static char *missing_debug_information(const struct losses *losses) {
   SPROF_AUTO char *list = list_of(losses);
   const char *them = losses->count > 1 ? "them" : "it";
-  return xasprintf("no block map or debug information for %s; build %s " REMEDY
-                   ", and keep or install the debug files of what is stripped",
-                   list, them);
+  return sprof_asprintf("no block map or debug information for %s; build %s " REMEDY
+                        ", and keep or install the debug files of what is stripped",
+                        list, them);
 }
 
 static struct sprof_error *refuse(const struct sprof_modules *modules) {
@@ -108,10 +108,10 @@ static bool deserves_notice(const struct sprof_module *module) {
 
 static char *change_notice(const struct sprof_module *module) {
   if (lost(module) < NOTABLE_SHARE * module->share)
-    return xasprintf("%s; %sfor the best profile, " CHANGE_REMEDY, module->change,
-                     module->by_dwarf ? "DWARF is used where it still fits, but " : "");
-  return xasprintf("%.1f%% of the samples are left out: %s; " CHANGE_REMEDY, 100 * lost(module),
-                   module->change);
+    return sprof_asprintf("%s; %sfor the best profile, " CHANGE_REMEDY, module->change,
+                          module->by_dwarf ? "DWARF is used where it still fits, but " : "");
+  return sprof_asprintf("%.1f%% of the samples are left out: %s; " CHANGE_REMEDY,
+                        100 * lost(module), module->change);
 }
 
 static void notify(const struct sprof_modules *modules, void (*notice)(const char *)) {
@@ -123,8 +123,8 @@ static void notify(const struct sprof_modules *modules, void (*notice)(const cha
       SPROF_AUTO char *message = change_notice(module);
       notice(message);
     } else if (module->problem) {
-      SPROF_AUTO char *message = xasprintf("%.1f%% of the samples are left out: %s",
-                                           100 * lost(module), module->problem->message);
+      SPROF_AUTO char *message = sprof_asprintf("%.1f%% of the samples are left out: %s",
+                                                100 * lost(module), module->problem->message);
       notice(message);
     } else {
       sprof_push(&losses, module);

@@ -184,9 +184,9 @@ static void drop_map(struct sprof_module *module) {
 // BOLT can swap two blocks of one size and invert their branch, which no label would show.
 static void note_bolt(struct sprof_module *module) {
   if (module->map)
-    module->change = xasprintf("BOLT rewrote %s after linking, so its block map no longer "
-                               "describes its code",
-                               module->binary->file->path);
+    module->change = sprof_asprintf("BOLT rewrote %s after linking, so its block map no longer "
+                                    "describes its code",
+                                    module->binary->file->path);
   drop_map(module);
 }
 
@@ -204,9 +204,9 @@ void sprof_module_check_map(struct sprof_module *module) {
     return;
   bool is_wholesale = checker.failed > 1 && WHOLESALE_RATIO * checker.failed >= checker.tried;
   module->change =
-      xasprintf("%s was changed after linking, so its block map no longer describes %s%s",
-                module->binary->file->path, is_wholesale ? "its code" : checker.example,
-                !is_wholesale && checker.failed > 1 ? " and other functions" : "");
+      sprof_asprintf("%s was changed after linking, so its block map no longer describes %s%s",
+                     module->binary->file->path, is_wholesale ? "its code" : checker.example,
+                     !is_wholesale && checker.failed > 1 ? " and other functions" : "");
   if (is_wholesale)
     drop_map(module);
 }

@@ -134,9 +134,10 @@ struct sprof_error *sprof_module_prepare(struct sprof_module *module,
   module->is_mappable = module->map || module->by_dwarf;
   if (!module->is_mappable && !module->is_minor && !module->change &&
       sprof_binary_is_from_bolt(module->binary))
-    module->change = xasprintf("BOLT rewrote %s after linking, and it has no debug information "
-                               "that describes the new code",
-                               module->binary->file->path);
+    module->change =
+        sprof_asprintf("BOLT rewrote %s after linking, and it has no debug information "
+                       "that describes the new code",
+                       module->binary->file->path);
   return NULL;
 }
 
@@ -160,9 +161,10 @@ struct sprof_error *sprof_module_cover(struct sprof_module *module) {
   module->problem = sprof_dwarf_take_problem(module->dwarf);
   const char *misfit = sprof_dwarf_misfit(module->dwarf);
   if (misfit && !module->change)
-    module->change = xasprintf("%s was changed after linking, so its debug information no longer "
-                               "describes %s",
-                               module->binary->file->path, misfit);
+    module->change =
+        sprof_asprintf("%s was changed after linking, so its debug information no longer "
+                       "describes %s",
+                       module->binary->file->path, misfit);
   return NULL;
 }
 

@@ -28,7 +28,7 @@ static void remember_command() {
       for (size_t word = 0; word < option.canonical_option_num_elements; word++)
         plain_command.safe_push(option.canonical_option[word]);
   }
-  plain_command.safe_push(xasprintf("-fplugin-arg-%s-list-warnings", settings.name));
+  plain_command.safe_push(sprof_asprintf("-fplugin-arg-%s-list-warnings", settings.name));
   plain_command.safe_push(nullptr);
 }
 

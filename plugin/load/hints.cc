@@ -105,8 +105,8 @@ static void check_branch(basic_block block, const sprof_flow &flow, const sprof_
   // A hint that is right more often than not still lays the code out the right way.
   if (share < 0.5 && share < found.claim / 2) {
     SPROF_AUTO char *message =
-        xasprintf("%s is right in only %.0f%% of the profile's executions; the profile wins",
-                  found.spelling, 100 * share);
+        sprof_asprintf("%s is right in only %.0f%% of the profile's executions; the profile wins",
+                       found.spelling, 100 * share);
     warn(gimple_location(test), message);
   }
 }
@@ -130,9 +130,9 @@ static void check_attributes(function *fn, const sprof_flow &flow, const sprof_m
   const char *wrong = is_hot ? "cold" : is_rare ? "hot" : nullptr;
   if (!wrong || !lookup_attribute(wrong, DECL_ATTRIBUTES(fn->decl)))
     return;
-  SPROF_AUTO char *message =
-      xasprintf("'%s' is declared %s, but has %.2g%% of the profile's samples; the profile wins",
-                function_name(fn), wrong, share);
+  SPROF_AUTO char *message = sprof_asprintf(
+      "'%s' is declared %s, but has %.2g%% of the profile's samples; the profile wins",
+      function_name(fn), wrong, share);
   overrule(fn->decl, wrong, message);
 }
 

@@ -13,7 +13,7 @@ bool may_align_loops(function *fn) {
 
 // GCC applies this to hot loops only.
 unsigned align_loops_of(function *fn) {
-  SPROF_AUTO char *size = xasprintf("%u", fetch_size());
+  SPROF_AUTO char *size = sprof_asprintf("%u", fetch_size());
   opts_for_fn(fn->decl)->x_str_align_loops = ggc_strdup(size);
   return 0;
 }

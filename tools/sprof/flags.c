@@ -77,7 +77,7 @@ static struct sprof_error *check_remap(const char *path) {
 
 // The compiler, or the loader inside it, says what is wrong.
 static struct sprof_error *check_compiler(const char *compiler, const char *home) {
-  SPROF_AUTO char *plugin = xasprintf("-fplugin=%s/sprof.so", home);
+  SPROF_AUTO char *plugin = sprof_asprintf("-fplugin=%s/sprof.so", home);
   char *const argv[] = {(char *)compiler, plugin, "-fsyntax-only", "-xc", "/dev/null", NULL};
   int status, cause;
   if (pex_one(PEX_LAST | PEX_SEARCH, compiler, argv, "sprof", NULL, NULL, &status, &cause)) {

@@ -91,7 +91,7 @@ int main(int argc, char **argv) {
   xmalloc_set_program_name("sprof");
   atexit(flush_output);
   struct choice choice = choose(argc, argv);
-  SPROF_AUTO char *name = xasprintf("sprof %s", choice.command->name);
+  SPROF_AUTO char *name = sprof_asprintf("sprof %s", choice.command->name);
   choice.argv[0] = name;
   return choice.command->run(choice.argc, choice.argv);
 }

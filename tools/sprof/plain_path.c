@@ -45,7 +45,7 @@ static bool is_plain(const char *path) {
 // The last component stays as it is: it may be a link that is later pointed at a newer profile.
 static char *absolute(const char *path) {
   const char *name = lbasename(path);
-  SPROF_AUTO char *folder = xasprintf("%.*s.", (int)(name - path), path);
+  SPROF_AUTO char *folder = sprof_asprintf("%.*s.", (int)(name - path), path);
   SPROF_AUTO char *resolved = realpath(folder, NULL);
   if (resolved)
     return concat(resolved, resolved[1] ? "/" : "", name, NULL);
@@ -67,7 +67,7 @@ static char *folder_of_links(void) {
   SPROF_AUTO char *folder = concat(cache, "/sprof", NULL);
   if (is_plain(folder) && (!mkdir(cache, 0700) || errno == EEXIST) && make_private_folder(folder))
     return xstrdup(folder);
-  SPROF_AUTO char *shared = xasprintf("/var/tmp/sprof-%u", geteuid());
+  SPROF_AUTO char *shared = sprof_asprintf("/var/tmp/sprof-%u", geteuid());
   return make_private_folder(shared) ? xstrdup(shared) : NULL;
 }
 
@@ -83,7 +83,7 @@ struct sprof_error *plain_path(const char *path, char **ret) {
                               "it; set XDG_CACHE_HOME to a folder of yours with a plain name",
                               target);
   SPROF_AUTO char *link =
-      xasprintf("%s/%016" PRIx64, folder, sprof_hash(target, strlen(target), 0));
+      sprof_asprintf("%s/%016" PRIx64, folder, sprof_hash(target, strlen(target), 0));
   if (symlink(target, link) && errno != EEXIST)
     return sprof_error_system("cannot make the link %s to %s", link, target);
   *ret = xstrdup(link);

@@ -192,14 +192,14 @@ static void settle_backup(const char *output, const struct sprof_record_result *
   int status = result->status;
   if (!sprof_backup_settle(&result->backup, output, status || !recorded))
     return;
-  SPROF_AUTO char *cause =
-      WIFSIGNALED(status) ? xasprintf("was ended by a signal (%s)", strsignal(WTERMSIG(status)))
-      : status            ? xasprintf("ended with status %d", WEXITSTATUS(status))
-                          : xstrdup("was not recorded to its end");
+  SPROF_AUTO char *cause = WIFSIGNALED(status) ? sprof_asprintf("was ended by a signal (%s)",
+                                                                strsignal(WTERMSIG(status)))
+                           : status ? sprof_asprintf("ended with status %d", WEXITSTATUS(status))
+                                    : xstrdup("was not recorded to its end");
   SPROF_AUTO char *notice =
-      xasprintf("the command %s, so the new %s may lack part of the work; the profile that it "
-                "replaced is kept as %s",
-                cause, output, result->backup.path);
+      sprof_asprintf("the command %s, so the new %s may lack part of the work; the profile that it "
+                     "replaced is kept as %s",
+                     cause, output, result->backup.path);
   print_notice(notice);
 }
 

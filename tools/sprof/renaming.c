@@ -21,9 +21,9 @@ void renaming_apply(const struct renaming *renaming, const char *name,
   *profile = renamed;
   if (!left_alone)
     return;
-  SPROF_AUTO char *message =
-      xasprintf("%s: %zu of the names that %s applies to cannot be written anew, and stay as they "
-                "are; 'sprof flags --remap' makes the compiler match them",
-                name, left_alone, renaming->path);
+  SPROF_AUTO char *message = sprof_asprintf(
+      "%s: %zu of the names that %s applies to cannot be written anew, and stay as they "
+      "are; 'sprof flags --remap' makes the compiler match them",
+      name, left_alone, renaming->path);
   print_notice(message);
 }

@@ -57,9 +57,9 @@ static struct sprof_error *write_page(const struct request *request, struct spro
   SPROF_TRY(sprof_report_write(&report, &page));
   SPROF_TRY(sprof_output_write(request->output, &sprof_page_kind, page.items, page.count));
   if (report.files_found < report.files_wanted) {
-    SPROF_AUTO char *notice =
-        xasprintf("%s: %zu of %zu source files were not found; name their folder with --source",
-                  request->output, report.files_wanted - report.files_found, report.files_wanted);
+    SPROF_AUTO char *notice = sprof_asprintf(
+        "%s: %zu of %zu source files were not found; name their folder with --source",
+        request->output, report.files_wanted - report.files_found, report.files_wanted);
     print_notice(notice);
   }
   return NULL;

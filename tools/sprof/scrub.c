@@ -135,7 +135,7 @@ static struct sprof_error *scrub_file(const struct own_options *own, const char 
   struct contents contents = {bytes, file.size};
   remove_options(own, &contents);
   SPROF_TRY(rewrite(path, status, &contents));
-  SPROF_AUTO char *notice = xasprintf("%s: took out sprof's options", path);
+  SPROF_AUTO char *notice = sprof_asprintf("%s: took out sprof's options", path);
   print_notice(notice);
   return NULL;
 }
@@ -144,8 +144,8 @@ static struct sprof_error *scrub(char *const *paths) {
   SPROF_AUTO char *folder = NULL;
   SPROF_TRY(plain_plugin_folder(&folder));
   SPROF_CLEANUP(own_options_deinit)
-  struct own_options own = {xasprintf("-fplugin=%s/sprof.so", folder),
-                            xasprintf("-specs=%s/sprof.specs", folder)};
+  struct own_options own = {sprof_asprintf("-fplugin=%s/sprof.so", folder),
+                            sprof_asprintf("-specs=%s/sprof.specs", folder)};
   // A link inside a package may lead to a file of the machine's own.
   FTS *walk = fts_open(paths, FTS_PHYSICAL | FTS_COMFOLLOW | FTS_NOCHDIR, NULL);
   if (!walk)

@@ -29,7 +29,7 @@ static char *file_option(const char *option, const char *folder, const char *pre
   SPROF_AUTO struct sprof_buffer escaped = {0};
   for (const char *at = folder; *at; at++)
     sprof_write_bytes(&escaped, *at == '%' ? "%%" : at, *at == '%' ? 2 : 1);
-  return xasprintf("%s=%.*s/%s%%p", option, (int)escaped.count, escaped.items, prefix);
+  return sprof_asprintf("%s=%.*s/%s%%p", option, (int)escaped.count, escaped.items, prefix);
 }
 
 static struct sprof_error *start(char *const *command, const char *folder, const sigset_t *mask,
@@ -126,7 +126,7 @@ static struct sprof_error *collect(const char *folder, struct sprof_recording *r
   int count = scandir(folder, &entries, is_visible, versionsort);
   struct sprof_error *error = count < 0 ? sprof_error_system("%s", folder) : NULL;
   for (int i = 0; i < count; i++) {
-    SPROF_AUTO char *path = xasprintf("%s/%s", folder, entries[i]->d_name);
+    SPROF_AUTO char *path = sprof_asprintf("%s/%s", folder, entries[i]->d_name);
     if (!error)
       error = read_output(path, recording, complaint);
     free(entries[i]);
@@ -138,7 +138,7 @@ struct sprof_error *sprof_callgrind_record(char *const *command, struct sprof_re
                                            int *status) {
   // Absolute, since the command may change its folder.
   SPROF_AUTO char *parent = lrealpath(choose_tmpdir());
-  SPROF_AUTO char *prefix = xasprintf("%s/sprof-", parent);
+  SPROF_AUTO char *prefix = sprof_asprintf("%s/sprof-", parent);
   SPROF_CLEANUP(sprof_temporary_deinit) struct sprof_temporary folder;
   sprof_temporary_init(&folder, prefix);
   if (mkdir(folder.path, S_IRWXU))

@@ -47,7 +47,7 @@ static int open_mapped(pid_t tid, const struct sprof_mapping *mapping, uint64_t 
   SPROF_AUTO char *program = sprof_proc_link(PROC_PATH("%d/exe", tid));
   if (program && !strcmp(program, mapping->path))
     return open_regular(PROC_PATH("%d/exe", tid), 0);
-  SPROF_AUTO char *in_container = xasprintf("/proc/%d/root%s", tid, mapping->path);
+  SPROF_AUTO char *in_container = sprof_asprintf("/proc/%d/root%s", tid, mapping->path);
   return open_regular(in_container, 0);
 }
 
@@ -115,7 +115,7 @@ uint32_t sprof_files_object(struct sprof_files *files, struct sprof_mapped_file 
   // Without build IDs, only a name of its own keeps a file apart from the one that it replaced.
   if (file->object < known && file->fd >= 0 &&
       !files->recording->objects.items[file->object].build_id_size) {
-    SPROF_AUTO char *path = xasprintf("%s (file %zu)", file->path, known);
+    SPROF_AUTO char *path = sprof_asprintf("%s (file %zu)", file->path, known);
     file->object = add_object(files->recording, path, file->fd);
   }
   return file->object;

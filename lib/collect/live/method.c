@@ -18,13 +18,13 @@ struct sprof_error *sprof_choose_method(pid_t pid, void (*notice)(const char *me
   *ret = obstacle ? SPROF_SOURCE_TIME : SPROF_SOURCE_BURSTS;
   if (!obstacle)
     return NULL;
-  SPROF_AUTO char *cause = xasprintf("cannot run ahead (%s)", obstacle->message);
+  SPROF_AUTO char *cause = sprof_asprintf("cannot run ahead (%s)", obstacle->message);
   sprof_error_destroy(obstacle);
   const char *remedy = forbidden ? "; to run ahead, " TO_RUN_AHEAD : "";
   struct sprof_ticker *ticker = sprof_ticker_create(pid, SECOND);
   if (ticker) {
-    SPROF_AUTO char *message =
-        xasprintf("%s, so taking plain samples, which give a rougher profile%s", cause, remedy);
+    SPROF_AUTO char *message = sprof_asprintf(
+        "%s, so taking plain samples, which give a rougher profile%s", cause, remedy);
     notice(message);
   } else {
     error = sprof_error_create("%s, nor take plain samples (perf_event_open: %s)%s; for plain "

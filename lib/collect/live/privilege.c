@@ -47,7 +47,8 @@ static bool names_program(pid_t pid, uint64_t address, const struct stat *progra
   char name[PATH_MAX] = "";
   for (size_t i = 0; i + 1 < sizeof name && sprof_peek(pid, address + i, name + i, 1) && name[i];)
     i++;
-  SPROF_AUTO char *path = xasprintf("/proc/%d/%s/%s", pid, *name == '/' ? "root" : "cwd", name);
+  SPROF_AUTO char *path =
+      sprof_asprintf("/proc/%d/%s/%s", pid, *name == '/' ? "root" : "cwd", name);
   return sprof_path_names(path, program);
 }
 

@@ -56,7 +56,7 @@ char *sprof_proc_link(const char *path) {
 
 uint64_t sprof_proc_status(pid_t tid, const char *label, int column, int base) {
   SPROF_AUTO char *text = sprof_proc_read(AT_FDCWD, PROC_PATH("%d/status", tid));
-  SPROF_AUTO char *heading = xasprintf("\n%s:", label);
+  SPROF_AUTO char *heading = sprof_asprintf("\n%s:", label);
   char *at = text ? strstr(text, heading) : NULL;
   if (!at)
     return 0;

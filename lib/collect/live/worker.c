@@ -287,10 +287,10 @@ static void mention_refusals(const struct worker *worker) {
   uint64_t refusals = worker->tracer.refusals, tries = refusals + worker->tracer.stops;
   if (refusals < SPROF_LEAST_SAMPLES || refusals < tries / 10)
     return;
-  SPROF_AUTO char *message =
-      xasprintf("%ju%% of the samples could not be taken, because a process was under a debugger, "
-                "had other privileges or was a 32-bit program; its code is missing",
-                (uintmax_t)(100 * refusals / tries));
+  SPROF_AUTO char *message = sprof_asprintf(
+      "%ju%% of the samples could not be taken, because a process was under a debugger, "
+      "had other privileges or was a 32-bit program; its code is missing",
+      (uintmax_t)(100 * refusals / tries));
   worker->options->notice(message);
 }
 

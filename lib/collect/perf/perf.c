@@ -160,7 +160,7 @@ static void tell(const struct sprof_perf_options *options, const char *format, .
     return;
   va_list arguments;
   va_start(arguments, format);
-  SPROF_AUTO char *message = xvasprintf(format, arguments);
+  SPROF_AUTO char *message = sprof_vasprintf(format, arguments);
   va_end(arguments);
   options->notice(message);
 }

@@ -8,12 +8,12 @@
 static const double least_likeness = 0.5;
 
 static void add(struct sprof_table *set, char kind, const char *text) {
-  SPROF_AUTO char *key = xasprintf("%c%s", kind, text);
+  SPROF_AUTO char *key = sprof_asprintf("%c%s", kind, text);
   sprof_table_get(set, key, strlen(key), NULL);
 }
 
 static bool has(const struct sprof_table *set, char kind, const char *text) {
-  SPROF_AUTO char *key = xasprintf("%c%s", kind, text);
+  SPROF_AUTO char *key = sprof_asprintf("%c%s", kind, text);
   return sprof_table_find(set, key, strlen(key));
 }
 
