@@ -268,14 +268,14 @@ uint32_t sprof_blockwise_call(const struct sprof_pairing *pairing, struct sprof_
   return place->index < pairing->local->shape->calls.count ? place->index : SPROF_NOWHERE;
 }
 
-struct sprof_coverage sprof_blockwise_coverage(const struct sprof_pairing *pairing,
-                                               const struct sprof_instance *sum) {
-  struct sprof_coverage placed = {0};
+struct sprof_placed sprof_blockwise_placed(const struct sprof_pairing *pairing,
+                                           const struct sprof_instance *sum) {
+  struct sprof_placed placed = {0};
   const struct sprof_shape *old = pairing->old->shape;
   for (uint32_t block = 0; block < old->blocks.count; block++) {
     const struct sprof_record *record = sprof_instance_find(sum, old->blocks.items[block].key);
     if (record)
-      sprof_coverage_add(&placed, record->count, !pairing->is_placed || pairing->is_placed[block]);
+      sprof_placed_add(&placed, record->count, !pairing->is_placed || pairing->is_placed[block]);
   }
   return placed;
 }

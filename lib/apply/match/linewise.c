@@ -190,13 +190,13 @@ void sprof_linewise_place(const struct sprof_pairing *pairing, struct sprof_name
   }
 }
 
-struct sprof_coverage sprof_linewise_coverage(const struct sprof_pairing *pairing,
-                                              const struct sprof_instance *sum) {
-  struct sprof_coverage placed = {0};
+struct sprof_placed sprof_linewise_placed(const struct sprof_pairing *pairing,
+                                          const struct sprof_instance *sum) {
+  struct sprof_placed placed = {0};
   sprof_foreach (record, &sum->records) {
     int64_t line = sprof_pairing_line(pairing, record->key.line);
     if (pairing->lines.count && line >= pairing->lines.items[0].key.line)
-      sprof_coverage_add(&placed, record->count, sprof_places_on_line(&pairing->lines, line).count);
+      sprof_placed_add(&placed, record->count, sprof_places_on_line(&pairing->lines, line).count);
   }
   return placed;
 }

@@ -82,14 +82,14 @@ static uint32_t millionths(uint64_t part, uint64_t whole) {
                : SPROF_MILLION;
 }
 
-static struct sprof_coverage placed_by(struct sprof_matcher *matcher, uint32_t body,
-                                       const struct sprof_pairing *pairing) {
+static struct sprof_placed placed_by(struct sprof_matcher *matcher, uint32_t body,
+                                     const struct sprof_pairing *pairing) {
   struct sprof_instance *sum =
       pairing->is_unchanged ? NULL : sprof_store_sum(matcher->store, body, SPROF_ALL_INSTANCES);
   if (!sum)
-    return (struct sprof_coverage){0};
-  struct sprof_coverage placed = pairing->old->shape ? sprof_blockwise_coverage(pairing, sum)
-                                                     : sprof_linewise_coverage(pairing, sum);
+    return (struct sprof_placed){0};
+  struct sprof_placed placed = pairing->old->shape ? sprof_blockwise_placed(pairing, sum)
+                                                   : sprof_linewise_placed(pairing, sum);
   sprof_instance_destroy(sum);
   return placed;
 }
@@ -119,7 +119,7 @@ void sprof_matcher_assign(struct sprof_matcher *matcher, struct sprof_local *loc
   struct sprof_body_facts facts = sprof_store_facts(matcher->store, body);
   struct sprof_outcome outcome = {.body = pairing->old->id, .verdict = verdict};
   if (verdict != SPROF_TOO_DIFFERENT) {
-    struct sprof_coverage placed = placed_by(matcher, body, pairing);
+    struct sprof_placed placed = placed_by(matcher, body, pairing);
     outcome.samples_placed = millionths(placed.samples, placed.of_samples);
     outcome.records_placed = millionths(placed.records, placed.of_records);
     add_facts(&local->match, facts, pairing->confidence, !local->bodies.count);

@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-void sprof_coverage_add(struct sprof_coverage *placed, uint64_t count, bool is_placed) {
+void sprof_placed_add(struct sprof_placed *placed, uint64_t count, bool is_placed) {
   placed->samples = sprof_add(placed->samples, is_placed ? count : 0);
   placed->of_samples = sprof_add(placed->of_samples, count);
   placed->records += is_placed;

@@ -53,11 +53,11 @@ struct sprof_pairing {
   uint32_t *first_alike; // by local call: see sprof_first_alike_calls
 };
 
-struct sprof_coverage {
+struct sprof_placed {
   uint64_t samples, of_samples, records, of_records;
 };
 
-void sprof_coverage_add(struct sprof_coverage *placed, uint64_t count, bool is_placed);
+void sprof_placed_add(struct sprof_placed *placed, uint64_t count, bool is_placed);
 
 // The confidence that goes with this share of the evidence. The static estimate makes up the rest,
 // and even a little of it warms cold paths, so a small loss costs almost none.
@@ -99,8 +99,8 @@ void sprof_blockwise_place(const struct sprof_pairing *pairing, struct sprof_ins
 // The local call that was at `site`, or SPROF_NOWHERE.
 uint32_t sprof_blockwise_call(const struct sprof_pairing *pairing, struct sprof_key site);
 
-struct sprof_coverage sprof_blockwise_coverage(const struct sprof_pairing *pairing,
-                                               const struct sprof_instance *sum);
+struct sprof_placed sprof_blockwise_placed(const struct sprof_pairing *pairing,
+                                           const struct sprof_instance *sum);
 
 // Changed conditions (conditions.c).
 
@@ -145,7 +145,7 @@ uint32_t sprof_linewise_call(const struct sprof_pairing *pairing, struct sprof_n
                              struct sprof_key site, const struct sprof_symbol *callee);
 
 // Records from before the first statement, such as those of the prologue, are left out.
-struct sprof_coverage sprof_linewise_coverage(const struct sprof_pairing *pairing,
-                                              const struct sprof_instance *sum);
+struct sprof_placed sprof_linewise_placed(const struct sprof_pairing *pairing,
+                                          const struct sprof_instance *sum);
 
 #endif

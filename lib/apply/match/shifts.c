@@ -191,10 +191,10 @@ static void align(struct survey *survey) {
 
 // How much of a body finds its place.
 struct fit {
-  struct sprof_coverage lines, calls, columns;
+  struct sprof_placed lines, calls, columns;
 };
 
-static double share(struct sprof_coverage placed) {
+static double share(struct sprof_placed placed) {
   return placed.of_records ? (double)placed.records / (double)placed.of_records : 1;
 }
 
@@ -214,11 +214,11 @@ static struct fit measure(const struct survey *survey) {
       continue;
     struct sprof_places code = sprof_places_on_line(&survey->pairing->lines, line);
     bool has_call = row->callee_count && call_gain(survey, row, line) > 0;
-    sprof_coverage_add(&fit.lines, row->samples, code.count && (has_call || !row->is_anchor));
+    sprof_placed_add(&fit.lines, row->samples, code.count && (has_call || !row->is_anchor));
     if (row->is_anchor || has_call)
-      sprof_coverage_add(&fit.calls, row->samples, has_call);
+      sprof_placed_add(&fit.calls, row->samples, has_call);
     if (code.count && row->record_count && row->records->key.column)
-      sprof_coverage_add(&fit.columns, row->samples, shares_column(row, code));
+      sprof_placed_add(&fit.columns, row->samples, shares_column(row, code));
   }
   return fit;
 }
