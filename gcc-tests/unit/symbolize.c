@@ -10,7 +10,7 @@
 #include "flow/loops.h"
 #include "symbolize/coverage.h"
 #include "symbolize/dwarf/producer.h"
-#include "symbolize/ticks/timing.h"
+#include "symbolize/ticks/tick_graph.h"
 
 enum { SPACE = 60, MAX_RANGES = 12 };
 
@@ -105,16 +105,16 @@ static void estimate_diamond(double stall, bool last_has_ticks, double runs[4]) 
   static const double costs[] = {10, 4, 20, 2}, truth[] = {1000, 900, 100, 1000};
   static const uint32_t ends[][2] = {{SPROF_OUTSIDE, 0}, {0, 1}, {0, 2}, {1, 3}, {2, 3},
                                      {3, SPROF_OUTSIDE}};
-  struct sprof_timed_graph graph = {0};
+  struct sprof_tick_graph graph = {0};
   for (uint32_t block = 0; block < 4; block++) {
-    sprof_push(&graph.blocks, (struct sprof_timed_block){.cost = costs[block]});
+    sprof_push(&graph.blocks, (struct sprof_tick_block){.cost = costs[block]});
     for (int i = 0; i < costs[block] && (block < 3 || last_has_ticks); i++)
-      sprof_push(&graph.instructions, (struct sprof_timed_instruction){
+      sprof_push(&graph.instructions, (struct sprof_tick_instruction){
                                           block, truth[block] + (block == 2 && !i ? stall : 0)});
   }
   for (size_t i = 0; i < sizeof ends / sizeof *ends; i++)
-    sprof_push(&graph.edges, (struct sprof_timed_edge){ends[i][0], ends[i][1], 0});
-  sprof_estimate_runs(&graph);
+    sprof_push(&graph.edges, (struct sprof_tick_edge){ends[i][0], ends[i][1], 0});
+  sprof_tick_graph_estimate(&graph);
   for (size_t i = 0; i < 4; i++)
     runs[i] = graph.blocks.items[i].runs;
   free(graph.blocks.items);
@@ -138,14 +138,14 @@ static void ticks_become_runs(void) {
 
 // Entry, a loop of one block, and exit: 100 entries and 1000 rounds.
 static void set_loop_entries(double entries, double runs[3], double *back) {
-  static const struct sprof_timed_edge edges[] = {
+  static const struct sprof_tick_edge edges[] = {
       {SPROF_OUTSIDE, 0, 100}, {0, 1, 100}, {1, 1, 900}, {1, 2, 100}, {2, SPROF_OUTSIDE, 100}};
-  struct sprof_timed_graph graph = {0};
+  struct sprof_tick_graph graph = {0};
   for (size_t i = 0; i < 3; i++)
     sprof_push(&graph.blocks, {1, i == 1 ? 1000 : 100});
   for (size_t i = 0; i < sizeof edges / sizeof *edges; i++)
     sprof_push(&graph.edges, edges[i]);
-  sprof_set_entries(&graph, entries);
+  sprof_tick_graph_set_entries(&graph, entries);
   for (size_t i = 0; i < 3; i++)
     runs[i] = graph.blocks.items[i].runs;
   *back = graph.edges.items[2].runs;

@@ -1,6 +1,6 @@
 #include <stdlib.h>
 
-#include "binary_parts.h"
+#include "binary.h"
 #include "support/table.h"
 
 static void list_segments(struct sprof_binary *binary) {
@@ -55,7 +55,7 @@ void sprof_binary_destroy(struct sprof_binary *binary) {
 
 struct sprof_elf *sprof_binary_debug_file(struct sprof_binary *binary) {
   if (!binary->searched && !sprof_elf_has_dwarf(binary->file))
-    binary->debug = sprof_search_debug(binary->file, binary->reach);
+    binary->debug = sprof_lookup_debug(binary->file, binary->reach);
   binary->searched = true;
   return binary->debug ? binary->debug : binary->file;
 }

@@ -32,7 +32,7 @@ static const char *read_symbol(struct symbol_table table, int index, GElf_Sym *r
 }
 
 // Callers know a function by its public name: malloc, and not __libc_malloc.
-static int by_address_and_merit(const void *left, const void *right) {
+static int by_address_and_preference(const void *left, const void *right) {
   const struct sprof_elf_function *a = left, *b = right;
   int order = by_address(a, b);
   order = order ? order : SPROF_ORDER(a->binding == STB_LOCAL, b->binding == STB_LOCAL);
@@ -54,7 +54,7 @@ struct sprof_elf_functions sprof_elf_functions_read(const struct sprof_elf *file
     if (*name && GELF_ST_TYPE(symbol.st_info) == STT_FUNC && symbol.st_size)
       sprof_push(&functions, (struct sprof_elf_function){symbol.st_value & mask, symbol.st_size,
                                                          name, GELF_ST_BIND(symbol.st_info)});
-  sprof_sort(&functions, by_address_and_merit);
+  sprof_sort(&functions, by_address_and_preference);
   return functions;
 }
 

@@ -95,13 +95,13 @@ static void decode_aarch64(struct sprof_cursor code, struct sprof_instruction *r
   }
 }
 
-struct sprof_instruction sprof_instruction_decode(unsigned machine, struct sprof_cursor code,
+struct sprof_instruction sprof_instruction_decode(unsigned e_machine, struct sprof_cursor code,
                                                   uint64_t address) {
   struct sprof_instruction instruction = {
       .address = address, .control = SPROF_UNDECODED, .size = WORD_SIZE, .cost = 1};
-  if (machine == EM_X86_64 || machine == EM_386)
-    decode_x86(machine == EM_X86_64, code, &instruction);
-  else if (machine == EM_AARCH64)
+  if (e_machine == EM_X86_64 || e_machine == EM_386)
+    decode_x86(e_machine == EM_X86_64, code, &instruction);
+  else if (e_machine == EM_AARCH64)
     decode_aarch64(code, &instruction);
   if (instruction.control != SPROF_GOES_ON && instruction.control != SPROF_UNDECODED)
     instruction.cost = TRANSFER_COST;

@@ -24,9 +24,9 @@ struct sprof_instruction {
   bool indexes;         // as one would into a table of places to jump to
 };
 
-// `machine` is as in the ELF header. x86 and AArch64 are decoded; other code comes in pieces of one
-// size, as SPROF_UNDECODED.
-struct sprof_instruction sprof_instruction_decode(unsigned machine, struct sprof_cursor code,
+// `e_machine` is as in the ELF header. x86 and AArch64 are decoded; other code comes in pieces of
+// one size, as SPROF_UNDECODED.
+struct sprof_instruction sprof_instruction_decode(unsigned e_machine, struct sprof_cursor code,
                                                   uint64_t address);
 
 #endif

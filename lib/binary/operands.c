@@ -55,10 +55,10 @@ static uint64_t aarch64_slot(struct sprof_cursor code, uint64_t address) {
              : 0;
 }
 
-uint64_t sprof_operand_slot(unsigned machine, struct sprof_cursor code, uint64_t address) {
-  return machine == EM_X86_64    ? x86_slot(code, address)
-         : machine == EM_AARCH64 ? aarch64_slot(code, address)
-                                 : 0;
+uint64_t sprof_operand_slot(unsigned e_machine, struct sprof_cursor code, uint64_t address) {
+  return e_machine == EM_X86_64    ? x86_slot(code, address)
+         : e_machine == EM_AARCH64 ? aarch64_slot(code, address)
+                                   : 0;
 }
 
 static void x86_addresses(struct sprof_cursor code, uint64_t address,
@@ -87,10 +87,10 @@ static void aarch64_addresses(struct sprof_cursor code, uint64_t address,
   }
 }
 
-void sprof_operand_addresses(unsigned machine, struct sprof_cursor code, uint64_t address,
+void sprof_operand_addresses(unsigned e_machine, struct sprof_cursor code, uint64_t address,
                              void (*found)(void *context, uint64_t address), void *context) {
-  if (machine == EM_X86_64)
+  if (e_machine == EM_X86_64)
     x86_addresses(code, address, found, context);
-  else if (machine == EM_AARCH64)
+  else if (e_machine == EM_AARCH64)
     aarch64_addresses(code, address, found, context);
 }

@@ -5,12 +5,12 @@
 #include "support/bytes.h"
 
 // Where the call, or the stub, at `address` reads its destination from; 0 if that is not stated.
-// `machine` is as in the ELF header.
-uint64_t sprof_operand_slot(unsigned machine, struct sprof_cursor code, uint64_t address);
+// `e_machine` is as in the ELF header.
+uint64_t sprof_operand_slot(unsigned e_machine, struct sprof_cursor code, uint64_t address);
 
 // Gives `found` each address that the code puts in a register or in memory, among many numbers that
 // only look like one: nothing is decoded.
-void sprof_operand_addresses(unsigned machine, struct sprof_cursor code, uint64_t address,
+void sprof_operand_addresses(unsigned e_machine, struct sprof_cursor code, uint64_t address,
                              void (*found)(void *context, uint64_t address), void *context);
 
 #endif

@@ -4,7 +4,7 @@
 #include <libiberty/libiberty.h>
 
 #include "binary/addresses.h"
-#include "module.h"
+#include "dso.h"
 
 // The most machine instructions that GCC emits for one call or branch: a call for a thread-local
 // variable, or a far branch.
@@ -18,7 +18,7 @@ enum { LEAST_STRAYS = 3, STRAY_RATIO = 4 };
 enum { WHOLESALE_RATIO = 4 };
 
 struct checker {
-  struct sprof_module *module;
+  struct sprof_dso *dso;
   struct sprof_blockmap_labels labels; // of the current record
   struct sprof_table *named;           // a set: the addresses at which a record and a symbol agree
   size_t tried, failed;
@@ -29,7 +29,7 @@ struct checker {
 static bool has_transfer(const struct checker *checker, const struct sprof_blockmap_label *label) {
   uint64_t address = label->address;
   for (int seen = 0; seen < MAX_SEQUENCE && address < label[1].address;) {
-    struct sprof_instruction next = sprof_binary_decode(checker->module->binary, address);
+    struct sprof_instruction next = sprof_binary_decode(checker->dso->binary, address);
     if (next.control == SPROF_UNDECODED)
       return true;
     if (label->kind == SPROF_LABEL_BRANCH && next.control != SPROF_GOES_ON)
@@ -47,7 +47,7 @@ static bool fits_instructions(const struct checker *checker) {
   sprof_foreach (label, &checker->labels) {
     if (label->kind == SPROF_LABEL_END)
       continue;
-    if (!sprof_binary_leads_to(checker->module->binary, label->address, label[1].address) ||
+    if (!sprof_binary_leads_to(checker->dso->binary, label->address, label[1].address) ||
         (label->kind != SPROF_LABEL_BLOCK && !has_transfer(checker, label)))
       return false;
   }
@@ -57,11 +57,11 @@ static bool fits_instructions(const struct checker *checker) {
 // Where instructions have one size, any label fits them. But most blocks begin after a transfer or
 // at its target, unless a table holds the targets.
 static bool fits_blocks(const struct checker *checker, size_t record) {
-  const struct sprof_module *module = checker->module;
+  const struct sprof_dso *dso = checker->dso;
   SPROF_AUTO SPROF_VECTOR(uint64_t) starts = {0};
   uint64_t begin, end;
-  for (size_t i = 0; sprof_blockmap_fragment(module->map, record, i, &begin, &end); i++) {
-    struct sprof_instructions code = sprof_binary_instructions(module->binary, begin, end);
+  for (size_t i = 0; sprof_blockmap_fragment(dso->map, record, i, &begin, &end); i++) {
+    struct sprof_instructions code = sprof_binary_instructions(dso->binary, begin, end);
     sprof_foreach (at, &code) {
       if (at->control == SPROF_UNDECODED || (at->control == SPROF_JUMPS && !at->target))
         return true;
@@ -87,8 +87,8 @@ static bool fits_blocks(const struct checker *checker, size_t record) {
 // Whether one of the symbols at that of `function` is the record's, or that of a copy of it.
 static bool is_named_alike(const struct checker *checker, size_t record,
                            const struct sprof_elf_function *function) {
-  const struct sprof_symbol *root = sprof_blockmap_root(checker->module->map, record);
-  const struct sprof_elf_functions *all = &checker->module->functions;
+  const struct sprof_symbol *root = sprof_blockmap_root(checker->dso->map, record);
+  const struct sprof_elf_functions *all = &checker->dso->functions;
   size_t length = root ? strlen(root->name) : 0;
   for (const struct sprof_elf_function *alias = function;
        root && alias < all->items + all->count && alias->address == function->address; alias++)
@@ -107,10 +107,9 @@ enum place {
 
 static enum place find_place(const struct checker *checker, size_t record, uint64_t begin,
                              uint64_t end, bool is_sampled) {
-  const struct sprof_elf_functions *functions = sprof_module_functions(checker->module);
-  struct sprof_cursor code = sprof_binary_code(checker->module->binary, begin);
-  if (sprof_cursor_left(&code) < end - begin ||
-      sprof_binary_is_stub(checker->module->binary, begin))
+  const struct sprof_elf_functions *functions = sprof_dso_functions(checker->dso);
+  struct sprof_cursor code = sprof_binary_code(checker->dso->binary, begin);
+  if (sprof_cursor_left(&code) < end - begin || sprof_binary_is_stub(checker->dso->binary, begin))
     return DISCARDED;
   const struct sprof_elf_function *function = sprof_elf_function_at(functions, begin);
   if (!function)
@@ -123,12 +122,12 @@ static enum place find_place(const struct checker *checker, size_t record, uint6
 }
 
 static bool was_sampled(const struct checker *checker, size_t record) {
-  const struct sprof_module *module = checker->module;
+  const struct sprof_dso *dso = checker->dso;
   uint64_t begin, end;
-  for (size_t i = 0; sprof_blockmap_fragment(module->map, record, i, &begin, &end); i++)
+  for (size_t i = 0; sprof_blockmap_fragment(dso->map, record, i, &begin, &end); i++)
     for (int kind = 0; kind < SPROF_TALLY_KINDS; kind++)
       if (sprof_is_span(kind) &&
-          count_below(&module->tallies[kind], begin) < count_below(&module->tallies[kind], end))
+          count_below(&dso->tallies[kind], begin) < count_below(&dso->tallies[kind], end))
         return true;
   return false;
 }
@@ -139,14 +138,14 @@ static bool has_symbols(const struct sprof_binary *binary) {
 }
 
 static void note_failure(struct checker *checker, size_t record) {
-  const struct sprof_symbol *root = sprof_blockmap_root(checker->module->map, record);
+  const struct sprof_symbol *root = sprof_blockmap_root(checker->dso->map, record);
   if (!checker->failed++)
     checker->example = root ? root->name : "a function";
 }
 
 static bool fits(void *context, size_t record) {
   struct checker *checker = context;
-  const struct sprof_blockmap *map = checker->module->map;
+  const struct sprof_blockmap *map = checker->dso->map;
   uint64_t begin, end;
   if (!sprof_blockmap_fragment(map, record, 0, &begin, &end))
     return false;
@@ -157,7 +156,7 @@ static bool fits(void *context, size_t record) {
   sprof_blockmap_labels(map, record, &checker->labels);
   bool is_sound = place != OVERLONG && fits_instructions(checker) && fits_blocks(checker, record);
   // Without its symbol, a misfit is rather discarded code, unless all symbols were stripped.
-  if (place == NAMELESS && has_symbols(checker->module->binary))
+  if (place == NAMELESS && has_symbols(checker->dso->binary))
     return is_sound;
   checker->tried++;
   if (!is_sound)
@@ -171,42 +170,42 @@ static bool fits(void *context, size_t record) {
 static bool has_best_claim(void *context, size_t record) {
   const struct checker *checker = context;
   uint64_t begin, end;
-  return sprof_blockmap_fragment(checker->module->map, record, 0, &begin, &end) &&
+  return sprof_blockmap_fragment(checker->dso->map, record, 0, &begin, &end) &&
          (!sprof_table_find(checker->named, &begin, sizeof begin) ||
           find_place(checker, record, begin, end, true) == NAMED);
 }
 
-static void drop_map(struct sprof_module *module) {
-  sprof_blockmap_destroy(module->map);
-  module->map = NULL;
+static void drop_map(struct sprof_dso *dso) {
+  sprof_blockmap_destroy(dso->map);
+  dso->map = NULL;
 }
 
 // BOLT can swap two blocks of one size and invert their branch, which no label would show.
-static void note_bolt(struct sprof_module *module) {
-  if (module->map)
-    module->change = sprof_asprintf("BOLT rewrote %s after linking, so its block map no longer "
-                                    "describes its code",
-                                    module->binary->file->path);
-  drop_map(module);
+static void note_bolt(struct sprof_dso *dso) {
+  if (dso->map)
+    dso->change = sprof_asprintf("BOLT rewrote %s after linking, so its block map no longer "
+                                 "describes its code",
+                                 dso->binary->file->path);
+  drop_map(dso);
 }
 
-void sprof_module_check_map(struct sprof_module *module) {
-  if (sprof_binary_is_from_bolt(module->binary))
-    note_bolt(module);
-  if (!module->map)
+void sprof_dso_check_map(struct sprof_dso *dso) {
+  if (sprof_binary_is_from_bolt(dso->binary))
+    note_bolt(dso);
+  if (!dso->map)
     return;
-  struct checker checker = {.module = module, .named = sprof_table_create(0)};
-  sprof_blockmap_sift(module->map, fits, &checker);
-  sprof_blockmap_sift(module->map, has_best_claim, &checker);
+  struct checker checker = {.dso = dso, .named = sprof_table_create(0)};
+  sprof_blockmap_sift(dso->map, fits, &checker);
+  sprof_blockmap_sift(dso->map, has_best_claim, &checker);
   sprof_table_destroy(checker.named);
   free(checker.labels.items);
   if (!checker.failed)
     return;
   bool is_wholesale = checker.failed > 1 && WHOLESALE_RATIO * checker.failed >= checker.tried;
-  module->change =
+  dso->change =
       sprof_asprintf("%s was changed after linking, so its block map no longer describes %s%s",
-                     module->binary->file->path, is_wholesale ? "its code" : checker.example,
+                     dso->binary->file->path, is_wholesale ? "its code" : checker.example,
                      !is_wholesale && checker.failed > 1 ? " and other functions" : "");
   if (is_wholesale)
-    drop_map(module);
+    drop_map(dso);
 }

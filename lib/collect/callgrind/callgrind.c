@@ -17,9 +17,9 @@ struct place {
 
 struct site {
   uint64_t executions;
-  uint64_t repeats;      // each round of a string instruction counts, and jumps to itself
-  struct place favorite; // for a stub: where it most often leads
-  uint64_t favorite_count;
+  uint64_t repeats;          // each round of a string instruction counts, and jumps to itself
+  struct place usual_target; // for a stub: where it most often leads
+  uint64_t usual_target_count;
 };
 
 struct transfer {
@@ -239,9 +239,9 @@ static void note_stubs_and_repeats(struct parser *parser) {
     if (!memcmp(&transfer->from, &transfer->to, sizeof transfer->to)) {
       site->repeats = sprof_add(site->repeats, transfer->count);
       transfer->count = 0;
-    } else if (transfer->to.object != NO_OBJECT && transfer->count > site->favorite_count) {
-      site->favorite = transfer->to;
-      site->favorite_count = transfer->count;
+    } else if (transfer->to.object != NO_OBJECT && transfer->count > site->usual_target_count) {
+      site->usual_target = transfer->to;
+      site->usual_target_count = transfer->count;
     }
   }
 }
@@ -253,8 +253,8 @@ static sprof_address address_of(struct place place) {
 static sprof_address past_stub(const struct parser *parser, struct place place) {
   for (int i = 0; place.object == NO_OBJECT && i < STUB_SIZE; i++, place.address++) {
     const struct site *site = sprof_table_find(parser->sites, &place, sizeof place);
-    if (site && site->favorite_count)
-      return address_of(site->favorite);
+    if (site && site->usual_target_count)
+      return address_of(site->usual_target);
   }
   return address_of(place);
 }

@@ -22,17 +22,18 @@ void sprof_events_deinit(struct events *events) {
   sprof_table_destroy(events->by_id);
 }
 
-static enum merit merit_of(uint32_t type, uint64_t counter) {
+static enum quality quality_of(uint32_t type, uint64_t counter) {
   if (type == PERF_TYPE_SOFTWARE)
-    return counter == PERF_COUNT_SW_CPU_CLOCK || counter == PERF_COUNT_SW_TASK_CLOCK ? MERIT_TIME
-                                                                                     : MERIT_OTHER;
+    return counter == PERF_COUNT_SW_CPU_CLOCK || counter == PERF_COUNT_SW_TASK_CLOCK
+               ? QUALITY_TIME
+               : QUALITY_OTHER;
   if (type != PERF_TYPE_HARDWARE)
-    return MERIT_OTHER;
+    return QUALITY_OTHER;
   if (counter == PERF_COUNT_HW_INSTRUCTIONS)
-    return MERIT_INSTRUCTIONS;
+    return QUALITY_INSTRUCTIONS;
   return counter == PERF_COUNT_HW_CPU_CYCLES || counter == PERF_COUNT_HW_REF_CPU_CYCLES
-             ? MERIT_TIME
-             : MERIT_OTHER;
+             ? QUALITY_TIME
+             : QUALITY_OTHER;
 }
 
 static bool has_all_branches(uint64_t branch_type) {
@@ -55,7 +56,7 @@ struct sprof_error *sprof_events_add(struct events *events, struct sprof_cursor 
                              .branch_type = known.branch_sample_type,
                              .counter = counter,
                              .type = known.type,
-                             .merit = merit_of(known.type, counter),
+                             .quality = quality_of(known.type, counter),
                              .all_branches = has_all_branches(known.branch_sample_type),
                              .has_trailer = known.sample_id_all});
   return NULL;
@@ -115,8 +116,9 @@ static void skip_counter_values(struct sprof_cursor *in, uint64_t format) {
                                                         PERF_FORMAT_TOTAL_TIME_RUNNING));
 }
 
-const struct branch *sprof_events_read_sample(const struct events *events, struct sprof_cursor *in,
-                                              struct stamp *stamp, struct sample *ret) {
+const struct branch_entry *sprof_events_read_sample(const struct events *events,
+                                                    struct sprof_cursor *in, struct stamp *stamp,
+                                                    struct sample *ret) {
   *ret = (struct sample){.event = event_of_sample(events, *in)};
   const struct event *event = &events->list.items[ret->event];
   uint64_t type = event->sample_type;
@@ -134,9 +136,10 @@ const struct branch *sprof_events_read_sample(const struct events *events, struc
     sprof_read_bytes(in, 8 * read_length(in, 8));
   if (type & PERF_SAMPLE_RAW)
     sprof_read_bytes(in, sprof_read_fixed(in, 4));
-  ret->depth = (uint32_t)read_length(in, sizeof(struct branch));
+  ret->depth = (uint32_t)read_length(in, sizeof(struct branch_entry));
   sprof_read_bytes(in, words(event->branch_type, BRANCH_HW_INDEX));
-  return (const struct branch *)sprof_read_bytes(in, ret->depth * sizeof(struct branch));
+  return (const struct branch_entry *)sprof_read_bytes(in,
+                                                       ret->depth * sizeof(struct branch_entry));
 }
 
 uint64_t sprof_events_time_of(const struct events *events, struct sprof_cursor body,

@@ -6,15 +6,15 @@
 #include "support/table.h"
 
 // How much samples say about where code ran; more is better.
-enum merit { MERIT_OTHER, MERIT_TIME, MERIT_INSTRUCTIONS, MERIT_BRANCH_STACK };
+enum quality { QUALITY_OTHER, QUALITY_TIME, QUALITY_INSTRUCTIONS, QUALITY_BRANCH_STACK };
 
 struct event {
   uint64_t sample_type, read_format, branch_type;
   uint64_t counter; // equal for events that count the same, as on both kinds of a hybrid's cores
   uint32_t type;
-  enum merit merit;  // of a sample's own address
-  bool all_branches; // its branch stacks hold every taken branch
-  bool has_trailer;  // other records end in the fields that identify a sample
+  enum quality quality; // of a sample's own address
+  bool all_branches;    // its branch stacks hold every taken branch
+  bool has_trailer;     // other records end in the fields that identify a sample
 };
 
 struct events {
@@ -23,7 +23,7 @@ struct events {
 };
 
 // A branch-stack entry as the kernel writes it, at any alignment.
-struct __attribute__((packed, may_alias)) branch {
+struct __attribute__((packed, may_alias)) branch_entry {
   uint64_t from, to, flags;
 };
 
@@ -49,8 +49,9 @@ struct sprof_error *sprof_events_add(struct events *events, struct sprof_cursor 
 struct sprof_error *sprof_events_add_id(struct events *events, uint64_t id);
 
 // Reads a sample record's body, and returns its branch stack, newest first. Failures go to `in`.
-const struct branch *sprof_events_read_sample(const struct events *events, struct sprof_cursor *in,
-                                              struct stamp *stamp, struct sample *ret);
+const struct branch_entry *sprof_events_read_sample(const struct events *events,
+                                                    struct sprof_cursor *in, struct stamp *stamp,
+                                                    struct sample *ret);
 
 // The time in the trailer of any other record of the kernel's, or else `otherwise`.
 uint64_t sprof_events_time_of(const struct events *events, struct sprof_cursor body,

@@ -5,7 +5,7 @@
 #include <libiberty/libiberty.h>
 #include <stdarg.h>
 
-#include "records.h"
+#include "session.h"
 #include "window.h"
 
 enum { PIPE_HEADER_SIZE = 16, MAX_ATTRIBUTE_SIZE = 4096 };
@@ -47,7 +47,7 @@ static struct sprof_error *damaged(const char *what, uint64_t offset) {
 }
 
 // Bytes that belong to a record, but which its size leaves out.
-static uint64_t appendix_size(struct record record) {
+static uint64_t appendix_size(struct perf_record record) {
   if (record.header.type == RECORD_HARDWARE_TRACE)
     return sprof_read_fixed(&record.body, 8);
   if (record.header.type == RECORD_TRACING_DATA)
@@ -60,7 +60,7 @@ static uint64_t appendix_size(struct record record) {
 static struct sprof_error *read_batch(struct sprof_cursor batch, uint32_t type, uint64_t *offset,
                                       struct session *session) {
   uint64_t appendix = 0;
-  for (struct record record; !appendix && sprof_take_record(&batch, &record);) {
+  for (struct perf_record record; !appendix && sprof_perf_record_take(&batch, &record);) {
     record.header.type = type ? type : record.header.type;
     appendix = appendix_size(record);
     SPROF_TRY(sprof_session_add(session, &record));
@@ -176,14 +176,14 @@ static void report(const struct session *session, const struct sprof_perf_option
   if (facts->impossible)
     tell(options, "dropped %" PRIu64 " impossible entries or ranges among %" PRIu64 " branches",
          facts->impossible, facts->branches);
-  if (tallier->merit == MERIT_BRANCH_STACK)
+  if (tallier->quality == QUALITY_BRANCH_STACK)
     return;
   if (tallier->kept < facts->samples)
     tell(options,
          "events cannot be added up: used only the %" PRIu64 " samples of event number %" PRIu32
          ", of %" PRIu64 " in all",
          tallier->kept, tallier->event_rank + 1, facts->samples);
-  if (tallier->merit == MERIT_OTHER)
+  if (tallier->quality == QUALITY_OTHER)
     tell(options, "the event may not measure time; record cycles or cpu-clock, or add -b");
   if (facts->branches && !options->ignore_branch_stacks)
     tell(options, "the branch stacks leave out some branches, and were not used; record with -b");

@@ -44,7 +44,7 @@ struct locator {
 struct locator sprof_spaces_locator(const struct spaces *spaces, uint32_t pid);
 bool sprof_locator_seek(struct locator *locator, uint64_t address);
 
-static inline sprof_address sprof_locate(struct locator *locator, uint64_t address) {
+static inline sprof_address sprof_locator_address(struct locator *locator, uint64_t address) {
   const struct mapping *latest = &locator->latest;
   if (address - latest->start >= latest->end - latest->start &&
       !sprof_locator_seek(locator, address))

@@ -3,11 +3,11 @@
 #ifndef SPROF_COLLECT_PERF_TIMELINE_H
 #define SPROF_COLLECT_PERF_TIMELINE_H
 
-#include "tally.h"
+#include "tallier.h"
 
-struct moment {
+struct timeline_item {
   struct stamp stamp;
-  enum { MOMENT_SAMPLE, MOMENT_MAP, MOMENT_FORK, MOMENT_EXEC } kind;
+  enum { ITEM_SAMPLE, ITEM_MAP, ITEM_FORK, ITEM_EXEC } kind;
   union {
     struct {
       struct sample sample;
@@ -23,8 +23,8 @@ struct timeline {
   struct spaces spaces;
   struct locator locator; // of the latest sample; without a process after any change
   struct tallier tallier;
-  SPROF_VECTOR(struct moment) waiting; // as they came
-  SPROF_VECTOR(struct branch) branches;
+  SPROF_VECTOR(struct timeline_item) waiting; // as they came
+  SPROF_VECTOR(struct branch_entry) branches;
   uint64_t latest, latest_of_last_round; // times
 };
 
@@ -33,8 +33,8 @@ void sprof_timeline_init(struct timeline *timeline, const struct events *events,
 void sprof_timeline_deinit(struct timeline *timeline);
 
 // `stack` is a sample's, and is copied.
-struct sprof_error *sprof_timeline_add(struct timeline *timeline, const struct moment *moment,
-                                       const struct branch *stack);
+struct sprof_error *sprof_timeline_add(struct timeline *timeline, const struct timeline_item *item,
+                                       const struct branch_entry *stack);
 
 // perf has emptied every processor's buffer once more.
 struct sprof_error *sprof_timeline_end_round(struct timeline *timeline);

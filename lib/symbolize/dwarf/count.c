@@ -8,21 +8,21 @@ struct counter {
   const struct sprof_coverage *coverage;
   struct sprof_profile *sums; // its symbols are from the pool of the real profile
   bool has_markers;
-  struct dwarf_layout layout;
-  struct sprof_machine machine;
+  struct scope_tree tree;
+  struct sprof_cfg cfg;
   struct sprof_table *positions;
   struct sprof_instance **instances; // by scope
 };
 
 // A split function's instances hold only its beginning, so they join its other part as calls.
 static bool stands_alone(const struct counter *counter, size_t scope) {
-  return !scope || counter->layout.scopes.items[scope].source->is_split;
+  return !scope || counter->tree.scopes.items[scope].source->is_split;
 }
 
 static void make_instances(struct counter *counter) {
-  const struct dwarf_scope *scopes = counter->layout.scopes.items;
-  counter->instances = SPROF_NEW(struct sprof_instance *, counter->layout.scopes.count);
-  for (size_t i = 0; i < counter->layout.scopes.count; i++)
+  const struct dwarf_scope *scopes = counter->tree.scopes.items;
+  counter->instances = SPROF_NEW(struct sprof_instance *, counter->tree.scopes.count);
+  for (size_t i = 0; i < counter->tree.scopes.count; i++)
     counter->instances[i] =
         stands_alone(counter, i)
             ? sprof_profile_function(counter->sums, scopes[i].source->symbol)->root
@@ -31,7 +31,7 @@ static void make_instances(struct counter *counter) {
 }
 
 static void add_entries(struct counter *counter, uint32_t number, uint64_t count) {
-  const struct dwarf_scope *scope = &counter->layout.scopes.items[number];
+  const struct dwarf_scope *scope = &counter->tree.scopes.items[number];
   counter->instances[number]->head = sprof_add(counter->instances[number]->head, count);
   if (!number || !stands_alone(counter, number))
     return;
@@ -49,19 +49,19 @@ static int by_place(const void *left, const void *right) {
 // GCC marks the entry of an inline instance with the position of the function's name.
 static bool marks_entry(const struct counter *counter, const struct position *position) {
   bool is_statement = position->key.discriminator &&
-                      counter->layout.producer.discriminators != SPROF_OF_MACHINE_BLOCKS;
-  return position->scope && position->steps[BY_MARKERS] && !position->key.line && !is_statement &&
-         position->key.column == counter->layout.scopes.items[position->scope].source->column;
+                      counter->tree.producer.discriminators != SPROF_OF_MACHINE_BLOCKS;
+  return position->scope && position->pieces[BY_MARKERS] && !position->key.line && !is_statement &&
+         position->key.column == counter->tree.scopes.items[position->scope].source->column;
 }
 
 // By scope, whether it has a position other than that of its name: a macro's function has none.
 // The caller frees it.
 static bool *find_spread(const struct counter *counter) {
-  bool *is_spread = SPROF_NEW(bool, counter->layout.scopes.count);
-  sprof_foreach (mark, &counter->layout.marks)
+  bool *is_spread = SPROF_NEW(bool, counter->tree.scopes.count);
+  sprof_foreach (mark, &counter->tree.marks)
     is_spread[mark->scope] |=
         mark->is_marker && !mark->is_void &&
-        (mark->line || mark->column != counter->layout.scopes.items[mark->scope].source->column);
+        (mark->line || mark->column != counter->tree.scopes.items[mark->scope].source->column);
   return is_spread;
 }
 
@@ -85,7 +85,7 @@ static void add_records(struct counter *counter) {
   sprof_foreach (item, &sorted) {
     const struct position *position = *item;
     int best = BY_MARKERS;
-    while (best < BY_INSTRUCTIONS && !position->steps[best])
+    while (best < BY_INSTRUCTIONS && !position->pieces[best])
       best++;
     uint64_t reached = position->counts[best];
     uint64_t count = position->peak > reached ? position->peak : reached;
@@ -105,8 +105,8 @@ static void add_records(struct counter *counter) {
 // A loop may lead back to the first instruction.
 static uint64_t entries_at(const struct counter *counter, uint64_t entry) {
   uint64_t count = sprof_coverage_count(counter->coverage, entry);
-  sprof_foreach (edge, &counter->machine.edges) {
-    const struct sprof_machine_block *blocks = counter->machine.blocks.items;
+  sprof_foreach (edge, &counter->cfg.edges) {
+    const struct sprof_cfg_block *blocks = counter->cfg.blocks.items;
     if (blocks[edge->to].address == entry && blocks[edge->from].last.control != SPROF_UNDECODED)
       count -= edge->count < count ? edge->count : count;
   }
@@ -114,19 +114,18 @@ static uint64_t entries_at(const struct counter *counter, uint64_t entry) {
 }
 
 static void add_targets(struct counter *counter) {
-  const struct dwarf_scope *root = counter->layout.scopes.items;
-  sprof_foreach (span, &counter->layout.spans) {
+  const struct dwarf_scope *root = counter->tree.scopes.items;
+  sprof_foreach (span, &counter->tree.spans) {
     const struct sprof_coverage_call *calls;
     size_t count = sprof_coverage_calls(counter->coverage, span->address, span->end, &calls);
     for (size_t i = 0; i < count; i++) {
-      const struct dwarf_mark *mark = sprof_dwarf_mark_at(&counter->layout, calls[i].from);
-      const struct sprof_machine_block *block =
-          sprof_machine_block_at(&counter->machine, calls[i].from);
+      const struct dwarf_mark *mark = sprof_scope_tree_mark_at(&counter->tree, calls[i].from);
+      const struct sprof_cfg_block *block = sprof_cfg_block_at(&counter->cfg, calls[i].from);
       bool loops = block && block->last.address == calls[i].from &&
                    block->last.control != SPROF_CALLS && block->last.target == root->entry;
       if (mark && !loops)
         sprof_record_add_target(sprof_instance_record(counter->instances[mark->scope],
-                                                      sprof_dwarf_key(&counter->layout, mark)),
+                                                      sprof_scope_tree_key(&counter->tree, mark)),
                                 calls[i].callee, calls[i].count);
     }
   }
@@ -157,7 +156,7 @@ static void note_first_run(const struct counter *counter) {
   struct sprof_function *function =
       sprof_profile_function(counter->sums, counter->instances[0]->symbol);
   uint64_t seen;
-  sprof_foreach (span, &counter->layout.spans)
+  sprof_foreach (span, &counter->tree.spans)
     if (sprof_coverage_touches(counter->coverage, span->address, span->end, &seen) &&
         (!function->first_run || seen < function->first_run))
       function->first_run = seen;
@@ -166,8 +165,8 @@ static void note_first_run(const struct counter *counter) {
 static void counter_deinit(struct counter *counter) {
   free(counter->instances);
   sprof_dwarf_positions_destroy(counter->positions);
-  sprof_machine_deinit(&counter->machine);
-  sprof_dwarf_layout_deinit(&counter->layout);
+  sprof_cfg_deinit(&counter->cfg);
+  sprof_scope_tree_deinit(&counter->tree);
 }
 
 static void count_function(struct sprof_dwarf *dwarf, struct dwarf_function *function,
@@ -177,10 +176,10 @@ static void count_function(struct sprof_dwarf *dwarf, struct dwarf_function *fun
                             .coverage = input->coverage,
                             .sums = sums,
                             .has_markers = function->unit->has_markers};
-  sprof_dwarf_layout_init(&counter.layout, dwarf, function);
-  sprof_machine_init(&counter.machine, input->binary, &counter.layout.spans, input->branches);
-  sprof_machine_count_falls(&counter.machine, input->coverage, input->branches);
-  counter.positions = sprof_dwarf_positions(&counter.layout, &counter.machine, input->coverage);
+  sprof_scope_tree_init(&counter.tree, dwarf, function);
+  sprof_cfg_init(&counter.cfg, input->binary, &counter.tree.spans, input->branches);
+  sprof_cfg_count_falls(&counter.cfg, input->coverage, input->branches);
+  counter.positions = sprof_dwarf_positions(&counter.tree, &counter.cfg, input->coverage);
   make_instances(&counter);
   add_records(&counter);
   add_targets(&counter);

@@ -8,28 +8,28 @@
 enum { MAX_NESTING = 32 };
 
 // From the worst to the best.
-enum merit { SHARED, UNIQUE, UNIQUE_FUNCTION };
+enum preference { SHARED, UNIQUE, UNIQUE_FUNCTION };
 
-struct election {
+struct owner_search {
   struct sprof_dwarf *dwarf;
   struct dwarf_unit *unit;
   const char *path; // of the holder's main file; may be NULL
   const char *owner;
-  enum merit merit;
+  enum preference preference;
 };
 
-typedef void visitor(struct election *election, Dwarf_Die *definition);
+typedef void visitor(struct owner_search *search, Dwarf_Die *definition);
 
-static void visit_public(struct election *election, Dwarf_Die *parent, visitor *visit,
+static void visit_public(struct owner_search *search, Dwarf_Die *parent, visitor *visit,
                          unsigned depth) {
   Dwarf_Die die;
   for_each_child (&die, parent) {
     int tag = dwarf_tag(&die);
     if ((tag == DW_TAG_namespace || tag == DW_TAG_module) && depth < MAX_NESTING)
-      visit_public(election, &die, visit, depth + 1);
+      visit_public(search, &die, visit, depth + 1);
     if ((tag == DW_TAG_subprogram || tag == DW_TAG_variable) &&
         !dwarf_hasattr(&die, DW_AT_declaration) && die_is_external(&die))
-      visit(election, &die);
+      visit(search, &die);
   }
 }
 
@@ -44,7 +44,7 @@ struct definer {
   bool is_shared;
 };
 
-static void note_definer(struct election *election, Dwarf_Die *die) {
+static void note_definer(struct owner_search *search, Dwarf_Die *die) {
   const char *name = public_name(die);
   if (!name)
     return;
@@ -52,7 +52,7 @@ static void note_definer(struct election *election, Dwarf_Die *die) {
   if (!dwarf_diecu(&original, &holder, NULL, NULL))
     return;
   bool added;
-  struct definer *definer = sprof_table_get(election->dwarf->definers, name, strlen(name), &added);
+  struct definer *definer = sprof_table_get(search->dwarf->definers, name, strlen(name), &added);
   definer->is_shared |= !added && definer->unit != holder.addr;
   definer->unit = holder.addr;
 }
@@ -64,78 +64,80 @@ static void find_definers(struct sprof_dwarf *dwarf) {
   uint8_t type;
   while (!dwarf_get_units(dwarf->main, cursor, &cursor, NULL, &type, &die, &split))
     if (type == DW_UT_compile || (type == DW_UT_skeleton && split.addr))
-      visit_public(&(struct election){.dwarf = dwarf}, type == DW_UT_skeleton ? &split : &die,
+      visit_public(&(struct owner_search){.dwarf = dwarf}, type == DW_UT_skeleton ? &split : &die,
                    note_definer, 0);
 }
 
-static void nominate(struct election *election, Dwarf_Die *die, const char *name) {
-  if (election->merit == UNIQUE_FUNCTION && strcmp(name, election->owner) >= 0)
+static void consider(struct owner_search *search, Dwarf_Die *die, const char *name) {
+  if (search->preference == UNIQUE_FUNCTION && strcmp(name, search->owner) >= 0)
     return;
-  bool is_here = dwarf_tag(die) == DW_TAG_subprogram && election->path &&
-                 sprof_dwarf_declared_path(election->dwarf, election->unit, die) == election->path;
-  enum merit merit = is_here ? UNIQUE_FUNCTION : UNIQUE;
-  if (merit > election->merit || (merit == election->merit && strcmp(name, election->owner) < 0)) {
-    election->owner = name;
-    election->merit = merit;
+  bool is_here = dwarf_tag(die) == DW_TAG_subprogram && search->path &&
+                 sprof_dwarf_declared_path(search->dwarf, search->unit, die) == search->path;
+  enum preference preference = is_here ? UNIQUE_FUNCTION : UNIQUE;
+  if (preference > search->preference ||
+      (preference == search->preference && strcmp(name, search->owner) < 0)) {
+    search->owner = name;
+    search->preference = preference;
   }
 }
 
-static void nominate_if_strong(struct election *election, Dwarf_Die *die, const char *name) {
-  if (name && sprof_table_find(election->dwarf->public_names, name, strlen(name)))
-    nominate(election, die, name);
+static void consider_if_strong(struct owner_search *search, Dwarf_Die *die, const char *name) {
+  if (name && sprof_table_find(search->dwarf->public_names, name, strlen(name)))
+    consider(search, die, name);
 }
 
 // Aliases, such as a constructor's, have no entries of their own.
-static void nominate_by_symbols(struct election *election, Dwarf_Die *die) {
+static void consider_by_symbols(struct owner_search *search, Dwarf_Die *die) {
   if (dwarf_tag(die) != DW_TAG_subprogram) {
-    nominate_if_strong(election, die, public_name(die));
+    consider_if_strong(search, die, public_name(die));
     return;
   }
-  const struct sprof_elf_functions *functions = election->dwarf->input.functions;
+  const struct sprof_elf_functions *functions = search->dwarf->input.functions;
   SPROF_AUTO struct sprof_spans spans = {0};
   uint64_t entry = sprof_dwarf_spans(die, &spans);
-  if (!sprof_dwarf_is_live(election->dwarf, election->unit, &spans))
+  if (!sprof_dwarf_is_live(search->dwarf, search->unit, &spans))
     return;
   const char *name = public_name(die);
   // A linker may have folded another unit's function into this one.
-  if (name && sprof_table_find(election->dwarf->public_names, name, strlen(name))) {
-    nominate(election, die, name);
+  if (name && sprof_table_find(search->dwarf->public_names, name, strlen(name))) {
+    consider(search, die, name);
     return;
   }
   for (size_t i = count_below(functions, entry);
        i < functions->count && functions->items[i].address == entry; i++)
-    nominate_if_strong(election, die, functions->items[i].name);
+    consider_if_strong(search, die, functions->items[i].name);
 }
 
-static void nominate_by_definers(struct election *election, Dwarf_Die *die) {
+static void consider_by_definers(struct owner_search *search, Dwarf_Die *die) {
   const char *name = public_name(die);
   const struct definer *definer =
-      name ? sprof_table_find(election->dwarf->definers, name, strlen(name)) : NULL;
+      name ? sprof_table_find(search->dwarf->definers, name, strlen(name)) : NULL;
   if (definer && !definer->is_shared)
-    nominate(election, die, name);
+    consider(search, die, name);
 }
 
-static const char *elect(struct sprof_dwarf *dwarf, struct dwarf_unit *unit, Dwarf_Die *holder) {
+static const char *find_owner(struct sprof_dwarf *dwarf, struct dwarf_unit *unit,
+                              Dwarf_Die *holder) {
   // A unit as it was before link-time optimization has no code.
   bool has_code = holder->addr == unit->die.addr;
   const char *file = dwarf_diename(holder);
-  struct election election = {
+  struct owner_search search = {
       dwarf, unit, file ? sprof_dwarf_path(dwarf, file, has_code ? &unit->skeleton : holder) : NULL,
       "", SHARED};
   if (has_code) {
     const struct sprof_binary *binary = dwarf->input.binary;
     if (!dwarf->public_names)
       dwarf->public_names = sprof_elf_strong_names(binary->file, binary->debug);
-    visit_public(&election, holder, nominate_by_symbols, 0);
+    visit_public(&search, holder, consider_by_symbols, 0);
   }
-  if (election.merit == UNIQUE_FUNCTION)
-    return election.owner;
+  if (search.preference == UNIQUE_FUNCTION)
+    return search.owner;
   // This reads every unit, and so is the second choice.
   if (!dwarf->definers)
     find_definers(dwarf);
-  struct election second = election;
-  visit_public(&second, holder, nominate_by_definers, 0);
-  return second.merit > election.merit ? second.owner : election.owner;
+  struct owner_search second = search;
+  visit_public(&second, holder, consider_by_definers, 0);
+  return second.preference > search.preference ? second.owner : search.owner;
 }
 
 const char *sprof_dwarf_owner(struct sprof_dwarf *dwarf, struct dwarf_unit *unit,
@@ -143,6 +145,6 @@ const char *sprof_dwarf_owner(struct sprof_dwarf *dwarf, struct dwarf_unit *unit
   bool added;
   const char **owner = sprof_table_get(dwarf->owners, &holder->addr, sizeof holder->addr, &added);
   if (added)
-    *owner = elect(dwarf, unit, holder);
+    *owner = find_owner(dwarf, unit, holder);
   return *owner;
 }

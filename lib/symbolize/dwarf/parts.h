@@ -6,7 +6,7 @@
 #include <elfutils/libdw.h>
 
 #include "binary/line_table.h"
-#include "info.h"
+#include "dwarf.h"
 #include "producer.h"
 #include "support/table.h"
 

@@ -2,7 +2,7 @@
 
 #include "binary/addresses.h"
 
-// Bounds the search for the next step after each one.
+// Bounds the search for the next piece after each one.
 enum { MAX_BLOCKS_FOLLOWED = 32 };
 
 struct position_key {
@@ -11,26 +11,26 @@ struct position_key {
 };
 
 // A marker, a call, a conditional branch, or the row of other instructions.
-struct step {
+struct piece {
   uint64_t address, count;
   struct position *position;
-  const struct sprof_machine_block *block;
+  const struct sprof_cfg_block *block;
   const struct sprof_nesting *nesting;
 };
 
-struct steps {
-  struct step *items;
+struct pieces {
+  struct piece *items;
   size_t count, capacity;
 };
 
 struct counter {
-  const struct dwarf_layout *layout;
-  const struct sprof_machine *machine;
+  const struct scope_tree *tree;
+  const struct sprof_cfg *cfg;
   const struct sprof_coverage *coverage;
   uint32_t *factors; // by machine block; 0 means 1
   struct sprof_table *positions;
-  struct sprof_nesting *nesting; // of the machine's blocks
-  struct steps steps[EVIDENCES];
+  struct sprof_nesting *nesting; // of the CFG's blocks
+  struct pieces pieces[EVIDENCES];
 };
 
 static struct position *position_of(struct counter *counter, const struct dwarf_mark *mark) {
@@ -39,24 +39,24 @@ static struct position *position_of(struct counter *counter, const struct dwarf_
   struct position *position = sprof_table_get(counter->positions, &key, sizeof key, &added);
   if (added)
     *position =
-        (struct position){.scope = mark->scope, .key = sprof_dwarf_key(counter->layout, mark)};
+        (struct position){.scope = mark->scope, .key = sprof_scope_tree_key(counter->tree, mark)};
   return position;
 }
 
 static uint32_t factor_of(const struct counter *counter, const struct dwarf_mark *mark) {
-  return sprof_discriminator_decode(counter->layout->producer.discriminators, mark->discriminator)
+  return sprof_discriminator_decode(counter->tree->producer.discriminators, mark->discriminator)
       .factor;
 }
 
 // GCC 16 tells how many rounds a vectorized loop does at once, but only on some instructions.
 static void find_factors(struct counter *counter) {
-  counter->factors = SPROF_NEW(uint32_t, counter->machine->blocks.count);
-  sprof_foreach (mark, &counter->layout->marks) {
+  counter->factors = SPROF_NEW(uint32_t, counter->cfg->blocks.count);
+  sprof_foreach (mark, &counter->tree->marks) {
     uint32_t factor = factor_of(counter, mark);
-    const struct sprof_machine_block *block =
-        factor > 1 ? sprof_machine_block_at(counter->machine, mark->address) : NULL;
-    if (block && factor > counter->factors[block - counter->machine->blocks.items])
-      counter->factors[block - counter->machine->blocks.items] = factor;
+    const struct sprof_cfg_block *block =
+        factor > 1 ? sprof_cfg_block_at(counter->cfg, mark->address) : NULL;
+    if (block && factor > counter->factors[block - counter->cfg->blocks.items])
+      counter->factors[block - counter->cfg->blocks.items] = factor;
   }
 }
 
@@ -66,114 +66,113 @@ static uint64_t times(uint64_t count, uint32_t factor) {
 
 // A marker at the end of a block has the address of the next one, but not the runs that jump there.
 static bool ends_block_before(const struct counter *counter, const struct dwarf_mark *mark,
-                              const struct sprof_machine_block *block, uint64_t address) {
-  const struct sprof_machine_block *before =
-      block > counter->machine->blocks.items ? block - 1 : NULL;
+                              const struct sprof_cfg_block *block, uint64_t address) {
+  const struct sprof_cfg_block *before = block > counter->cfg->blocks.items ? block - 1 : NULL;
   return mark->may_precede_label && before && before->first_edge < before->end_edge &&
-         sprof_machine_block_end(before) == address && !before->last.is_padding &&
+         sprof_cfg_block_end(before) == address && !before->last.is_padding &&
          (before->last.control == SPROF_GOES_ON || before->last.control == SPROF_CALLS);
 }
 
-static void add_step(struct counter *counter, enum evidence evidence, const struct dwarf_mark *mark,
-                     uint64_t address) {
-  const struct sprof_machine *machine = counter->machine;
-  const struct sprof_machine_block *block = sprof_machine_block_at(machine, address);
+static void add_piece(struct counter *counter, enum evidence evidence,
+                      const struct dwarf_mark *mark, uint64_t address) {
+  const struct sprof_cfg *cfg = counter->cfg;
+  const struct sprof_cfg_block *block = sprof_cfg_block_at(cfg, address);
   if (!block)
     return;
-  size_t number = (size_t)(block - machine->blocks.items);
+  size_t number = (size_t)(block - cfg->blocks.items);
   bool is_before = ends_block_before(counter, mark, block, address);
-  uint64_t runs = is_before ? machine->edges.items[block[-1].first_edge].count
+  uint64_t runs = is_before ? cfg->edges.items[block[-1].first_edge].count
                             : sprof_coverage_count(counter->coverage, address);
-  struct step step = {address, times(runs, counter->factors[number]), position_of(counter, mark),
-                      block, &counter->nesting[number + !is_before]};
-  step.position->steps[evidence]++;
-  step.position->counts[evidence] = sprof_add(step.position->counts[evidence], step.count);
-  sprof_push(&counter->steps[evidence], step);
+  struct piece piece = {address, times(runs, counter->factors[number]), position_of(counter, mark),
+                        block, &counter->nesting[number + !is_before]};
+  piece.position->pieces[evidence]++;
+  piece.position->counts[evidence] = sprof_add(piece.position->counts[evidence], piece.count);
+  sprof_push(&counter->pieces[evidence], piece);
 }
 
 static void add_rows(struct counter *counter) {
-  sprof_foreach (mark, &counter->layout->marks) {
+  sprof_foreach (mark, &counter->tree->marks) {
     if (mark->is_void)
       continue;
     if (mark->is_marker) {
-      add_step(counter, BY_MARKERS, mark, mark->address);
+      add_piece(counter, BY_MARKERS, mark, mark->address);
       continue;
     }
     struct position *position = position_of(counter, mark);
     uint64_t count =
         times(sprof_coverage_count(counter->coverage, mark->address), factor_of(counter, mark));
-    position->steps[BY_INSTRUCTIONS]++;
+    position->pieces[BY_INSTRUCTIONS]++;
     if (count > position->counts[BY_INSTRUCTIONS])
       position->counts[BY_INSTRUCTIONS] = count;
-    const struct sprof_machine_block *block =
-        sprof_machine_block_at(counter->machine, mark->address);
+    const struct sprof_cfg_block *block = sprof_cfg_block_at(counter->cfg, mark->address);
     if (block)
-      sprof_push(&counter->steps[BY_INSTRUCTIONS],
+      sprof_push(&counter->pieces[BY_INSTRUCTIONS],
                  {mark->address, count, position, block,
-                  &counter->nesting[block - counter->machine->blocks.items + 1]});
+                  &counter->nesting[block - counter->cfg->blocks.items + 1]});
   }
 }
 
 // A row reaches on over instructions that have no position, so one from an earlier block proves
 // nothing about a branch. Clang states how often it copied code, and needs no sum.
 static void add_transfers(struct counter *counter) {
-  if (counter->layout->producer.keys != SPROF_KEYS_GCC)
+  if (counter->tree->producer.keys != SPROF_KEYS_GCC)
     return;
   const struct dwarf_mark *mark;
-  sprof_foreach (call, &counter->machine->calls)
+  sprof_foreach (call, &counter->cfg->calls)
     if (call->control != SPROF_BRANCHES &&
-        (mark = sprof_dwarf_mark_at(counter->layout, call->address)))
-      add_step(counter, BY_TRANSFERS, mark, call->address);
-  sprof_foreach (block, &counter->machine->blocks)
+        (mark = sprof_scope_tree_mark_at(counter->tree, call->address)))
+      add_piece(counter, BY_TRANSFERS, mark, call->address);
+  sprof_foreach (block, &counter->cfg->blocks)
     if (block->last.control == SPROF_BRANCHES &&
-        (mark = sprof_dwarf_mark_at(counter->layout, block->last.address)) &&
+        (mark = sprof_scope_tree_mark_at(counter->tree, block->last.address)) &&
         mark->address >= block->address)
-      add_step(counter, BY_TRANSFERS, mark, block->last.address);
-  sprof_sort(&counter->steps[BY_TRANSFERS], by_address);
+      add_piece(counter, BY_TRANSFERS, mark, block->last.address);
+  sprof_sort(&counter->pieces[BY_TRANSFERS], by_address);
 }
 
 struct search {
-  const struct steps *steps;
-  const struct step *origin;
+  const struct pieces *pieces;
+  const struct piece *origin;
   unsigned budget;
 };
 
-// The part of the runs through `block`, from step `next` on, whose next step in the origin's scope
-// is another one at the same position.
+// The part of the runs through `block`, from piece `next` on, whose next piece in the origin's
+// scope is another one at the same position.
 static double share_staying(const struct counter *counter, struct search *search,
-                            const struct sprof_machine_block *block, size_t next) {
+                            const struct sprof_cfg_block *block, size_t next) {
   const struct position *position = search->origin->position;
-  uint32_t inner_end = counter->layout->scopes.items[position->scope].end;
-  for (; next < search->steps->count; next++) {
-    const struct step *step = &search->steps->items[next];
-    if (step->address >= sprof_machine_block_end(block))
+  uint32_t inner_end = counter->tree->scopes.items[position->scope].end;
+  for (; next < search->pieces->count; next++) {
+    const struct piece *piece = &search->pieces->items[next];
+    if (piece->address >= sprof_cfg_block_end(block))
       break;
-    if (step->position->scope <= position->scope || step->position->scope >= inner_end)
-      return step->position == position && step != search->origin;
+    if (piece->position->scope <= position->scope || piece->position->scope >= inner_end)
+      return piece->position == position && piece != search->origin;
   }
   double runs = (double)sprof_coverage_count(counter->coverage, block->last.address), staying = 0;
   for (uint32_t i = block->first_edge; i < block->end_edge && search->budget; i++) {
-    const struct sprof_machine_edge *edge = &counter->machine->edges.items[i];
-    const struct sprof_machine_block *to = &counter->machine->blocks.items[edge->to];
+    const struct sprof_cfg_edge *edge = &counter->cfg->edges.items[i];
+    const struct sprof_cfg_block *to = &counter->cfg->blocks.items[edge->to];
     if (!edge->count)
       continue;
     search->budget--;
     staying += (double)edge->count *
-               share_staying(counter, search, to, count_below(search->steps, to->address));
+               share_staying(counter, search, to, count_below(search->pieces, to->address));
   }
   return staying < runs ? staying / runs : staying > 0;
 }
 
 // All statements of a macro have one position, which is reached once however many of them run.
 static void discount_continuations(struct counter *counter, enum evidence evidence) {
-  const struct steps *steps = &counter->steps[evidence];
-  sprof_foreach (step, steps) {
-    if (!step->count || step->position->steps[evidence] == 1)
+  const struct pieces *pieces = &counter->pieces[evidence];
+  sprof_foreach (piece, pieces) {
+    if (!piece->count || piece->position->pieces[evidence] == 1)
       continue;
-    struct search search = {steps, step, MAX_BLOCKS_FOLLOWED};
-    double share = share_staying(counter, &search, step->block, (size_t)(step - steps->items) + 1);
-    uint64_t *count = &step->position->counts[evidence];
-    uint64_t staying = share < 1 ? (uint64_t)(share * (double)step->count + 0.5) : step->count;
+    struct search search = {pieces, piece, MAX_BLOCKS_FOLLOWED};
+    double share =
+        share_staying(counter, &search, piece->block, (size_t)(piece - pieces->items) + 1);
+    uint64_t *count = &piece->position->counts[evidence];
+    uint64_t staying = share < 1 ? (uint64_t)(share * (double)piece->count + 0.5) : piece->count;
     *count -= staying < *count ? staying : *count;
   }
 }
@@ -184,8 +183,8 @@ struct place {
   struct position *first;
 };
 
-static struct place *place_of(struct sprof_table *places, const struct step *step, bool *added) {
-  const struct position *position = step->position;
+static struct place *place_of(struct sprof_table *places, const struct piece *piece, bool *added) {
+  const struct position *position = piece->position;
   const struct position_key key = {position->scope, {position->key.line, 0, position->key.column}};
   return added ? sprof_table_get(places, &key, sizeof key, added)
                : sprof_table_find(places, &key, sizeof key);
@@ -206,44 +205,44 @@ static void add_sibling(struct position *position, struct sibling_loop more) {
 
 // Instructions move out of loops, so they tell the depths only where there are no markers.
 static void count_levels(struct counter *counter) {
-  bool has_markers = counter->steps[BY_MARKERS].count;
+  bool has_markers = counter->pieces[BY_MARKERS].count;
   struct sprof_table *places = sprof_table_create(sizeof(struct place));
-  sprof_foreach (step, &counter->steps[has_markers ? BY_MARKERS : BY_INSTRUCTIONS]) {
+  sprof_foreach (piece, &counter->pieces[has_markers ? BY_MARKERS : BY_INSTRUCTIONS]) {
     bool added;
-    struct place *place = place_of(places, step, &added);
+    struct place *place = place_of(places, piece, &added);
     if (added)
-      *place = (struct place){step->nesting->depth, step->position};
+      *place = (struct place){piece->nesting->depth, piece->position};
     place->least_depth =
-        step->nesting->depth < place->least_depth ? step->nesting->depth : place->least_depth;
+        piece->nesting->depth < place->least_depth ? piece->nesting->depth : place->least_depth;
   }
   for (int evidence = 0; evidence < (has_markers ? BY_INSTRUCTIONS : EVIDENCES); evidence++) {
-    sprof_foreach (step, &counter->steps[evidence]) {
-      const struct place *place = place_of(places, step, NULL);
-      if (!place || step->nesting->depth < place->least_depth)
+    sprof_foreach (piece, &counter->pieces[evidence]) {
+      const struct place *place = place_of(places, piece, NULL);
+      if (!place || piece->nesting->depth < place->least_depth)
         continue;
-      uint32_t level = step->nesting->depth - place->least_depth;
+      uint32_t level = piece->nesting->depth - place->least_depth;
       level = level < MAX_LEVELS ? level : MAX_LEVELS - 1;
       struct position *first = place->first;
       if (level == 1)
-        add_sibling(first, (struct sibling_loop){counter->nesting[step->nesting->innermost].rank,
-                                                 step->count});
+        add_sibling(first, (struct sibling_loop){counter->nesting[piece->nesting->innermost].rank,
+                                                 piece->count});
       first->levels |= 1U << level;
-      first->runs[level] = step->count > first->runs[level] ? step->count : first->runs[level];
-      if (level && (evidence == BY_MARKERS || !has_markers) && step->count > first->peak)
-        first->peak = step->count;
+      first->runs[level] = piece->count > first->runs[level] ? piece->count : first->runs[level];
+      if (level && (evidence == BY_MARKERS || !has_markers) && piece->count > first->peak)
+        first->peak = piece->count;
     }
   }
   sprof_table_destroy(places);
 }
 
-struct sprof_table *sprof_dwarf_positions(const struct dwarf_layout *layout,
-                                          const struct sprof_machine *machine,
+struct sprof_table *sprof_dwarf_positions(const struct scope_tree *tree,
+                                          const struct sprof_cfg *cfg,
                                           const struct sprof_coverage *coverage) {
-  struct counter counter = {.layout = layout,
-                            .machine = machine,
+  struct counter counter = {.tree = tree,
+                            .cfg = cfg,
                             .coverage = coverage,
                             .positions = sprof_table_create(sizeof(struct position))};
-  counter.nesting = sprof_machine_loops(machine, layout->scopes.items[0].entry);
+  counter.nesting = sprof_cfg_loops(cfg, tree->scopes.items[0].entry);
   find_factors(&counter);
   add_rows(&counter);
   add_transfers(&counter);
@@ -251,7 +250,7 @@ struct sprof_table *sprof_dwarf_positions(const struct dwarf_layout *layout,
   for (int evidence = BY_MARKERS; evidence < BY_INSTRUCTIONS; evidence++)
     discount_continuations(&counter, evidence);
   for (int evidence = 0; evidence < EVIDENCES; evidence++)
-    free(counter.steps[evidence].items);
+    free(counter.pieces[evidence].items);
   free(counter.nesting);
   free(counter.factors);
   return counter.positions;

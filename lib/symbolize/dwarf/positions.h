@@ -6,7 +6,7 @@
 #ifndef SPROF_SYMBOLIZE_DWARF_POSITIONS_H
 #define SPROF_SYMBOLIZE_DWARF_POSITIONS_H
 
-#include "scopes.h"
+#include "scope_tree.h"
 
 // From the best to the worst.
 enum evidence { BY_MARKERS, BY_TRANSFERS, BY_INSTRUCTIONS, EVIDENCES };
@@ -23,7 +23,7 @@ struct sibling_loop {
 struct position {
   uint32_t scope;
   struct sprof_key key;
-  uint32_t steps[EVIDENCES]; // how many pieces of each kind there were
+  uint32_t pieces[EVIDENCES]; // how many pieces of each kind there were
   uint64_t counts[EVIDENCES];
   // Where a line and column have code at several depths of loops, one of their positions has the
   // runs of the busiest piece at each depth, from the outermost. See SPROF_NOTE_LOOP.
@@ -34,8 +34,8 @@ struct position {
 };
 
 // A table of struct position.
-struct sprof_table *sprof_dwarf_positions(const struct dwarf_layout *layout,
-                                          const struct sprof_machine *machine,
+struct sprof_table *sprof_dwarf_positions(const struct scope_tree *tree,
+                                          const struct sprof_cfg *cfg,
                                           const struct sprof_coverage *coverage);
 
 void sprof_dwarf_positions_destroy(struct sprof_table *positions);

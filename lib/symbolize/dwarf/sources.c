@@ -19,7 +19,7 @@ Dwarf_Die sprof_dwarf_original(Dwarf_Die die) {
 }
 
 // The unit whose source defined the function. dwz lets several share one entry.
-static Dwarf_Die home_of(const struct dwarf_unit *unit, Dwarf_Die *original) {
+static Dwarf_Die defining_unit(const struct dwarf_unit *unit, Dwarf_Die *original) {
   Dwarf_Die holder;
   return dwarf_diecu(original, &holder, NULL, NULL) && dwarf_tag(&holder) == DW_TAG_compile_unit
              ? holder
@@ -29,7 +29,7 @@ static Dwarf_Die home_of(const struct dwarf_unit *unit, Dwarf_Die *original) {
 struct dwarf_source *sprof_dwarf_source_slot(struct sprof_dwarf *dwarf,
                                              const struct dwarf_unit *unit, Dwarf_Die *die) {
   Dwarf_Die original = sprof_dwarf_original(*die);
-  const void *key[] = {original.addr, home_of(unit, &original).addr};
+  const void *key[] = {original.addr, defining_unit(unit, &original).addr};
   return sprof_table_get(dwarf->sources, key, sizeof key, NULL);
 }
 
@@ -116,7 +116,7 @@ const struct dwarf_source *sprof_dwarf_source(struct sprof_dwarf *dwarf, struct 
     take_first_row(dwarf, unit, die, entry, &symbol, &source->column);
   if (!name || !*name || !symbol.line)
     return source;
-  Dwarf_Die original = sprof_dwarf_original(*die), holder = home_of(unit, &original);
+  Dwarf_Die original = sprof_dwarf_original(*die), holder = defining_unit(unit, &original);
   symbol.owner = die_is_external(die) ? "" : sprof_dwarf_owner(dwarf, unit, &holder);
   source->symbol = sprof_pool_symbol(dwarf->input.profile->pool, &symbol);
   source->file = lbasename(source->symbol->path);

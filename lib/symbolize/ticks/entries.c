@@ -13,20 +13,20 @@ struct demand {
   bool has_caller;
 };
 
-static struct timed_function *callee_of(const struct timed_program *program,
-                                        const struct timed_call *call) {
+static struct tick_function *callee_of(const struct tick_program *program,
+                                       const struct tick_call *call) {
   return sprof_table_find(program->functions, &call->callee, sizeof call->callee);
 }
 
-static double runs_of(const struct timed_function *caller, const struct timed_call *call) {
+static double runs_of(const struct tick_function *caller, const struct tick_call *call) {
   return caller->graph.blocks.items[call->block].runs;
 }
 
 // The most calls that can have gone through pointers, here and in the code that cannot be mapped.
-static double count_indirect(const struct timed_program *program) {
+static double count_indirect(const struct tick_program *program) {
   double runs = 2 * RUNS_PER_TICK * program->foreign_ticks;
   for (size_t i = 0; i < sprof_table_count(program->functions); i++) {
-    const struct timed_function *caller = sprof_table_value(program->functions, i);
+    const struct tick_function *caller = sprof_table_value(program->functions, i);
     sprof_foreach (call, &caller->calls)
       runs += call->is_indirect ? runs_of(caller, call) : 0;
   }
@@ -34,11 +34,11 @@ static double count_indirect(const struct timed_program *program) {
 }
 
 // Callers come before their callees, except in recursion. The caller frees it.
-static uint32_t *order_functions(const struct timed_program *program) {
+static uint32_t *order_functions(const struct tick_program *program) {
   SPROF_AUTO struct sprof_arcs arcs = {0};
   size_t count = sprof_table_count(program->functions);
   for (uint32_t i = 0; i < count; i++) {
-    const struct timed_function *caller = sprof_table_value(program->functions, i), *callee;
+    const struct tick_function *caller = sprof_table_value(program->functions, i), *callee;
     sprof_foreach (call, &caller->calls)
       if ((callee = callee_of(program, call)))
         sprof_push(&arcs, {i, (uint32_t)sprof_table_index(callee)});
@@ -47,10 +47,10 @@ static uint32_t *order_functions(const struct timed_program *program) {
 }
 
 // Adds the caller's calls to its callees' demands, or with a `sign` of -1 takes them back.
-static void add_demands(const struct timed_program *program, const struct timed_function *caller,
+static void add_demands(const struct tick_program *program, const struct tick_function *caller,
                         double sign, bool is_set, struct demand *demands) {
   sprof_foreach (call, &caller->calls) {
-    const struct timed_function *callee = callee_of(program, call);
+    const struct tick_function *callee = callee_of(program, call);
     if (!callee)
       continue;
     struct demand *demand = &demands[sprof_table_index(callee)];
@@ -60,30 +60,30 @@ static void add_demands(const struct timed_program *program, const struct timed_
 }
 
 // A cold part is entered by jumps, and anywhere.
-static bool is_cold_part(const struct timed_function *function) {
+static bool is_cold_part(const struct tick_function *function) {
   const struct sprof_elf_function *symbol =
-      sprof_elf_function_at(sprof_module_functions(function->module), function->span.address);
+      sprof_elf_function_at(sprof_dso_functions(function->dso), function->span.address);
   return !symbol || strstr(symbol->name, ".cold");
 }
 
 // The function's own estimate stands as far as the callers' allows: they may be a tick off.
-static void settle(const struct timed_program *program, struct timed_function *function,
+static void settle(const struct tick_program *program, struct tick_function *function,
                    const struct demand *demand, double indirect) {
-  double own = sprof_timed_entries(&function->graph);
+  double own = sprof_tick_graph_entries(&function->graph);
   // In a recursion, more entries would only bring more calls.
   if (!demand->has_caller || demand->recursive > own / 2 || is_cold_part(function))
     return;
   double calls = demand->calls + fmax(demand->recursive, 0);
   double least = calls - fmin(RUNS_PER_TICK, calls / 2), most = calls + RUNS_PER_TICK;
   if (own > most &&
-      sprof_links_is_used(program->links,
-                          (struct sprof_callee){function->module, function->span.address}))
+      sprof_resolver_is_referenced(program->resolver,
+                                   (struct sprof_callee){function->dso, function->span.address}))
     most += indirect;
   if (own < least || own > most)
-    sprof_set_entries(&function->graph, own < least ? least : most);
+    sprof_tick_graph_set_entries(&function->graph, own < least ? least : most);
 }
 
-void sprof_follow_calls(struct timed_program *program) {
+void sprof_tick_program_set_entries(struct tick_program *program) {
   size_t count = sprof_table_count(program->functions);
   double indirect = count_indirect(program);
   SPROF_AUTO uint32_t *order = order_functions(program);
@@ -91,7 +91,7 @@ void sprof_follow_calls(struct timed_program *program) {
   for (size_t i = 0; i < count; i++)
     add_demands(program, sprof_table_value(program->functions, i), 1, false, demands);
   for (size_t i = 0; i < count; i++) {
-    struct timed_function *function = sprof_table_value(program->functions, order[i]);
+    struct tick_function *function = sprof_table_value(program->functions, order[i]);
     const struct demand demand = demands[order[i]];
     add_demands(program, function, -1, false, demands);
     settle(program, function, &demand, indirect);

@@ -1,6 +1,6 @@
 // Finds files by build ID and by debug link. Each function gives NULL if it finds none.
-#ifndef SPROF_BINARY_SEARCH_H
-#define SPROF_BINARY_SEARCH_H
+#ifndef SPROF_BINARY_LOOKUP_H
+#define SPROF_BINARY_LOOKUP_H
 
 #include "elf_file.h"
 
@@ -10,13 +10,13 @@ enum sprof_reach {
 };
 
 // The program or library itself.
-struct sprof_elf *sprof_search_code(struct sprof_build_id id, enum sprof_reach reach);
+struct sprof_elf *sprof_lookup_code(struct sprof_build_id id, enum sprof_reach reach);
 
 // The separate debug file of `file`.
-struct sprof_elf *sprof_search_debug(const struct sprof_elf *file, enum sprof_reach reach);
+struct sprof_elf *sprof_lookup_debug(const struct sprof_elf *file, enum sprof_reach reach);
 
 // The file into which dwz moved what `file` shares with others; `name` and `id` are from its link.
-struct sprof_elf *sprof_search_shared(const struct sprof_elf *file, const char *name,
+struct sprof_elf *sprof_lookup_shared(const struct sprof_elf *file, const char *name,
                                       struct sprof_build_id id);
 
 #endif

@@ -1,6 +1,6 @@
 // A function's tree of inline instances, and which of them each row of the line table is in.
-#ifndef SPROF_SYMBOLIZE_DWARF_SCOPES_H
-#define SPROF_SYMBOLIZE_DWARF_SCOPES_H
+#ifndef SPROF_SYMBOLIZE_DWARF_SCOPE_TREE_H
+#define SPROF_SYMBOLIZE_DWARF_SCOPE_TREE_H
 
 #include "parts.h"
 
@@ -25,20 +25,20 @@ struct dwarf_mark {
   bool is_void;                   // it stands for no place in the source
 };
 
-struct dwarf_layout {
+struct scope_tree {
   struct sprof_producer producer;
   struct sprof_spans spans; // in order
   SPROF_VECTOR(struct dwarf_scope) scopes;
   SPROF_VECTOR(struct dwarf_mark) marks; // in order
 };
 
-void sprof_dwarf_layout_init(struct dwarf_layout *layout, struct sprof_dwarf *dwarf,
-                             struct dwarf_function *function);
-void sprof_dwarf_layout_deinit(struct dwarf_layout *layout);
+void sprof_scope_tree_init(struct scope_tree *tree, struct sprof_dwarf *dwarf,
+                           struct dwarf_function *function);
+void sprof_scope_tree_deinit(struct scope_tree *tree);
 
 // The mark of the instruction at `address`, or NULL if that has no place in the source.
-const struct dwarf_mark *sprof_dwarf_mark_at(const struct dwarf_layout *layout, uint64_t address);
+const struct dwarf_mark *sprof_scope_tree_mark_at(const struct scope_tree *tree, uint64_t address);
 
-struct sprof_key sprof_dwarf_key(const struct dwarf_layout *layout, const struct dwarf_mark *mark);
+struct sprof_key sprof_scope_tree_key(const struct scope_tree *tree, const struct dwarf_mark *mark);
 
 #endif

@@ -1,6 +1,6 @@
 // What each of perf's records means.
-#ifndef SPROF_COLLECT_PERF_RECORDS_H
-#define SPROF_COLLECT_PERF_RECORDS_H
+#ifndef SPROF_COLLECT_PERF_SESSION_H
+#define SPROF_COLLECT_PERF_SESSION_H
 
 #include <linux/perf_event.h>
 #include <zstd.h>
@@ -19,13 +19,13 @@ enum {
   RECORD_COMPRESSED2 = 83,
 };
 
-struct record {
+struct perf_record {
   struct perf_event_header header;
   struct sprof_cursor body;
 };
 
 // Takes the next record from `in`, if all of it is there. One of impossible size fails `in`.
-static inline bool sprof_take_record(struct sprof_cursor *in, struct record *ret) {
+static inline bool sprof_perf_record_take(struct sprof_cursor *in, struct perf_record *ret) {
   if (sprof_cursor_left(in) < sizeof ret->header)
     return false;
   memcpy(&ret->header, in->at, sizeof ret->header);
@@ -58,7 +58,7 @@ struct session {
 void sprof_session_init(struct session *session);
 void sprof_session_deinit(struct session *session);
 
-struct sprof_error *sprof_session_add(struct session *session, struct record *record);
+struct sprof_error *sprof_session_add(struct session *session, struct perf_record *record);
 
 // Completes the recording and the facts.
 struct sprof_error *sprof_session_finish(struct session *session);

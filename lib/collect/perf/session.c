@@ -1,4 +1,4 @@
-#include "records.h"
+#include "session.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -31,35 +31,35 @@ void sprof_session_deinit(struct session *session) {
   free(session->zstd.unread.items);
 }
 
-static struct sprof_error *check_record(const struct record *record) {
+static struct sprof_error *check_record(const struct perf_record *record) {
   if (!record->body.failure)
     return NULL;
   return sprof_error_create("damaged: a record of type %" PRIu32 " is too short; record it again",
                             record->header.type);
 }
 
-static struct sprof_error *add_sample(struct session *session, struct record *record) {
+static struct sprof_error *add_sample(struct session *session, struct perf_record *record) {
   if (!session->events.list.count)
     return sprof_error_create("damaged: a sample comes before any event; record it again");
-  struct moment moment = {.kind = MOMENT_SAMPLE};
-  const struct branch *stack =
-      sprof_events_read_sample(&session->events, &record->body, &moment.stamp, &moment.sample);
+  struct timeline_item item = {.kind = ITEM_SAMPLE};
+  const struct branch_entry *stack =
+      sprof_events_read_sample(&session->events, &record->body, &item.stamp, &item.sample);
   SPROF_TRY(check_record(record));
   session->facts.samples++;
-  session->facts.branches += moment.sample.depth;
-  return sprof_timeline_add(&session->timeline, &moment, stack);
+  session->facts.branches += item.sample.depth;
+  return sprof_timeline_add(&session->timeline, &item, stack);
 }
 
 // Reads the process id with which records of changes begin. One without a time keeps its place.
-static struct stamp read_stamp(const struct session *session, struct record *record) {
+static struct stamp read_stamp(const struct session *session, struct perf_record *record) {
   uint64_t time = sprof_events_time_of(&session->events, record->body, session->timeline.latest);
   return (struct stamp){time, (uint32_t)sprof_read_fixed(&record->body, 4)};
 }
 
-static struct sprof_error *add_change(struct session *session, const struct record *record,
-                                      const struct moment *moment) {
+static struct sprof_error *add_change(struct session *session, const struct perf_record *record,
+                                      const struct timeline_item *item) {
   SPROF_TRY(check_record(record));
-  return sprof_timeline_add(&session->timeline, moment, NULL);
+  return sprof_timeline_add(&session->timeline, item, NULL);
 }
 
 static void set_build_id(struct sprof_object *object, const uint8_t *id, size_t size) {
@@ -67,7 +67,7 @@ static void set_build_id(struct sprof_object *object, const uint8_t *id, size_t 
   memcpy(object->build_id, id, object->build_id_size);
 }
 
-static bool is_of_guest(const struct record *record) {
+static bool is_of_guest(const struct perf_record *record) {
   unsigned mode = record->header.misc & PERF_RECORD_MISC_CPUMODE_MASK;
   return mode == PERF_RECORD_MISC_GUEST_KERNEL || mode == PERF_RECORD_MISC_GUEST_USER;
 }
@@ -92,13 +92,13 @@ static void identify(struct session *session, struct sprof_object *object,
   mapping->object = sprof_recording_object(session->recording, object);
 }
 
-static struct sprof_error *add_mapping(struct session *session, struct record *record) {
+static struct sprof_error *add_mapping(struct session *session, struct perf_record *record) {
   struct sprof_cursor *in = &record->body;
-  struct moment moment = {.stamp = read_stamp(session, record), .kind = MOMENT_MAP};
+  struct timeline_item item = {.stamp = read_stamp(session, record), .kind = ITEM_MAP};
   sprof_read_fixed(in, 4); // the thread
-  moment.mapping.start = sprof_read_fixed(in, 8);
-  moment.mapping.end = sprof_add(moment.mapping.start, sprof_read_fixed(in, 8));
-  moment.mapping.offset = sprof_read_fixed(in, 8);
+  item.mapping.start = sprof_read_fixed(in, 8);
+  item.mapping.end = sprof_add(item.mapping.start, sprof_read_fixed(in, 8));
+  item.mapping.offset = sprof_read_fixed(in, 8);
   struct sprof_object object = {.fd = -1};
   if (record->header.type == PERF_RECORD_MMAP2) {
     const uint8_t *file = sprof_read_bytes(in, 32);
@@ -107,29 +107,29 @@ static struct sprof_error *add_mapping(struct session *session, struct record *r
   }
   object.path = sprof_read_string(in);
   if (!(record->header.misc & PERF_RECORD_MISC_MMAP_DATA))
-    identify(session, &object, &moment.mapping);
-  if (moment.mapping.object > MAX_OBJECTS)
+    identify(session, &object, &item.mapping);
+  if (item.mapping.object > MAX_OBJECTS)
     return sprof_error_create("more than %d files of code; record fewer processes", MAX_OBJECTS);
-  return add_change(session, record, &moment);
+  return add_change(session, record, &item);
 }
 
-static struct sprof_error *add_fork(struct session *session, struct record *record) {
-  struct moment moment = {.stamp = read_stamp(session, record), .kind = MOMENT_FORK};
-  moment.parent = (uint32_t)sprof_read_fixed(&record->body, 4);
+static struct sprof_error *add_fork(struct session *session, struct perf_record *record) {
+  struct timeline_item item = {.stamp = read_stamp(session, record), .kind = ITEM_FORK};
+  item.parent = (uint32_t)sprof_read_fixed(&record->body, 4);
   // perf makes up such records for processes that ran already, and lists their mappings itself.
   if (record->header.misc & PERF_RECORD_MISC_FORK_EXEC)
     return NULL;
-  return add_change(session, record, &moment);
+  return add_change(session, record, &item);
 }
 
-static struct sprof_error *add_exec(struct session *session, struct record *record) {
+static struct sprof_error *add_exec(struct session *session, struct perf_record *record) {
   if (!(record->header.misc & PERF_RECORD_MISC_COMM_EXEC))
     return NULL;
-  struct moment moment = {.stamp = read_stamp(session, record), .kind = MOMENT_EXEC};
-  return add_change(session, record, &moment);
+  struct timeline_item item = {.stamp = read_stamp(session, record), .kind = ITEM_EXEC};
+  return add_change(session, record, &item);
 }
 
-static struct sprof_error *add_attribute(struct session *session, struct record *record) {
+static struct sprof_error *add_attribute(struct session *session, struct perf_record *record) {
   struct sprof_cursor head = record->body;
   size_t size = sprof_read_fixed(&head, 8) >> 32;
   SPROF_TRY(sprof_events_add(&session->events,
@@ -147,7 +147,7 @@ static size_t unpadded_size(const uint8_t *id) {
   return memcmp(id + 16, zeros, BUILD_ID_SIZE - 16) ? BUILD_ID_SIZE : 16;
 }
 
-static struct sprof_error *add_build_id(struct session *session, struct record *record) {
+static struct sprof_error *add_build_id(struct session *session, struct perf_record *record) {
   sprof_read_fixed(&record->body, 4); // a process
   const uint8_t *id = sprof_read_bytes(&record->body, 24);
   const char *path = sprof_read_string(&record->body);
@@ -163,13 +163,13 @@ static struct sprof_error *add_build_id(struct session *session, struct record *
   return NULL;
 }
 
-static struct sprof_error *add_loss(struct record *record, size_t skip, uint64_t *sum) {
+static struct sprof_error *add_loss(struct perf_record *record, size_t skip, uint64_t *sum) {
   sprof_read_bytes(&record->body, skip);
   *sum = sprof_add(*sum, sprof_read_fixed(&record->body, 8));
   return check_record(record);
 }
 
-static struct sprof_error *add_plain(struct session *session, struct record *record) {
+static struct sprof_error *add_plain(struct session *session, struct perf_record *record) {
   switch (record->header.type) {
   case PERF_RECORD_SAMPLE:
     return add_sample(session, record);
@@ -201,7 +201,7 @@ static struct sprof_error *add_plain(struct session *session, struct record *rec
 // Leaves only the beginning of a record whose end has not been unpacked yet.
 static struct sprof_error *add_unpacked(struct session *session, struct sprof_buffer *unread) {
   struct sprof_cursor in = sprof_cursor_over(unread->items, unread->count);
-  for (struct record record; sprof_take_record(&in, &record);)
+  for (struct perf_record record; sprof_perf_record_take(&in, &record);)
     SPROF_TRY(add_plain(session, &record));
   if (in.failure)
     return sprof_error_create("damaged: %s, when unpacked; record it again", in.failure);
@@ -234,7 +234,7 @@ static struct sprof_error *add_compressed(struct session *session, struct sprof_
   return NULL;
 }
 
-struct sprof_error *sprof_session_add(struct session *session, struct record *record) {
+struct sprof_error *sprof_session_add(struct session *session, struct perf_record *record) {
   if (record->header.type == RECORD_COMPRESSED)
     return add_compressed(session, record->body);
   if (record->header.type != RECORD_COMPRESSED2)

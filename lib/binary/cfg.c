@@ -1,4 +1,4 @@
-#include "machine.h"
+#include "cfg.h"
 
 #include "addresses.h"
 
@@ -6,7 +6,7 @@
 enum { UNDECODED_BLOCK_SIZE = 32 };
 
 struct builder {
-  struct sprof_machine *machine;
+  struct sprof_cfg *cfg;
   const struct sprof_branches *branches;
   SPROF_VECTOR(struct sprof_instruction) instructions;
   bool *leads; // for each instruction, whether a block begins with it
@@ -57,18 +57,18 @@ static bool mark_targets(struct builder *builder, const struct sprof_instruction
 }
 
 static void make_blocks(struct builder *builder) {
-  struct sprof_machine *machine = builder->machine;
+  struct sprof_cfg *cfg = builder->cfg;
   const struct sprof_instruction *instructions = builder->instructions.items;
   for (size_t i = 0; i < builder->instructions.count; i++)
     builder->leads[i + 1] |= mark_targets(builder, &instructions[i]);
-  struct sprof_machine_block *block = NULL;
+  struct sprof_cfg_block *block = NULL;
   for (size_t i = 0; i < builder->instructions.count; i++) {
     // What follows mere padding is reached by a jump, if only through a table.
-    if (!block || builder->leads[i] || instructions[i].address != sprof_machine_block_end(block) ||
+    if (!block || builder->leads[i] || instructions[i].address != sprof_cfg_block_end(block) ||
         (block->is_padding && !instructions[i].is_padding)) {
-      sprof_push(&machine->blocks, (struct sprof_machine_block){.address = instructions[i].address,
-                                                                .is_padding = true});
-      block = &machine->blocks.items[machine->blocks.count - 1];
+      sprof_push(&cfg->blocks,
+                 (struct sprof_cfg_block){.address = instructions[i].address, .is_padding = true});
+      block = &cfg->blocks.items[cfg->blocks.count - 1];
     }
     block->last = instructions[i];
     block->cost += instructions[i].cost;
@@ -77,84 +77,81 @@ static void make_blocks(struct builder *builder) {
   }
 }
 
-const struct sprof_machine_block *sprof_machine_block_at(const struct sprof_machine *machine,
-                                                         uint64_t address) {
-  const struct sprof_machine_block *block = last_up_to(&machine->blocks, address);
-  return block && address < sprof_machine_block_end(block) ? block : NULL;
+const struct sprof_cfg_block *sprof_cfg_block_at(const struct sprof_cfg *cfg, uint64_t address) {
+  const struct sprof_cfg_block *block = last_up_to(&cfg->blocks, address);
+  return block && address < sprof_cfg_block_end(block) ? block : NULL;
 }
 
-static void add_edge(struct sprof_machine *machine, const struct sprof_machine_block *from,
-                     uint64_t address, bool falls, uint64_t count) {
-  const struct sprof_machine_block *to = sprof_machine_block_at(machine, address),
-                                   *blocks = machine->blocks.items;
+static void add_edge(struct sprof_cfg *cfg, const struct sprof_cfg_block *from, uint64_t address,
+                     bool falls, uint64_t count) {
+  const struct sprof_cfg_block *to = sprof_cfg_block_at(cfg, address), *blocks = cfg->blocks.items;
   if (to)
-    sprof_push(&machine->edges, (struct sprof_machine_edge){(uint32_t)(from - blocks),
-                                                            (uint32_t)(to - blocks), falls, count});
+    sprof_push(&cfg->edges, (struct sprof_cfg_edge){(uint32_t)(from - blocks),
+                                                    (uint32_t)(to - blocks), falls, count});
 }
 
-static void add_edges(struct builder *builder, struct sprof_machine_block *block) {
-  struct sprof_machine *machine = builder->machine;
+static void add_edges(struct builder *builder, struct sprof_cfg_block *block) {
+  struct sprof_cfg *cfg = builder->cfg;
   const struct sprof_instruction *last = &block->last;
-  block->first_edge = (uint32_t)machine->edges.count;
+  block->first_edge = (uint32_t)cfg->edges.count;
   if (last->control != SPROF_GOES_ON && last->control != SPROF_CALLS &&
       last->control != SPROF_LEAVES) {
     const struct sprof_branch *branch, *end = branches_from(builder->branches, last, &branch);
     if (branch == end && last->target)
-      add_edge(machine, block, last->target, false, 0);
+      add_edge(cfg, block, last->target, false, 0);
     for (; branch != end; branch++)
       if (branch->stays)
-        add_edge(machine, block, branch->to, false, branch->count);
+        add_edge(cfg, block, branch->to, false, branch->count);
   }
   if (last->control != SPROF_JUMPS && last->control != SPROF_LEAVES)
-    add_edge(machine, block, sprof_machine_block_end(block), true, 0);
-  block->end_edge = (uint32_t)machine->edges.count;
+    add_edge(cfg, block, sprof_cfg_block_end(block), true, 0);
+  block->end_edge = (uint32_t)cfg->edges.count;
 }
 
-static bool may_call(const struct sprof_machine *machine,
-                     const struct sprof_instruction *instruction) {
+static bool may_call(const struct sprof_cfg *cfg, const struct sprof_instruction *instruction) {
   bool jumps = instruction->control == SPROF_JUMPS || instruction->control == SPROF_BRANCHES;
   return instruction->control == SPROF_CALLS ||
-         (jumps && !sprof_machine_block_at(machine, instruction->target));
+         (jumps && !sprof_cfg_block_at(cfg, instruction->target));
 }
 
-void sprof_machine_init(struct sprof_machine *machine, const struct sprof_binary *binary,
-                        const struct sprof_spans *spans, const struct sprof_branches *branches) {
-  *machine = (struct sprof_machine){0};
-  struct builder builder = {.machine = machine, .branches = branches};
+void sprof_cfg_init(struct sprof_cfg *cfg, const struct sprof_binary *binary,
+                    const struct sprof_spans *spans, const struct sprof_branches *branches) {
+  *cfg = (struct sprof_cfg){0};
+  struct builder builder = {.cfg = cfg, .branches = branches};
   sprof_foreach (span, spans)
     if (span == spans->items || span->address >= span[-1].end)
       decode_span(&builder, binary, *span);
   builder.leads = SPROF_NEW(bool, builder.instructions.count + 1);
   make_blocks(&builder);
-  sprof_foreach (block, &machine->blocks)
+  sprof_foreach (block, &cfg->blocks)
     add_edges(&builder, block);
   sprof_foreach (instruction, &builder.instructions)
-    if (may_call(machine, instruction))
-      sprof_push(&machine->calls, *instruction);
+    if (may_call(cfg, instruction))
+      sprof_push(&cfg->calls, *instruction);
   free(builder.leads);
   free(builder.instructions.items);
 }
 
-void sprof_machine_deinit(struct sprof_machine *machine) {
-  free(machine->blocks.items);
-  free(machine->edges.items);
-  free(machine->calls.items);
+void sprof_cfg_deinit(struct sprof_cfg *cfg) {
+  free(cfg->blocks.items);
+  free(cfg->edges.items);
+  free(cfg->calls.items);
 }
 
-struct sprof_nesting *sprof_machine_loops(const struct sprof_machine *machine, uint64_t entry) {
-  const struct sprof_machine_block *first = sprof_machine_block_at(machine, entry);
+struct sprof_nesting *sprof_cfg_loops(const struct sprof_cfg *cfg, uint64_t entry) {
+  const struct sprof_cfg_block *first = sprof_cfg_block_at(cfg, entry);
   SPROF_AUTO struct sprof_arcs arcs = {0};
   if (first)
-    sprof_push(&arcs, {0, (uint32_t)(first - machine->blocks.items) + 1});
-  sprof_foreach (edge, &machine->edges)
+    sprof_push(&arcs, {0, (uint32_t)(first - cfg->blocks.items) + 1});
+  sprof_foreach (edge, &cfg->edges)
     sprof_push(&arcs, {edge->from + 1, edge->to + 1});
-  return sprof_find_loops(machine->blocks.count + 1, &arcs);
+  return sprof_find_loops(cfg->blocks.count + 1, &arcs);
 }
 
-void sprof_machine_count_falls(struct sprof_machine *machine, const struct sprof_coverage *coverage,
-                               const struct sprof_branches *branches) {
-  sprof_foreach (edge, &machine->edges) {
-    const struct sprof_instruction *last = &machine->blocks.items[edge->from].last;
+void sprof_cfg_count_falls(struct sprof_cfg *cfg, const struct sprof_coverage *coverage,
+                           const struct sprof_branches *branches) {
+  sprof_foreach (edge, &cfg->edges) {
+    const struct sprof_instruction *last = &cfg->blocks.items[edge->from].last;
     if (!edge->falls)
       continue;
     edge->count = sprof_coverage_count(coverage, last->address);
@@ -162,7 +159,7 @@ void sprof_machine_count_falls(struct sprof_machine *machine, const struct sprof
     for (; branch != end && last->control != SPROF_CALLS; branch++)
       edge->count -= branch->count < edge->count ? branch->count : edge->count;
     // A call may not come back.
-    uint64_t arrivals = sprof_coverage_count(coverage, machine->blocks.items[edge->to].address);
+    uint64_t arrivals = sprof_coverage_count(coverage, cfg->blocks.items[edge->to].address);
     edge->count = edge->count < arrivals ? edge->count : arrivals;
   }
 }

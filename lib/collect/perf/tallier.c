@@ -1,4 +1,4 @@
-#include "tally.h"
+#include "tallier.h"
 
 #include <stdlib.h>
 
@@ -36,7 +36,7 @@ void sprof_tallier_finish(struct tallier *tallier) {
     if (tallier->recent[i].used)
       evict(tallier, &tallier->recent[i]);
   tallier->recording->source =
-      tallier->merit == MERIT_BRANCH_STACK ? SPROF_SOURCE_BRANCH_RECORDS : SPROF_SOURCE_TIME;
+      tallier->quality == QUALITY_BRANCH_STACK ? SPROF_SOURCE_BRANCH_RECORDS : SPROF_SOURCE_TIME;
 }
 
 static inline void count(struct tallier *tallier, enum sprof_tally_kind kind, sprof_address from,
@@ -59,35 +59,35 @@ static void count_range(struct tallier *tallier, sprof_address first, sprof_addr
     tallier->impossible++;
 }
 
-static bool was_on_wrong_path(const struct branch *branch) {
+static bool was_on_wrong_path(const struct branch_entry *branch) {
   return (branch->flags >> 24 & 3) == 1;
 }
 
-static bool leaves_kernel(const struct branch *branch) {
+static bool leaves_kernel(const struct branch_entry *branch) {
   return (branch->from & ~branch->to) >> 63;
 }
 
 // Some processors report the newest branch twice.
-static bool repeats_newest(const struct branch *stack, size_t depth) {
+static bool repeats_newest(const struct branch_entry *stack, size_t depth) {
   return depth > 1 && stack[0].from == stack[1].from && stack[0].to == stack[1].to &&
          stack[0].from - stack[0].to > MAX_TIGHT_LOOP;
 }
 
 static void count_stack(struct tallier *tallier, struct locator *locator,
-                        const struct branch *stack, size_t depth) {
+                        const struct branch_entry *stack, size_t depth) {
   size_t repeated = repeats_newest(stack, depth);
   tallier->impossible += repeated;
   bool has_newer = false;
   sprof_address newer_from = 0;
-  for (const struct branch *branch = stack + repeated; branch < stack + depth; branch++) {
+  for (const struct branch_entry *branch = stack + repeated; branch < stack + depth; branch++) {
     if (!branch->from && !branch->to) {
       tallier->impossible++;
       has_newer = false;
     } else if (was_on_wrong_path(branch)) {
       tallier->impossible++;
     } else {
-      sprof_address to = sprof_locate(locator, branch->to);
-      sprof_address from = sprof_locate(locator, branch->from);
+      sprof_address to = sprof_locator_address(locator, branch->to);
+      sprof_address from = sprof_locator_address(locator, branch->from);
       if (has_newer)
         count_range(tallier, to, newer_from);
       if (!leaves_kernel(branch))
@@ -100,14 +100,14 @@ static void count_stack(struct tallier *tallier, struct locator *locator,
 
 // Whether the sample is to be counted. One of a better event starts the tallies afresh; of events
 // that are equally good, the first that was asked for is better.
-static bool admit(struct tallier *tallier, enum merit merit, const struct event *event,
+static bool admit(struct tallier *tallier, enum quality quality, const struct event *event,
                   uint32_t rank) {
-  if (tallier->kept && merit == tallier->merit &&
-      (merit == MERIT_BRANCH_STACK ||
+  if (tallier->kept && quality == tallier->quality &&
+      (quality == QUALITY_BRANCH_STACK ||
        (event->type == tallier->event.type && event->counter == tallier->event.counter)))
     return true;
   if (tallier->kept &&
-      (merit < tallier->merit || (merit == tallier->merit && rank > tallier->event_rank)))
+      (quality < tallier->quality || (quality == tallier->quality && rank > tallier->event_rank)))
     return false;
   if (tallier->kept) {
     sprof_tallier_finish(tallier);
@@ -115,22 +115,22 @@ static bool admit(struct tallier *tallier, enum merit merit, const struct event 
     tallier->recording->tallies[SPROF_TICK] = sprof_table_create(sizeof(struct sprof_tally));
   }
   tallier->kept = 0;
-  tallier->merit = merit;
+  tallier->quality = quality;
   tallier->event = *event;
   tallier->event_rank = rank;
   return true;
 }
 
 void sprof_tallier_add(struct tallier *tallier, struct locator *locator, const struct event *event,
-                       const struct sample *sample, const struct branch *stack) {
+                       const struct sample *sample, const struct branch_entry *stack) {
   bool has_ranges = sample->depth > 1 && event->all_branches && !tallier->ignore_stacks;
-  if (!admit(tallier, has_ranges ? MERIT_BRANCH_STACK : event->merit, event, sample->event))
+  if (!admit(tallier, has_ranges ? QUALITY_BRANCH_STACK : event->quality, event, sample->event))
     return;
   tallier->kept++;
   if (has_ranges) {
     count_stack(tallier, locator, stack, sample->depth);
   } else {
-    sprof_address address = sprof_locate(locator, sample->ip);
+    sprof_address address = sprof_locator_address(locator, sample->ip);
     count(tallier, SPROF_TICK, address, address);
   }
 }

@@ -1,16 +1,16 @@
 // One object of a recording, on its way from address counts to a profile.
-#ifndef SPROF_SYMBOLIZE_MODULE_H
-#define SPROF_SYMBOLIZE_MODULE_H
+#ifndef SPROF_SYMBOLIZE_DSO_H
+#define SPROF_SYMBOLIZE_DSO_H
 
 #include "symbolize.h"
-#include "symbolize/dwarf/info.h"
+#include "symbolize/dwarf/dwarf.h"
 
 struct sprof_tallies {
   struct sprof_tally *items;
   size_t count, capacity;
 };
 
-struct sprof_module {
+struct sprof_dso {
   const struct sprof_object *object;
   uint32_t number; // of the object
   // Those that start here. Once it is loaded, ranges and ticks hold ELF addresses, and are in
@@ -42,60 +42,59 @@ struct sprof_module {
 };
 
 // Indexed by object number.
-struct sprof_modules {
-  struct sprof_module *items;
+struct sprof_dsos {
+  struct sprof_dso *items;
   size_t count, capacity;
 };
 
 // Whether it is a library that compilers link into every program.
-bool sprof_module_is_runtime(const struct sprof_module *module);
+bool sprof_dso_is_runtime(const struct sprof_dso *dso);
 
-// Gives each module that has a share its binary or its problem. It is an error if a file that the
+// Gives each DSO that has a share its binary or its problem. It is an error if a file that the
 // user named cannot be read, or is not what ran.
-struct sprof_error *sprof_modules_locate(struct sprof_modules *modules,
-                                         const struct sprof_symbolize_options *options);
+struct sprof_error *sprof_dsos_locate(struct sprof_dsos *dsos,
+                                      const struct sprof_symbolize_options *options);
 
-// Every module goes through loading, preparing, covering and counting before any goes on to the
+// Every DSO goes through loading, preparing, covering and counting before any goes on to the
 // next.
 
 // Reads the block map, and turns ranges and ticks into ELF addresses.
-struct sprof_error *sprof_module_load(struct sprof_module *module);
+struct sprof_error *sprof_dso_load(struct sprof_dso *dso);
 
 // Builds the branches, and decides what to map the samples by.
-struct sprof_error *sprof_module_prepare(struct sprof_module *module,
-                                         const struct sprof_modules *modules);
+struct sprof_error *sprof_dso_prepare(struct sprof_dso *dso, const struct sprof_dsos *dsos);
 
 // Removes from the block map what does not describe the code, which may be all of it, and sets
 // `change` if that has samples.
-void sprof_module_check_map(struct sprof_module *module);
+void sprof_dso_check_map(struct sprof_dso *dso);
 
 // Builds the coverage, and reads the DWARF of what the block map leaves out.
-struct sprof_error *sprof_module_cover(struct sprof_module *module);
+struct sprof_error *sprof_dso_cover(struct sprof_dso *dso);
 
 // An error if the samples show that the binary is another build than the one that ran.
-struct sprof_error *sprof_module_verify(struct sprof_module *module);
+struct sprof_error *sprof_dso_verify(struct sprof_dso *dso);
 
 // Those in its symbol table, which is read when first needed.
-const struct sprof_elf_functions *sprof_module_functions(struct sprof_module *module);
+const struct sprof_elf_functions *sprof_dso_functions(struct sprof_dso *dso);
 
-// Fills module->profile, and sets `placed`.
-void sprof_module_count(struct sprof_module *module, struct sprof_modules *modules,
-                        const struct sprof_recording *recording);
+// Fills dso->profile, and sets `placed`.
+void sprof_dso_count(struct sprof_dso *dso, struct sprof_dsos *dsos,
+                     const struct sprof_recording *recording);
 
-// Gives each mappable module the ranges and the branches that the ticks suggest.
-void sprof_modules_spread_ticks(struct sprof_modules *modules, uint64_t grain);
+// Gives each mappable DSO the ranges and the branches that the ticks suggest.
+void sprof_dsos_spread_ticks(struct sprof_dsos *dsos, uint64_t grain);
 
 // What one tick then stands for, if it stood for `grain` in the recording.
 uint64_t sprof_tick_grain(uint64_t grain);
 
-// Gives the module's coverage the calls that it made, to itself and to the others.
-void sprof_module_find_calls(struct sprof_module *module, struct sprof_modules *modules);
+// Gives the DSO's coverage the calls that it made, to itself and to the others.
+void sprof_dso_find_calls(struct sprof_dso *dso, struct sprof_dsos *dsos);
 
-void sprof_module_deinit(struct sprof_module *module);
+void sprof_dso_deinit(struct sprof_dso *dso);
 
 // An error if too little was placed to make a profile of; otherwise notices of what was not.
-struct sprof_error *sprof_modules_judge(const struct sprof_modules *modules,
-                                        const struct sprof_symbolize_options *options);
+struct sprof_error *sprof_dsos_report_losses(const struct sprof_dsos *dsos,
+                                             const struct sprof_symbolize_options *options);
 
 // Whether tallies of this kind cover code from `from` to `to`, as opposed to naming a pair.
 static inline bool sprof_is_span(enum sprof_tally_kind kind) {

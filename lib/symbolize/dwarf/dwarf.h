@@ -1,9 +1,9 @@
 // Counts by source position, from the DWARF of code that has no block map.
-#ifndef SPROF_SYMBOLIZE_DWARF_INFO_H
-#define SPROF_SYMBOLIZE_DWARF_INFO_H
+#ifndef SPROF_SYMBOLIZE_DWARF_DWARF_H
+#define SPROF_SYMBOLIZE_DWARF_DWARF_H
 
+#include "binary/cfg.h"
 #include "binary/elf_symbols.h"
-#include "binary/machine.h"
 #include "blockmap/blockmap.h"
 
 // All of it must outlive the reader.

@@ -1,4 +1,4 @@
-#include "search.h"
+#include "lookup.h"
 
 #include <dlfcn.h>
 #include <elfutils/libdwelf.h>
@@ -86,7 +86,7 @@ static void ask_servers(struct search *search, const char *request) {
   end(client);
 }
 
-struct sprof_elf *sprof_search_code(struct sprof_build_id id, enum sprof_reach reach) {
+struct sprof_elf *sprof_lookup_code(struct sprof_build_id id, enum sprof_reach reach) {
   struct search search = {.id = id, .suits = sprof_elf_has_code};
   look_by_id(&search, "", "elf");
   look_by_id(&search, ".debug", "debug"); // a kernel's debug file holds its code
@@ -106,7 +106,7 @@ static bool has_debug_sections(const struct sprof_elf *file) {
   return sprof_elf_has_dwarf(file) || sprof_elf_section(file, SPROF_BLOCKMAP_SECTION);
 }
 
-struct sprof_elf *sprof_search_debug(const struct sprof_elf *file, enum sprof_reach reach) {
+struct sprof_elf *sprof_lookup_debug(const struct sprof_elf *file, enum sprof_reach reach) {
   struct search search = {.id = file->build_id, .suits = has_debug_sections};
   const char *link = dwelf_elf_gnu_debuglink(file->elf, &search.checksum);
   if (link) {
@@ -123,7 +123,7 @@ struct sprof_elf *sprof_search_debug(const struct sprof_elf *file, enum sprof_re
   return search.found;
 }
 
-struct sprof_elf *sprof_search_shared(const struct sprof_elf *file, const char *name,
+struct sprof_elf *sprof_lookup_shared(const struct sprof_elf *file, const char *name,
                                       struct sprof_build_id id) {
   struct search search = {.id = id};
   SPROF_AUTO char *folder = folder_of(file);

@@ -1,6 +1,6 @@
 // Turns samples into a recording's tallies. Events are not added up: the best one so far is kept.
-#ifndef SPROF_COLLECT_PERF_TALLY_H
-#define SPROF_COLLECT_PERF_TALLY_H
+#ifndef SPROF_COLLECT_PERF_TALLIER_H
+#define SPROF_COLLECT_PERF_TALLIER_H
 
 #include "events.h"
 #include "spaces.h"
@@ -9,7 +9,7 @@ struct tallier {
   struct sprof_recording *recording;
   bool ignore_stacks;
   uint64_t kept; // samples that the tallies come from
-  enum merit merit;
+  enum quality quality;
   struct event event;  // of those samples, unless they are branch stacks
   uint32_t event_rank; // its index
   uint64_t impossible;
@@ -20,7 +20,7 @@ void sprof_tallier_init(struct tallier *tallier, struct sprof_recording *recordi
 void sprof_tallier_deinit(struct tallier *tallier);
 
 void sprof_tallier_add(struct tallier *tallier, struct locator *locator, const struct event *event,
-                       const struct sample *sample, const struct branch *stack);
+                       const struct sample *sample, const struct branch_entry *stack);
 
 // Brings the recording up to date.
 void sprof_tallier_finish(struct tallier *tallier);

@@ -1,4 +1,4 @@
-#include "scopes.h"
+#include "scope_tree.h"
 
 #include <stdlib.h>
 
@@ -23,7 +23,7 @@ struct extents {
 struct builder {
   struct sprof_dwarf *dwarf;
   struct dwarf_unit *unit;
-  struct dwarf_layout *layout;
+  struct scope_tree *tree;
   struct extents extents;
   size_t next_extent;
   struct extents open;        // those that hold the current address, or end at it
@@ -32,7 +32,7 @@ struct builder {
 };
 
 static struct sprof_key site_of(const struct builder *builder, Dwarf_Die *die, uint32_t parent) {
-  const struct sprof_symbol *caller = builder->layout->scopes.items[parent].source->symbol;
+  const struct sprof_symbol *caller = builder->tree->scopes.items[parent].source->symbol;
   uint32_t packed = (uint32_t)die_number(die, CALL_DISCRIMINATOR);
   return (struct sprof_key){
       (int32_t)((uint32_t)die_number(die, DW_AT_call_line) - caller->line),
@@ -52,13 +52,13 @@ static uint32_t add_scope(struct builder *builder, Dwarf_Die *die, uint32_t pare
                               .entry = entry,
                               .entry_view = (uint32_t)die_number(die, DW_AT_GNU_entry_view)};
   // GCC calls a function's split-off part from where its name stands, and may inline it again.
-  if (source == builder->layout->scopes.items[parent].source && !scope.site.line &&
+  if (source == builder->tree->scopes.items[parent].source && !scope.site.line &&
       scope.site.column == source->column) {
     sprof_push(&builder->part_entries, entry);
     return parent;
   }
-  sprof_push(&builder->layout->scopes, scope);
-  return (uint32_t)builder->layout->scopes.count - 1;
+  sprof_push(&builder->tree->scopes, scope);
+  return (uint32_t)builder->tree->scopes.count - 1;
 }
 
 static uint32_t add_instance(struct builder *builder, Dwarf_Die *die, uint32_t parent,
@@ -72,7 +72,7 @@ static uint32_t add_instance(struct builder *builder, Dwarf_Die *die, uint32_t p
     sprof_push(&builder->extents, (struct extent){span->address, span->end, scope, depth});
   // Before DWARF 5, an empty range at the unit's first byte reads as the end of the list. Such an
   // instance covers nothing, but may hold the rows that fit no other.
-  if (!first && entry == builder->layout->scopes.items[0].entry)
+  if (!first && entry == builder->tree->scopes.items[0].entry)
     sprof_push(&builder->extents, (struct extent){entry, UINT64_MAX, scope, 0});
   return scope;
 }
@@ -92,7 +92,7 @@ static void find_scopes(struct builder *builder, Dwarf_Die *holder, uint32_t par
     if (scope != NAMELESS && depth < MAX_NESTING)
       find_scopes(builder, &die, scope, depth + 1);
     if (scope != NAMELESS)
-      builder->layout->scopes.items[scope].end = (uint32_t)builder->layout->scopes.count;
+      builder->tree->scopes.items[scope].end = (uint32_t)builder->tree->scopes.count;
   }
 }
 
@@ -129,7 +129,7 @@ static bool may_hold(const struct builder *builder, const struct dwarf_scope *sc
 // Of two instances of one function, it is in the one that began last.
 static uint32_t nearest_scope(const struct builder *builder, const struct sprof_line_row *row,
                               uint32_t view, uint32_t otherwise) {
-  const struct dwarf_scope *scopes = builder->layout->scopes.items;
+  const struct dwarf_scope *scopes = builder->tree->scopes.items;
   uint32_t best = may_hold(builder, scopes, row) ? 0 : otherwise;
   uint32_t best_line = may_hold(builder, scopes, row) ? scopes->source->symbol->line : 0;
   uint64_t best_start = 0;
@@ -154,7 +154,7 @@ static uint32_t nearest_scope(const struct builder *builder, const struct sprof_
 }
 
 static bool enters_part(const struct builder *builder, const struct dwarf_mark *mark) {
-  if (mark->line || mark->column != builder->layout->scopes.items[mark->scope].source->column)
+  if (mark->line || mark->column != builder->tree->scopes.items[mark->scope].source->column)
     return false;
   const uint64_t *entry = last_up_to(&builder->part_entries, mark->address);
   return entry && *entry == mark->address;
@@ -162,10 +162,10 @@ static bool enters_part(const struct builder *builder, const struct dwarf_mark *
 
 // A label has no row, but GCC often follows it with one that has neither a statement nor code, to
 // say where variables are from there on.
-static void note_empty_row(struct dwarf_layout *layout, uint64_t address) {
-  for (size_t i = layout->marks.count; i-- && layout->marks.items[i].address == address &&
-                                       !layout->marks.items[i].may_precede_label;)
-    layout->marks.items[i].may_precede_label = true;
+static void note_empty_row(struct scope_tree *tree, uint64_t address) {
+  for (size_t i = tree->marks.count;
+       i-- && tree->marks.items[i].address == address && !tree->marks.items[i].may_precede_label;)
+    tree->marks.items[i].may_precede_label = true;
 }
 
 static void add_mark(struct builder *builder, const struct sprof_line_row *row, uint32_t view,
@@ -176,12 +176,12 @@ static void add_mark(struct builder *builder, const struct sprof_line_row *row, 
                             .is_marker = row->is_statement && builder->unit->has_markers,
                             .has_code = has_code};
   if (!mark.is_marker && !has_code) {
-    note_empty_row(builder->layout, row->address);
+    note_empty_row(builder->tree, row->address);
     return;
   }
   if (builder->unit->producer.discriminators == SPROF_OF_MACHINE_BLOCKS && mark.column)
     mark.discriminator = 0;
-  const struct dwarf_scope *scopes = builder->layout->scopes.items;
+  const struct dwarf_scope *scopes = builder->tree->scopes.items;
   advance(builder, row->address);
   uint32_t scope = covering_scope(builder, row->address);
   if (builder->unit->producer.keys == SPROF_KEYS_GCC &&
@@ -193,11 +193,11 @@ static void add_mark(struct builder *builder, const struct sprof_line_row *row, 
     mark.line = (int32_t)(row->line - scopes[scope].source->symbol->line);
     mark.is_void = enters_part(builder, &mark);
   }
-  sprof_push(&builder->layout->marks, mark);
+  sprof_push(&builder->tree->marks, mark);
 }
 
 static void add_marks(struct builder *builder, struct sprof_span span) {
-  uint32_t line = builder->layout->scopes.items[0].source->symbol->line;
+  uint32_t line = builder->tree->scopes.items[0].source->symbol->line;
   while (span.address < span.end) {
     struct dwarf_rows rows = sprof_dwarf_rows(builder->unit, span.address, line);
     uint32_t view = 0;
@@ -211,24 +211,24 @@ static void add_marks(struct builder *builder, struct sprof_span span) {
   }
 }
 
-void sprof_dwarf_layout_init(struct dwarf_layout *layout, struct sprof_dwarf *dwarf,
-                             struct dwarf_function *function) {
-  *layout = (struct dwarf_layout){.producer = function->unit->producer};
-  struct builder builder = {.dwarf = dwarf, .unit = function->unit, .layout = layout};
-  sprof_dwarf_spans(&function->die, &layout->spans);
-  sprof_sort(&layout->spans, by_address);
-  sprof_push(&layout->scopes,
+void sprof_scope_tree_init(struct scope_tree *tree, struct sprof_dwarf *dwarf,
+                           struct dwarf_function *function) {
+  *tree = (struct scope_tree){.producer = function->unit->producer};
+  struct builder builder = {.dwarf = dwarf, .unit = function->unit, .tree = tree};
+  sprof_dwarf_spans(&function->die, &tree->spans);
+  sprof_sort(&tree->spans, by_address);
+  sprof_push(&tree->scopes,
              (struct dwarf_scope){.source = sprof_dwarf_source(dwarf, function->unit,
                                                                &function->die, function->entry),
                                   .entry = function->entry});
   if (sprof_dwarf_is_part(dwarf, function->entry))
     sprof_push(&builder.part_entries, function->entry);
   find_scopes(&builder, &function->die, 0, 0);
-  layout->scopes.items[0].end = (uint32_t)layout->scopes.count;
+  tree->scopes.items[0].end = (uint32_t)tree->scopes.count;
   sprof_sort(&builder.extents, by_address);
   sprof_sort(&builder.part_entries, by_address);
-  sprof_foreach (span, &layout->spans)
-    if (span == layout->spans.items || span->address >= span[-1].end)
+  sprof_foreach (span, &tree->spans)
+    if (span == tree->spans.items || span->address >= span[-1].end)
       add_marks(&builder, *span);
   free(builder.extents.items);
   free(builder.open.items);
@@ -236,20 +236,21 @@ void sprof_dwarf_layout_init(struct dwarf_layout *layout, struct sprof_dwarf *dw
   free(builder.part_entries.items);
 }
 
-void sprof_dwarf_layout_deinit(struct dwarf_layout *layout) {
-  free(layout->spans.items);
-  free(layout->scopes.items);
-  free(layout->marks.items);
+void sprof_scope_tree_deinit(struct scope_tree *tree) {
+  free(tree->spans.items);
+  free(tree->scopes.items);
+  free(tree->marks.items);
 }
 
-const struct dwarf_mark *sprof_dwarf_mark_at(const struct dwarf_layout *layout, uint64_t address) {
-  const struct dwarf_mark *mark = last_up_to(&layout->marks, address);
+const struct dwarf_mark *sprof_scope_tree_mark_at(const struct scope_tree *tree, uint64_t address) {
+  const struct dwarf_mark *mark = last_up_to(&tree->marks, address);
   return mark && !mark->is_void ? mark : NULL;
 }
 
-struct sprof_key sprof_dwarf_key(const struct dwarf_layout *layout, const struct dwarf_mark *mark) {
+struct sprof_key sprof_scope_tree_key(const struct scope_tree *tree,
+                                      const struct dwarf_mark *mark) {
   return (struct sprof_key){
       mark->line,
-      sprof_discriminator_decode(layout->producer.discriminators, mark->discriminator).base,
+      sprof_discriminator_decode(tree->producer.discriminators, mark->discriminator).base,
       mark->column};
 }

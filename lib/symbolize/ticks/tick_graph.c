@@ -2,7 +2,7 @@
 // then runs `ticks / price` times. Prices start as costs, and each block in turn moves price
 // between the edges into it and those out of it until as much leaves as arrives: that is coordinate
 // descent on the dual of the likelihood, where what is moved is a Lagrange multiplier.
-#include "timing.h"
+#include "tick_graph.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -27,7 +27,7 @@ struct load {
 
 // The edges of block b are links[starts[2b]...] for those in, and links[starts[2b + 1]...] out.
 struct balancer {
-  struct sprof_timed_graph *graph;
+  struct sprof_tick_graph *graph;
   struct load *loads;
   uint32_t *starts, *links;
   double *ticks; // by block
@@ -39,7 +39,7 @@ struct balancer {
        edge < (balancer)->links + (balancer)->starts[(side) + 1]; edge++)
 
 static void link_edges(struct balancer *balancer) {
-  const struct sprof_timed_graph *graph = balancer->graph;
+  const struct sprof_tick_graph *graph = balancer->graph;
   size_t sides = 2 * graph->blocks.count;
   balancer->starts = SPROF_NEW(uint32_t, sides + 2);
   balancer->links = SPROF_NEW(uint32_t, 2 * graph->edges.count);
@@ -53,7 +53,7 @@ static void link_edges(struct balancer *balancer) {
   for (size_t i = 0; i < sides; i++)
     next[i + 1] += next[i];
   for (uint32_t i = 0; i < graph->edges.count; i++) {
-    const struct sprof_timed_edge *edge = &graph->edges.items[i];
+    const struct sprof_tick_edge *edge = &graph->edges.items[i];
     if (edge->to != SPROF_OUTSIDE)
       balancer->links[next[2 * (size_t)edge->to]++] = i;
     if (edge->from != SPROF_OUTSIDE)
@@ -69,7 +69,7 @@ static double runs_on(const struct balancer *balancer, size_t side) {
 }
 
 static void deal_ticks(struct balancer *balancer) {
-  struct sprof_timed_graph *graph = balancer->graph;
+  struct sprof_tick_graph *graph = balancer->graph;
   for (size_t i = 0; i < graph->edges.count; i++)
     balancer->loads[i].ticks = balancer->grant;
   for (size_t side = 0; side < 2 * graph->blocks.count; side++) {
@@ -86,7 +86,7 @@ struct side {
 static struct side survey(const struct balancer *balancer, size_t side) {
   struct side result = {0, 0, INFINITY};
   for_each_link (edge, balancer, side) {
-    const struct sprof_timed_edge *ends = &balancer->graph->edges.items[*edge];
+    const struct sprof_tick_edge *ends = &balancer->graph->edges.items[*edge];
     const struct load *load = &balancer->loads[*edge];
     if (ends->from == ends->to)
       continue;
@@ -116,7 +116,7 @@ static void even_out(struct balancer *balancer, size_t block) {
 
 // Returns how many there are for each edge.
 static double gather_ticks(struct balancer *balancer) {
-  const struct sprof_timed_graph *graph = balancer->graph;
+  const struct sprof_tick_graph *graph = balancer->graph;
   for (size_t i = 0; i < graph->blocks.count; i++)
     balancer->ticks[i] = 0;
   double all = 0;
@@ -132,7 +132,7 @@ static double gather_ticks(struct balancer *balancer) {
 }
 
 static void run_pass(struct balancer *balancer) {
-  struct sprof_timed_graph *graph = balancer->graph;
+  struct sprof_tick_graph *graph = balancer->graph;
   size_t blocks = graph->blocks.count;
   int rounds = (int)fmin(LEAST_ROUNDS + 5 * sqrt(gather_ticks(balancer)), MOST_ROUNDS);
   for (int round = 0; round < rounds; round++) {
@@ -146,7 +146,7 @@ static void run_pass(struct balancer *balancer) {
     graph->blocks.items[i].runs = (runs_on(balancer, 2 * i) + runs_on(balancer, 2 * i + 1)) / 2;
 }
 
-void sprof_estimate_runs(struct sprof_timed_graph *graph) {
+void sprof_tick_graph_estimate(struct sprof_tick_graph *graph) {
   struct balancer balancer = {.graph = graph,
                               .loads = SPROF_NEW(struct load, graph->edges.count),
                               .ticks = SPROF_NEW(double, graph->blocks.count)};
@@ -166,7 +166,7 @@ void sprof_estimate_runs(struct sprof_timed_graph *graph) {
   free(balancer.links);
 }
 
-double sprof_timed_entries(const struct sprof_timed_graph *graph) {
+double sprof_tick_graph_entries(const struct sprof_tick_graph *graph) {
   double entries = 0;
   sprof_foreach (edge, &graph->edges)
     entries += edge->from == SPROF_OUTSIDE && !edge->to ? edge->runs : 0;
@@ -174,7 +174,7 @@ double sprof_timed_entries(const struct sprof_timed_graph *graph) {
 }
 
 // By block, the header of the outermost loop around it, or SPROF_OUTSIDE. The caller frees it.
-static uint32_t *outermost_loops(const struct sprof_timed_graph *graph) {
+static uint32_t *outermost_loops(const struct sprof_tick_graph *graph) {
   SPROF_AUTO struct sprof_arcs arcs = {0};
   sprof_foreach (edge, &graph->edges)
     if (edge->from != SPROF_OUTSIDE && edge->to != SPROF_OUTSIDE)
@@ -186,8 +186,8 @@ static uint32_t *outermost_loops(const struct sprof_timed_graph *graph) {
   return loops;
 }
 
-void sprof_set_entries(struct sprof_timed_graph *graph, double entries) {
-  double before = sprof_timed_entries(graph), factor = entries / before;
+void sprof_tick_graph_set_entries(struct sprof_tick_graph *graph, double entries) {
+  double before = sprof_tick_graph_entries(graph), factor = entries / before;
   if (before <= 0)
     return;
   size_t count = graph->blocks.count;

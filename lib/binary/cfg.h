@@ -1,8 +1,8 @@
 // The control-flow graph of one function's machine code.
-#ifndef SPROF_BINARY_MACHINE_H
-#define SPROF_BINARY_MACHINE_H
+#ifndef SPROF_BINARY_CFG_H
+#define SPROF_BINARY_CFG_H
 
-#include "binary_parts.h"
+#include "binary.h"
 #include "flow/loops.h"
 #include "instruction.h"
 #include "symbolize/coverage.h"
@@ -30,7 +30,7 @@ struct sprof_branches {
 };
 
 // A call does not end a block.
-struct sprof_machine_block {
+struct sprof_cfg_block {
   uint64_t address;
   struct sprof_instruction last;
   uint32_t cost;
@@ -39,36 +39,35 @@ struct sprof_machine_block {
   uint32_t first_edge, end_edge; // those that leave it
 };
 
-struct sprof_machine_edge {
+struct sprof_cfg_edge {
   uint32_t from, to;
   bool falls; // through, without a jump
   uint64_t count;
 };
 
 // Every list is by address.
-struct sprof_machine {
-  SPROF_VECTOR(struct sprof_machine_block) blocks;
-  SPROF_VECTOR(struct sprof_machine_edge) edges;
+struct sprof_cfg {
+  SPROF_VECTOR(struct sprof_cfg_block) blocks;
+  SPROF_VECTOR(struct sprof_cfg_edge) edges;
   SPROF_VECTOR(struct sprof_instruction) calls; // with the jumps that may leave the function
 };
 
 // `spans` are in order. Jumps through a table have the edges that `branches` shows.
-void sprof_machine_init(struct sprof_machine *machine, const struct sprof_binary *binary,
-                        const struct sprof_spans *spans, const struct sprof_branches *branches);
-void sprof_machine_deinit(struct sprof_machine *machine);
+void sprof_cfg_init(struct sprof_cfg *cfg, const struct sprof_binary *binary,
+                    const struct sprof_spans *spans, const struct sprof_branches *branches);
+void sprof_cfg_deinit(struct sprof_cfg *cfg);
 
 // Edges come with the counts of taken branches; this adds those of falling through.
-void sprof_machine_count_falls(struct sprof_machine *machine, const struct sprof_coverage *coverage,
-                               const struct sprof_branches *branches);
+void sprof_cfg_count_falls(struct sprof_cfg *cfg, const struct sprof_coverage *coverage,
+                           const struct sprof_branches *branches);
 
 // Block b is node b + 1, since node 0 leads to the entry. The caller frees the result.
-struct sprof_nesting *sprof_machine_loops(const struct sprof_machine *machine, uint64_t entry);
+struct sprof_nesting *sprof_cfg_loops(const struct sprof_cfg *cfg, uint64_t entry);
 
 // NULL if `address` is not in the function.
-const struct sprof_machine_block *sprof_machine_block_at(const struct sprof_machine *machine,
-                                                         uint64_t address);
+const struct sprof_cfg_block *sprof_cfg_block_at(const struct sprof_cfg *cfg, uint64_t address);
 
-static inline uint64_t sprof_machine_block_end(const struct sprof_machine_block *block) {
+static inline uint64_t sprof_cfg_block_end(const struct sprof_cfg_block *block) {
   return block->last.address + block->last.size;
 }
 

@@ -2,7 +2,7 @@
 #include <libiberty/libiberty.h>
 #include <stdlib.h>
 
-#include "module.h"
+#include "dso.h"
 
 enum { MAX_LISTED = 5 };
 
@@ -14,44 +14,43 @@ enum { MAX_LISTED = 5 };
 #define CHANGE_REMEDY "record the program as it was linked"
 
 struct losses {
-  const struct sprof_module **items;
+  const struct sprof_dso **items;
   size_t count, capacity;
 };
 
-static double lost(const struct sprof_module *module) {
-  return module->share - module->placed;
+static double lost(const struct sprof_dso *dso) {
+  return dso->share - dso->placed;
 }
 
 static int by_falling_loss(const void *left, const void *right) {
-  const struct sprof_module *const *a = left, *const *b = right;
+  const struct sprof_dso *const *a = left, *const *b = right;
   return lost(*a) != lost(*b) ? SPROF_ORDER(lost(*b), lost(*a)) : SPROF_ORDER(*a, *b);
 }
 
 // Like the vDSO and generated code: no build would help.
-static bool is_fileless(const struct sprof_module *module) {
-  return module->object->path[0] == '[' && module->object->addressing != SPROF_KERNEL_OFFSETS;
+static bool is_fileless(const struct sprof_dso *dso) {
+  return dso->object->path[0] == '[' && dso->object->addressing != SPROF_KERNEL_OFFSETS;
 }
 
-static const char *path_of(const struct sprof_module *module) {
-  return module->named ? module->binary->file->path : module->object->path;
+static const char *path_of(const struct sprof_dso *dso) {
+  return dso->named ? dso->binary->file->path : dso->object->path;
 }
 
 // A profile of the C library alone is not what the user came for, even if that library happens to
 // have debug information. Nor is one of the lesser part of a program that was rewritten.
-static bool justifies_profile(const struct sprof_module *module) {
-  if (module->placed <= 0 || (module->change && module->placed < module->share / 2))
+static bool justifies_profile(const struct sprof_dso *dso) {
+  if (dso->placed <= 0 || (dso->change && dso->placed < dso->share / 2))
     return false;
-  return module->map ||
-         (!sprof_module_is_runtime(module) && module->placed >= NOTABLE_SHARE * module->share);
+  return dso->map || (!sprof_dso_is_runtime(dso) && dso->placed >= NOTABLE_SHARE * dso->share);
 }
 
 static char *list_of(const struct losses *losses) {
   char *list = xstrdup("");
   for (size_t i = 0; i < losses->count && i < MAX_LISTED; i++) {
-    const struct sprof_module *module = losses->items[i];
+    const struct sprof_dso *dso = losses->items[i];
     SPROF_AUTO char *item =
         sprof_asprintf("%s%s%s (%.1f%% of the samples)", i ? ", " : "",
-                       module->placed > 0 ? "part of " : "", path_of(module), 100 * lost(module));
+                       dso->placed > 0 ? "part of " : "", path_of(dso), 100 * lost(dso));
     list = reconcat(list, list, item, NULL);
   }
   return losses->count > MAX_LISTED ? reconcat(list, list, " and others", NULL) : list;
@@ -65,13 +64,13 @@ static char *missing_debug_information(const struct losses *losses) {
                         list, them);
 }
 
-static struct sprof_error *refuse(const struct sprof_modules *modules) {
+static struct sprof_error *refuse(const struct sprof_dsos *dsos) {
   SPROF_AUTO struct losses own = {0}, all = {0};
-  sprof_foreach (module, modules) {
-    if (module->share > 0 && !is_fileless(module) && !sprof_module_is_runtime(module))
-      sprof_push(&own, module);
-    if (module->share > 0)
-      sprof_push(&all, module);
+  sprof_foreach (dso, dsos) {
+    if (dso->share > 0 && !is_fileless(dso) && !sprof_dso_is_runtime(dso))
+      sprof_push(&own, dso);
+    if (dso->share > 0)
+      sprof_push(&all, dso);
   }
   sprof_sort(&own, by_falling_loss);
   sprof_sort(&all, by_falling_loss);
@@ -89,45 +88,45 @@ static struct sprof_error *refuse(const struct sprof_modules *modules) {
   if (own.items[0]->problem)
     return sprof_error_create("%s", own.items[0]->problem->message);
   size_t kept = 0;
-  sprof_foreach (module, &own)
-    if (!(*module)->problem && !(*module)->change && (!kept || lost(*module) >= NOTABLE_SHARE))
-      own.items[kept++] = *module;
+  sprof_foreach (dso, &own)
+    if (!(*dso)->problem && !(*dso)->change && (!kept || lost(*dso) >= NOTABLE_SHARE))
+      own.items[kept++] = *dso;
   own.count = kept;
   SPROF_AUTO char *cause = missing_debug_information(&own);
   return sprof_error_create("nothing to map the samples by: %s", cause);
 }
 
-static bool deserves_notice(const struct sprof_module *module) {
-  if (module->share <= 0 || is_fileless(module))
+static bool deserves_notice(const struct sprof_dso *dso) {
+  if (dso->share <= 0 || is_fileless(dso))
     return false;
-  bool is_unreadable = module->binary && module->problem;
-  if (is_unreadable || module->change || (module->named && module->placed <= 0))
+  bool is_unreadable = dso->binary && dso->problem;
+  if (is_unreadable || dso->change || (dso->named && dso->placed <= 0))
     return true;
-  return lost(module) >= NOTABLE_SHARE && !module->is_minor;
+  return lost(dso) >= NOTABLE_SHARE && !dso->is_minor;
 }
 
-static char *change_notice(const struct sprof_module *module) {
-  if (lost(module) < NOTABLE_SHARE * module->share)
-    return sprof_asprintf("%s; %sfor the best profile, " CHANGE_REMEDY, module->change,
-                          module->by_dwarf ? "DWARF is used where it still fits, but " : "");
-  return sprof_asprintf("%.1f%% of the samples are left out: %s; " CHANGE_REMEDY,
-                        100 * lost(module), module->change);
+static char *change_notice(const struct sprof_dso *dso) {
+  if (lost(dso) < NOTABLE_SHARE * dso->share)
+    return sprof_asprintf("%s; %sfor the best profile, " CHANGE_REMEDY, dso->change,
+                          dso->by_dwarf ? "DWARF is used where it still fits, but " : "");
+  return sprof_asprintf("%.1f%% of the samples are left out: %s; " CHANGE_REMEDY, 100 * lost(dso),
+                        dso->change);
 }
 
-static void notify(const struct sprof_modules *modules, void (*notice)(const char *)) {
+static void notify(const struct sprof_dsos *dsos, void (*notice)(const char *)) {
   SPROF_AUTO struct losses losses = {0};
-  sprof_foreach (module, modules) {
-    if (!deserves_notice(module))
+  sprof_foreach (dso, dsos) {
+    if (!deserves_notice(dso))
       continue;
-    if (module->change) {
-      SPROF_AUTO char *message = change_notice(module);
+    if (dso->change) {
+      SPROF_AUTO char *message = change_notice(dso);
       notice(message);
-    } else if (module->problem) {
+    } else if (dso->problem) {
       SPROF_AUTO char *message = sprof_asprintf("%.1f%% of the samples are left out: %s",
-                                                100 * lost(module), module->problem->message);
+                                                100 * lost(dso), dso->problem->message);
       notice(message);
     } else {
-      sprof_push(&losses, module);
+      sprof_push(&losses, dso);
     }
   }
   sprof_sort(&losses, by_falling_loss);
@@ -136,14 +135,14 @@ static void notify(const struct sprof_modules *modules, void (*notice)(const cha
     notice(message);
 }
 
-struct sprof_error *sprof_modules_judge(const struct sprof_modules *modules,
-                                        const struct sprof_symbolize_options *options) {
+struct sprof_error *sprof_dsos_report_losses(const struct sprof_dsos *dsos,
+                                             const struct sprof_symbolize_options *options) {
   bool justified = false;
-  sprof_foreach (module, modules)
-    justified |= justifies_profile(module);
+  sprof_foreach (dso, dsos)
+    justified |= justifies_profile(dso);
   if (!justified)
-    return refuse(modules);
+    return refuse(dsos);
   if (options->notice)
-    notify(modules, options->notice);
+    notify(dsos, options->notice);
   return NULL;
 }

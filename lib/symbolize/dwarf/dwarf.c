@@ -42,7 +42,7 @@ static struct sprof_error *attach_shared(struct sprof_dwarf *dwarf, const struct
   ssize_t size = dwelf_dwarf_gnu_debugaltlink(dwarf->main, &name, &id);
   if (size <= 0)
     return NULL;
-  dwarf->shared_file = sprof_search_shared(file, name, (struct sprof_build_id){id, (size_t)size});
+  dwarf->shared_file = sprof_lookup_shared(file, name, (struct sprof_build_id){id, (size_t)size});
   if (!dwarf->shared_file)
     return sprof_error_create("%s: dwz moved part of its debug information to %s, which is missing "
                               "or from another build; install that file",
