@@ -110,7 +110,7 @@ static void fill(struct sprof_instance *instance, const struct body *body, int d
     record->doubt = chance(gap_percent) ? below(record->count + 1) : 0;
     uint64_t surprises = chance(note_percent) ? record->count / 2 : any_count();
     if (chance(note_percent))
-      sprof_record_add_note(record, (struct sprof_note){SPROF_NOTE_SURPRISE, 0, surprises});
+      sprof_record_add_note(record, (struct sprof_note){SPROF_NOTE_MISPREDICTION, 0, surprises});
   }
   sprof_foreach (call, &shape->calls) {
     const struct body *callee = body_named(call->callee);

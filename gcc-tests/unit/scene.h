@@ -167,10 +167,10 @@ static inline const struct sprof_match *match_of(const struct scene *scene, size
   return sprof_matcher_match(scene->matcher, scene->locals.items[local]);
 }
 
-// SPROF_VERDICTS if there is none.
-static inline enum sprof_verdict verdict_of(const struct scene *scene, size_t local) {
+// SPROF_MATCH_STATUSES if there is none.
+static inline enum sprof_match_status verdict_of(const struct scene *scene, size_t local) {
   const struct sprof_match *match = match_of(scene, local);
-  return match->outcomes.count ? match->outcomes.items[0].verdict : SPROF_VERDICTS;
+  return match->outcomes.count ? match->outcomes.items[0].status : SPROF_MATCH_STATUSES;
 }
 
 static inline struct sprof_instance *sum_of(struct scene *scene, size_t local) {

@@ -322,7 +322,7 @@ double sprof_arm_surprises(const struct sprof_arm *arm, const struct sprof_bindi
       instance ? sprof_block_record(instance, arm->probe->block) : NULL;
   if (record && record->count)
     sprof_foreach (note, &record->notes)
-      if (note->kind == SPROF_NOTE_SURPRISE)
+      if (note->kind == SPROF_NOTE_MISPREDICTION)
         return (double)note->count / (double)record->count;
   return 0;
 }

@@ -3,6 +3,7 @@
 #ifndef SPROF_APPLY_MATCH_H
 #define SPROF_APPLY_MATCH_H
 
+#include "blockmap/outcome.h"
 #include "format/native/store.h"
 
 // Renaming rules, in LLVM's file format.
@@ -26,24 +27,6 @@ bool sprof_remap_equates(const struct sprof_remap *remap, const char *a, const c
 // those that hold an expression, stay as they are; *left_alone tells how many.
 struct sprof_profile *sprof_remap_profile(const struct sprof_remap *remap,
                                           const struct sprof_profile *profile, size_t *left_alone);
-
-enum sprof_verdict {
-  SPROF_MATCHED,       // the code is as it was profiled, if perhaps on other lines
-  SPROF_RECOVERED,     // by stale matching
-  SPROF_RENAMED,       // by a rule, or by its shape; perhaps stale too
-  SPROF_TOO_DIFFERENT, // the name is here, but none of the counts were used
-  SPROF_UNOPTIMIZED,   // compiled at -O0 or -Og, where no pass uses counts
-  SPROF_VERDICTS
-};
-
-#define SPROF_MILLION 1000000
-
-// What became of one body of the profile.
-struct sprof_outcome {
-  uint64_t body; // its id
-  enum sprof_verdict verdict;
-  uint32_t samples_placed, records_placed; // in millionths
-};
 
 struct sprof_match {
   const struct sprof_symbol *local;

@@ -3,8 +3,8 @@
 #ifndef SPROF_BLOCKMAP_BLOCKMAP_H
 #define SPROF_BLOCKMAP_BLOCKMAP_H
 
-#include "apply/match.h"
 #include "flow/view.h"
+#include "outcome.h"
 #include "symbolize/coverage.h"
 
 // strip removes this name, and dwz, which rejects unknown ".debug_" sections, lets it pass.
@@ -16,12 +16,12 @@ struct sprof_blockmap_body {
   const struct sprof_symbol *symbol;
   bool split; // part of it was moved into a function of its own
   // The profile that it is compiled with has a body with its id and other conditions.
-  bool has_rival;
+  bool has_new_conditions;
 };
 
-// The id by which markers and the map know it. A link finds no rival under that.
+// The id by which markers and the map know it. A link does not find that other body by it.
 static inline uint64_t sprof_blockmap_body_id(const struct sprof_blockmap_body *body) {
-  return body->symbol->id ^ (body->has_rival ? body->symbol->conditions_hash : 0);
+  return body->symbol->id ^ (body->has_new_conditions ? body->symbol->conditions_hash : 0);
 }
 
 // What a compile knows once early optimization is done.
@@ -87,8 +87,8 @@ const struct sprof_blockmap_unit *sprof_blockmap_unit_at(const struct sprof_bloc
 
 // Keeps only the records of functions' code that `keep` accepts. Until it returns, the next three
 // functions tell it about each record.
-void sprof_blockmap_sift(struct sprof_blockmap *map, bool (*keep)(void *context, size_t record),
-                         void *context);
+void sprof_blockmap_filter(struct sprof_blockmap *map, bool (*keep)(void *context, size_t record),
+                           void *context);
 
 // False if the record has no fragment with that index.
 bool sprof_blockmap_fragment(const struct sprof_blockmap *map, size_t record, size_t index,

@@ -28,7 +28,7 @@ static void read_unit(struct sprof_blockmap *map, struct sprof_cursor *in) {
   unit.profile = sprof_read_fixed(in, 8);
   for (size_t n = sprof_read_count(in, 11); n; n--) {
     struct sprof_outcome outcome = {.body = sprof_read_fixed(in, 8)};
-    outcome.verdict = (enum sprof_verdict)sprof_read_index(in, SPROF_VERDICTS);
+    outcome.status = (enum sprof_match_status)sprof_read_index(in, SPROF_MATCH_STATUSES);
     outcome.samples_placed = (uint32_t)sprof_read_index(in, SPROF_MILLION + 1);
     outcome.records_placed = (uint32_t)sprof_read_index(in, SPROF_MILLION + 1);
     sprof_push(&unit.outcomes, outcome);
@@ -121,8 +121,8 @@ static void index_fragments(struct sprof_blockmap *map) {
   map->by_address.count = kept;
 }
 
-void sprof_blockmap_sift(struct sprof_blockmap *map, bool (*keep)(void *context, size_t record),
-                         void *context) {
+void sprof_blockmap_filter(struct sprof_blockmap *map, bool (*keep)(void *context, size_t record),
+                           void *context) {
   for (size_t i = 0; i < map->codes.count; i++) {
     map->codes.items[i].is_hidden = false;
     if (!keep(context, i))

@@ -80,7 +80,7 @@ void sprof_blockmap_write_unit(const struct sprof_blockmap_unit *unit, struct sp
   sprof_write_uleb(&payload, unit->outcomes.count);
   sprof_foreach (outcome, &unit->outcomes) {
     sprof_write_fixed(&payload, outcome->body, 8);
-    sprof_write_uleb(&payload, outcome->verdict);
+    sprof_write_uleb(&payload, outcome->status);
     sprof_write_uleb(&payload, outcome->samples_placed);
     sprof_write_uleb(&payload, outcome->records_placed);
   }

@@ -219,7 +219,7 @@ struct sprof_error *sprof_project(const struct sprof_profile *profile, enum cons
     const struct sprof_function *from = *each;
     if (!*from->root->symbol->name && !is_verbatim(&projector, from->root->symbol))
       continue;
-    sprof_function_note_run(add_function(&projector, from->root), from->first_run);
+    sprof_function_ran_at(add_function(&projector, from->root), from->first_run);
   }
   sprof_import_settle(&projector.import);
   sprof_foreach (root, &projector.restated)

@@ -111,7 +111,7 @@ static void add_function(const struct adding *how, struct sprof_profile *profile
   grain += from->grain && !grain;
   if (grain > into->grain)
     into->grain = grain;
-  sprof_function_note_run(into, from->first_run);
+  sprof_function_ran_at(into, from->first_run);
   add_shares(how, into, from);
 }
 

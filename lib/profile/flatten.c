@@ -28,7 +28,7 @@ static void inherit(struct sprof_function *function, const struct sprof_function
   function->sources |= host->sources;
   if (host->grain > function->grain)
     function->grain = host->grain;
-  sprof_function_note_run(function, host->first_run);
+  sprof_function_ran_at(function, host->first_run);
   if (host->root->total)
     sprof_foreach (share, &host->shares)
       sprof_function_add_share(

@@ -76,7 +76,7 @@ void sprof_profile_keep(struct sprof_profile *profile, struct sprof_function *co
   destroy_functions(old);
 }
 
-void sprof_function_note_run(struct sprof_function *function, uint64_t time) {
+void sprof_function_ran_at(struct sprof_function *function, uint64_t time) {
   function->first_run = sprof_earlier_run(function->first_run, time);
 }
 

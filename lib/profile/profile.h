@@ -35,8 +35,8 @@ struct sprof_target {
 // Further measurements of a place, such as values seen. They add up by kind and value, and kinds
 // that a release does not know are kept.
 enum {
-  SPROF_NOTE_SIZE = 1,     // that a call of memcpy, memmove, mempcpy or memset was given
-  SPROF_NOTE_SURPRISE = 2, // mispredictions of the branch that alone leads to a block; value 0
+  SPROF_NOTE_SIZE = 1,          // that a call of memcpy, memmove, mempcpy or memset was given
+  SPROF_NOTE_MISPREDICTION = 2, // mispredictions of the branch that alone leads to a block; value 0
   // Under DWARF's keys, where one line and column holds loops, as a macro's does: the runs of the
   // busiest code that lies in `value` of them.
   SPROF_NOTE_LOOP = 3,
@@ -178,7 +178,7 @@ struct sprof_function {
 };
 
 // Makes `first_run` no later than `time`, unless that is 0.
-void sprof_function_note_run(struct sprof_function *function, uint64_t time);
+void sprof_function_ran_at(struct sprof_function *function, uint64_t time);
 
 // Of two values of `first_run`.
 static inline uint64_t sprof_earlier_run(uint64_t a, uint64_t b) {

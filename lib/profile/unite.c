@@ -6,7 +6,7 @@
 
 struct successor {
   const struct sprof_symbol *symbol;
-  bool has_rival;
+  bool has_new_conditions;
 };
 
 static struct successor *successor_of(struct sprof_table *successors,
@@ -18,7 +18,7 @@ static struct successor *successor_of(struct sprof_table *successors,
 static void survey_tree(struct sprof_table *successors, const struct sprof_instance *instance) {
   if (instance->symbol->conditions_hash) {
     struct successor *successor = successor_of(successors, instance->symbol);
-    successor->has_rival |= successor->symbol && successor->symbol != instance->symbol;
+    successor->has_new_conditions |= successor->symbol && successor->symbol != instance->symbol;
     successor->symbol = instance->symbol;
   }
   sprof_foreach (child, &instance->children)
@@ -30,7 +30,7 @@ static const struct sprof_symbol *united(struct sprof_table *successors,
   if (!symbol->shape || symbol->conditions_hash)
     return symbol;
   const struct successor *successor = successor_of(successors, symbol);
-  return successor->symbol && !successor->has_rival ? successor->symbol : symbol;
+  return successor->symbol && !successor->has_new_conditions ? successor->symbol : symbol;
 }
 
 // Bodies that differ only in conditions sort together, and the one without comes first.
@@ -54,7 +54,7 @@ static void move_counts(struct sprof_function *into, const struct sprof_function
   sprof_instance_add(into->root, from->root, SPROF_ONE, NULL);
   into->sources |= from->sources;
   into->grain = from->grain > into->grain ? from->grain : into->grain;
-  sprof_function_note_run(into, from->first_run);
+  sprof_function_ran_at(into, from->first_run);
   sprof_foreach (share, &from->shares)
     sprof_function_add_share(into, share->program, share->samples);
 }

@@ -195,8 +195,8 @@ void sprof_dso_check_map(struct sprof_dso *dso) {
   if (!dso->map)
     return;
   struct checker checker = {.dso = dso, .named = sprof_table_create(0)};
-  sprof_blockmap_sift(dso->map, fits, &checker);
-  sprof_blockmap_sift(dso->map, has_best_claim, &checker);
+  sprof_blockmap_filter(dso->map, fits, &checker);
+  sprof_blockmap_filter(dso->map, has_best_claim, &checker);
   sprof_table_destroy(checker.named);
   free(checker.labels.items);
   if (!checker.failed)

@@ -45,7 +45,7 @@ void begin_marking() {
     enable_function_flag(&cl_optimization::x_flag_branch_probabilities, &flag_branch_probabilities);
 }
 
-static bool has_rival(const sprof_symbol *symbol) {
+static bool has_new_conditions(const sprof_symbol *symbol) {
   SPROF_AUTO sprof_bodies bodies{};
   if (unit.store && flag_generate_lto)
     sprof_store_find_id(unit.store, symbol->id, &bodies);
@@ -61,7 +61,7 @@ unsigned mark_function(function *fn) {
   if (!unit.marking || gimple_in_ssa_p(fn))
     return 0;
   const sprof_symbol *symbol = describe_function(fn, unit.pool, unit.map.unit.owner);
-  sprof_blockmap_body body{symbol, false, has_rival(symbol)};
+  sprof_blockmap_body body{symbol, false, has_new_conditions(symbol)};
   uint64_t id = sprof_blockmap_body_id(&body);
   bool added;
   void *local = sprof_table_get(unit.locals_by_id, &id, sizeof id, &added);

@@ -121,9 +121,9 @@ static unsigned rank_of(const struct sprof_matcher *matcher, const struct candid
   return 2 * (is_shared ? SPROF_PROVENANCE_SAME : candidate->provenance) + is_equal;
 }
 
-static enum sprof_verdict verdict_on(struct sprof_matcher *matcher,
-                                     const struct candidate *candidate,
-                                     const struct sprof_pairing *pairing, bool is_familiar) {
+static enum sprof_match_status verdict_on(struct sprof_matcher *matcher,
+                                          const struct candidate *candidate,
+                                          const struct sprof_pairing *pairing, bool is_familiar) {
   const char *old = pairing->old->name, *name = pairing->local->name;
   // A name with a scope and types in it is not shared by chance.
   bool is_same_source =

@@ -115,9 +115,9 @@ static void count_loss(struct sprof_matcher *matcher, uint64_t samples, uint32_t
 }
 
 void sprof_matcher_assign(struct sprof_matcher *matcher, struct sprof_local *local, uint32_t body,
-                          const struct sprof_pairing *pairing, enum sprof_verdict verdict) {
+                          const struct sprof_pairing *pairing, enum sprof_match_status verdict) {
   struct sprof_body_facts facts = sprof_store_facts(matcher->store, body);
-  struct sprof_outcome outcome = {.body = pairing->old->id, .verdict = verdict};
+  struct sprof_outcome outcome = {.body = pairing->old->id, .status = verdict};
   if (verdict != SPROF_TOO_DIFFERENT) {
     struct sprof_placed placed = placed_by(matcher, body, pairing);
     outcome.samples_placed = millionths(placed.samples, placed.of_samples);

@@ -73,7 +73,7 @@ const struct sprof_pairing *sprof_matcher_pairing(struct sprof_matcher *matcher,
 
 // Gives the body its outcome. Unless that is SPROF_TOO_DIFFERENT, `local` takes its counts.
 void sprof_matcher_assign(struct sprof_matcher *matcher, struct sprof_local *local, uint32_t body,
-                          const struct sprof_pairing *pairing, enum sprof_verdict verdict);
+                          const struct sprof_pairing *pairing, enum sprof_match_status verdict);
 
 // Sets the fields from `former` to `file`.
 void sprof_provenance_find_unit(struct sprof_matcher *matcher);

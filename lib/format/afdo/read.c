@@ -143,7 +143,7 @@ static void read_function(struct reader *reader) {
   uint64_t timestamp = reader->version == 3 ? sprof_read_fixed(&reader->in, 8) : 0;
   struct sprof_function *function = sprof_import_function(&reader->import, read_name(reader));
   function->root->head = sprof_add(function->root->head, head);
-  sprof_function_note_run(function, timestamp);
+  sprof_function_ran_at(function, timestamp);
   read_body(reader, function->root, 1);
 }
 

@@ -31,7 +31,7 @@ static struct sprof_table *traits_of(const struct sprof_blockmap *map,
     sprof_foreach (outcome, &sprof_blockmap_unit_at(map, i)->outcomes) {
       const struct sprof_symbol *const *symbol =
           sprof_table_find(symbols_by_id, &outcome->body, sizeof outcome->body);
-      if (symbol && outcome->verdict != SPROF_TOO_DIFFERENT)
+      if (symbol && outcome->status != SPROF_TOO_DIFFERENT)
         add(traits, MATCHED_PATH, (*symbol)->path);
     }
   }

@@ -38,7 +38,7 @@ static void index_symbols(struct sprof_table *index, const struct sprof_instance
 }
 
 static uint64_t merit(const struct sprof_outcome *outcome) {
-  return 2 * (uint64_t)outcome->samples_placed + (outcome->verdict == SPROF_MATCHED);
+  return 2 * (uint64_t)outcome->samples_placed + (outcome->status == SPROF_MATCHED);
 }
 
 static void add_build(struct court *court, uint64_t program, const struct sprof_blockmap *map) {
@@ -138,7 +138,7 @@ static const char unoptimized[] = "compiled without optimization";
 static const char other_program[] = "sampled in another program";
 
 static const char *reason_for(const struct builds *builds, const struct sprof_outcome *outcome) {
-  static const char *const reasons[SPROF_VERDICTS] = {
+  static const char *const reasons[SPROF_MATCH_STATUSES] = {
       [SPROF_MATCHED] = "unchanged",
       [SPROF_RECOVERED] = "changed, and matched again",
       [SPROF_RENAMED] = "renamed or moved, and found again",
@@ -146,7 +146,7 @@ static const char *reason_for(const struct builds *builds, const struct sprof_ou
       [SPROF_UNOPTIMIZED] = unoptimized,
   };
   if (outcome)
-    return reasons[outcome->verdict];
+    return reasons[outcome->status];
   if (!builds)
     return other_program;
   if (2 * (builds->units_without_profile + builds->units_with_other_profile) > builds->units)
@@ -176,7 +176,7 @@ static void judge_instance(const struct court *court, const struct sprof_instanc
   const struct sprof_outcome *outcome =
       builds ? sprof_table_find(builds->outcomes, &symbol->id, sizeof symbol->id) : NULL;
   enum sprof_fate fate =
-      outcome && outcome->verdict == SPROF_MATCHED ? SPROF_FATE_MATCHED : SPROF_FATE_RECOVERED;
+      outcome && outcome->status == SPROF_MATCHED ? SPROF_FATE_MATCHED : SPROF_FATE_RECOVERED;
   struct sprof_body_fate *body = sprof_table_get(court->fates, &symbol, sizeof(void *), NULL);
   body->symbol = symbol;
   body->reason = reason_for(builds, outcome);

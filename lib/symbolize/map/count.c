@@ -235,8 +235,8 @@ static void add_surprises(const struct counter *counter, const struct sprof_bloc
         sprof_block_record(homes[arm->probe->context].instance, arm->probe->block);
     if (record->count && surprises[arm->way->from] >
                              view->flow.blocks.items[arm->way->from].count / NEGLIGIBLE_RATIO)
-      sprof_record_add_note(record,
-                            (struct sprof_note){SPROF_NOTE_SURPRISE, 0, surprises[arm->way->from]});
+      sprof_record_add_note(
+          record, (struct sprof_note){SPROF_NOTE_MISPREDICTION, 0, surprises[arm->way->from]});
   }
 }
 
@@ -263,7 +263,7 @@ static void add_tree(struct counter *counter, struct sprof_instance *root, uint6
   sprof_instance_sum(root);
   struct sprof_function *function = sprof_profile_function(counter->profile, root->symbol);
   sprof_instance_add(function->root, root, SPROF_ONE, NULL);
-  sprof_function_note_run(function, first_run);
+  sprof_function_ran_at(function, first_run);
 }
 
 static void count_code(struct counter *counter, const struct code *stored) {
@@ -285,8 +285,8 @@ static void count_code(struct counter *counter, const struct code *stored) {
   add_calls(counter, view, homes);
   add_surprises(counter, &code, homes);
   if (view->contexts.count && homes[0].stray)
-    sprof_function_note_run(sprof_profile_function(counter->strays, homes[0].instance->symbol),
-                            first_run);
+    sprof_function_ran_at(sprof_profile_function(counter->strays, homes[0].instance->symbol),
+                          first_run);
   if (root)
     add_tree(counter, root, first_run);
   sprof_instance_destroy(root);
