@@ -8,6 +8,7 @@ layers='support
 profile
 format
 flow
+export
 binary
 blockmap
 collect

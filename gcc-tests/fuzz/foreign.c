@@ -1,8 +1,8 @@
 // GCC's and LLVM's profiles. What is accepted must also survive each writer, and be read again.
 #include <stdlib.h>
 
+#include "export/export.h"
 #include "format/afdo/afdo.h"
-#include "format/format.h"
 #include "format/llvm/llvm.h"
 
 static bool succeeds(struct sprof_error *error) {

@@ -8,7 +8,7 @@ size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t room, unsigned
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
-  if (!sprof_store_is_native(data, size))
+  if (!sprof_is_native(data, size))
     return 0;
   SPROF_AUTO struct sprof_buffer file = {0};
   sprof_write_bytes(&file, data, size);

@@ -3,8 +3,8 @@
 #define SPROF_TESTS_ROUND_TRIP_H
 
 #include "../unit/random_profile.h"
-#include "format/format.h"
-#include "inspect/compare.h"
+#include "export/export.h"
+#include "inspect/diff.h"
 #include "inspect/rank.h"
 
 size_t LLVMFuzzerMutate(uint8_t *data, size_t size, size_t room);
@@ -41,7 +41,7 @@ static inline void check_round_trips(const void *data, size_t size) {
   struct sprof_ranking ranking;
   sprof_ranking_init(&ranking, profile);
   sprof_ranking_deinit(&ranking);
-  struct sprof_comparison comparison = sprof_compare(profile, profile);
+  struct sprof_diff comparison = sprof_diff_of(profile, profile);
   if (!CHECK(comparison.overlap == 100 && !comparison.changes.count))
     abort();
 }

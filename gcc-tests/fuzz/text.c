@@ -7,7 +7,7 @@ size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t room, unsigned
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
-  if (sprof_text_sniff(data, size))
+  if (sprof_is_text(data, size))
     check_round_trips(data, size);
   return 0;
 }

@@ -6,7 +6,7 @@
 
 #include "../unit/check.h"
 #include "blockmap/blockmap.h"
-#include "format/format.h"
+#include "export/export.h"
 
 enum { MAX_DEPTH = 3, MAX_TARGETS = 5 };
 

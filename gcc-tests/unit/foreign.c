@@ -2,8 +2,8 @@
 #include <stdlib.h>
 
 #include "check.h"
+#include "export/export.h"
 #include "format/afdo/afdo.h"
-#include "format/format.h"
 #include "format/llvm/llvm.h"
 
 static struct sprof_error *try_parse(const void *data, size_t size) {

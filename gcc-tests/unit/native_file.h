@@ -7,7 +7,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include "format/native/store.h"
+#include "format/store.h"
 
 enum { VERSION_AT = 8, SECTION_COUNT_AT = 12, COVERED_AT = 16, TABLE_AT = 32, TABLE_ROW = 24 };
 enum { CHUNK = 4096, CHECKSUM = 8 };

@@ -1,7 +1,7 @@
 // The profile model: shapes, symbols, instances and whole profiles.
 #include <libiberty/libiberty.h>
 
-#include "format/format.h"
+#include "export/export.h"
 #include "random_profile.h"
 
 static void shapes_come_back(void) {

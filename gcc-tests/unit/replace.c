@@ -14,7 +14,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "format/format.h"
+#include "export/export.h"
 #include "random_profile.h"
 
 #define FOLDER "profiles"

@@ -137,7 +137,7 @@ static inline void open_store(struct scene *scene) {
   sprof_foreach (function, &scene->profile->functions)
     sprof_instance_sum((*function)->root);
   SPROF_AUTO struct sprof_buffer bytes = {0};
-  sprof_store_encode(scene->profile, &bytes);
+  sprof_native_write(scene->profile, &bytes);
   SPROF_AUTO char *path = make_temp_file(".sprof");
   FILE *file = fopen(path, "w");
   CHECK(file && fwrite(bytes.items, 1, bytes.count, file) == bytes.count && !fclose(file));

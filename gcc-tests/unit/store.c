@@ -1,9 +1,9 @@
 // The native format: what is written comes back, whole or by query.
-#include "format/native/store.h"
+#include "format/store.h"
 
 #include <libiberty/libiberty.h>
 
-#include "format/format.h"
+#include "export/export.h"
 #include "random_profile.h"
 
 static bool has_unit(struct sprof_store *store, struct sprof_unit unit) {
@@ -29,11 +29,11 @@ static void profiles_come_back(void) {
     SPROF_AUTO_PROFILE struct sprof_profile *profile = random_profile(seed, 1 + seed % 9);
     SPROF_AUTO_PROFILE struct sprof_profile *back = NULL;
     SPROF_AUTO struct sprof_buffer bytes = {0}, again = {0};
-    sprof_store_encode(profile, &bytes);
+    sprof_native_write(profile, &bytes);
     if (!CHECK_OK(sprof_profile_parse(bytes.items, bytes.count, &back)))
       return;
     CHECK(same_profile(profile, back));
-    sprof_store_encode(back, &again);
+    sprof_native_write(back, &again);
     CHECK(bytes.count == again.count && !memcmp(bytes.items, again.items, bytes.count));
   }
 }

@@ -6,7 +6,7 @@
 static struct sprof_buffer sample(unsigned functions) {
   SPROF_AUTO_PROFILE struct sprof_profile *profile = random_profile(3, functions);
   struct sprof_buffer file = {0};
-  sprof_store_encode(profile, &file);
+  sprof_native_write(profile, &file);
   return file;
 }
 
@@ -42,7 +42,7 @@ static void large_files_are_checked_as_they_are_read(void) {
     sprof_profile_function(profile, sprof_pool_symbol(profile->pool, &symbol))->root->total = 1;
   }
   SPROF_AUTO struct sprof_buffer file = {0};
-  sprof_store_encode(profile, &file);
+  sprof_native_write(profile, &file);
   *(char *)memmem(file.items, file.count, "function_10000", 14) = 'F';
   struct sprof_store *store = NULL;
   if (!CHECK(file.count > 1 << 20) || !CHECK_OK(open_store(&file, &store)))
@@ -110,7 +110,7 @@ static void crafted_files_are_refused_or_sound(void) {
     }
     sound++;
     file.count = 0;
-    sprof_store_encode(profile, &file);
+    sprof_native_write(profile, &file);
     CHECK(CHECK_OK(sprof_profile_parse(file.items, file.count, &back)) &&
           same_profile(profile, back));
   }
@@ -125,7 +125,7 @@ static void targets_never_have_bodies(void) {
   root->total = 1;
   sprof_record_add_target(sprof_instance_record(root, (struct sprof_key){0}), root->symbol, 1);
   SPROF_AUTO struct sprof_buffer file = {0};
-  sprof_store_encode(profile, &file);
+  sprof_native_write(profile, &file);
   if (CHECK_OK(sprof_profile_parse(file.items, file.count, &back)))
     CHECK(back->functions.items[0]->root->records.items->targets.items->callee ==
           sprof_pool_target(back->pool, &symbol));
@@ -137,7 +137,7 @@ static struct sprof_error *parse_nested(unsigned depth) {
   while (depth--)
     instance = sprof_instance_child(instance, (struct sprof_key){77, 0, 0}, instance->symbol);
   SPROF_AUTO struct sprof_buffer file = {0};
-  sprof_store_encode(profile, &file);
+  sprof_native_write(profile, &file);
   return parse(file.items, file.count);
 }
 
@@ -155,7 +155,7 @@ static void much_shared_names_come_back(void) {
     sprof_profile_function(profile, sprof_pool_symbol(profile->pool, &symbol));
   }
   SPROF_AUTO struct sprof_buffer file = {0};
-  sprof_store_encode(profile, &file);
+  sprof_native_write(profile, &file);
   CHECK(file.count < 500000);
   CHECK_OK(parse(file.items, file.count));
 }

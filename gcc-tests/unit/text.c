@@ -1,7 +1,7 @@
 // The text form: lossless, forgiving of how it was saved, and exact about what is wrong.
 #include <libiberty/libiberty.h>
 
-#include "format/format.h"
+#include "export/export.h"
 #include "random_profile.h"
 
 static void profiles_come_back(void) {

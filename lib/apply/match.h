@@ -4,7 +4,7 @@
 #define SPROF_APPLY_MATCH_H
 
 #include "blockmap/outcome.h"
-#include "format/native/store.h"
+#include "format/store.h"
 
 // Renaming rules, in LLVM's file format.
 struct sprof_remap;

@@ -4,7 +4,7 @@
 
 #include "format/afdo/afdo.h"
 #include "format/llvm/llvm.h"
-#include "format/native/store.h"
+#include "format/native/native.h"
 #include "format/text/text.h"
 
 // Messages of readers and writers give the cause and the remedy; the file's name is added here.
@@ -14,12 +14,11 @@ struct format {
   bool (*sniff)(const void *data, size_t size);
   // Fills an empty profile, and copies all that it keeps.
   struct sprof_error *(*read)(const void *data, size_t size, struct sprof_profile *profile);
-  // The profile is sorted.
   struct sprof_error *(*write)(struct sprof_profile *profile, struct sprof_buffer *out);
 };
 
 static struct sprof_error *write_native(struct sprof_profile *profile, struct sprof_buffer *out) {
-  sprof_store_encode(profile, out);
+  sprof_native_write(profile, out);
   if (out->count > UINT32_MAX)
     return sprof_error_create("the profile would pass the limit of 4 GiB; trim it with 'sprof "
                               "merge --trim'");
@@ -27,8 +26,8 @@ static struct sprof_error *write_native(struct sprof_profile *profile, struct sp
 }
 
 static const struct format formats[SPROF_FORMATS] = {
-    [SPROF_FORMAT_NATIVE] = {"sprof", sprof_store_is_native, sprof_store_decode, write_native},
-    [SPROF_FORMAT_TEXT] = {"text", sprof_text_sniff, sprof_text_read, sprof_text_write},
+    [SPROF_FORMAT_NATIVE] = {"sprof", sprof_is_native, sprof_native_read, write_native},
+    [SPROF_FORMAT_TEXT] = {"text", sprof_is_text, sprof_text_read, sprof_text_write},
     [SPROF_FORMAT_AFDO2] = {"afdo2", sprof_is_afdo, sprof_afdo_read, sprof_afdo2_write},
     [SPROF_FORMAT_AFDO3] = {"afdo3", sprof_is_afdo, sprof_afdo_read, sprof_afdo3_write},
     [SPROF_FORMAT_LLVM_TEXT] = {"llvm-text", sprof_is_llvm_text, sprof_llvm_text_read,
@@ -50,7 +49,7 @@ const char *sprof_format_name(enum sprof_format format) {
 // Files that people pass by mistake.
 static const struct {
   const char *magic, *description;
-} strangers[] = {
+} other_files[] = {
     {"\177ELF", "a program or an object file, not a profile; " RECORD},
     {"PERFILE2", CONVERT},
     {"2ELIFREP", CONVERT},
@@ -82,9 +81,9 @@ static bool is_profile(const void *data, size_t size) {
 const struct sprof_output_kind sprof_profile_kind = {"a profile", is_profile};
 
 static struct sprof_error *refuse(const void *data, size_t size) {
-  for (size_t i = 0; i < ARRAY_SIZE(strangers); i++)
-    if (starts_with(data, size, strangers[i].magic))
-      return sprof_error_create("this is %s", strangers[i].description);
+  for (size_t i = 0; i < ARRAY_SIZE(other_files); i++)
+    if (starts_with(data, size, other_files[i].magic))
+      return sprof_error_create("this is %s", other_files[i].description);
   return sprof_error_create("this is not a profile in any format that sprof reads; " RECORD);
 }
 
@@ -96,7 +95,7 @@ static struct sprof_error *fill(const void *data, size_t size, struct sprof_prof
   if (!size)
     return sprof_error_create("the file is empty, not a profile; " RECORD);
   for (const struct format *format = formats; format < formats + SPROF_FORMATS; format++)
-    if (format->sniff && format->sniff(data, size)) {
+    if (format->sniff(data, size)) {
       SPROF_TRY(format->read(data, size, profile));
       uint64_t passed_on = profile->feed ? profile->feed->total : 0;
       return sprof_require_samples(sprof_add(passed_on, sprof_profile_total(profile)));
@@ -141,17 +140,7 @@ struct sprof_error *sprof_profile_add_file(struct sprof_profile *sum, const char
   return NULL;
 }
 
-struct sprof_error *sprof_profile_format(struct sprof_profile *profile, enum sprof_format format,
-                                         struct sprof_buffer *out) {
-  SPROF_TRY(sprof_require_samples(sprof_profile_total(profile)));
-  sprof_profile_sort(profile);
+struct sprof_error *sprof_format_write(enum sprof_format format, struct sprof_profile *profile,
+                                       struct sprof_buffer *out) {
   return formats[format].write(profile, out);
-}
-
-struct sprof_error *sprof_profile_write(struct sprof_profile *profile, enum sprof_format format,
-                                        const char *path) {
-  SPROF_AUTO struct sprof_buffer out = {0};
-  SPROF_TRY(
-      sprof_error_prefix(sprof_profile_format(profile, format, &out), "cannot write %s", path));
-  return sprof_output_write(path, &sprof_profile_kind, out.items, out.count);
 }

@@ -34,15 +34,12 @@ struct sprof_error *sprof_profile_map(struct sprof_file *file, const char *path)
 // The error for a profile with this total, if it is 0.
 struct sprof_error *sprof_require_samples(uint64_t total);
 
-// What sprof_profile_write would put in the file, into an empty buffer.
-struct sprof_error *sprof_profile_format(struct sprof_profile *profile, enum sprof_format format,
-                                         struct sprof_buffer *out);
+// Fills the empty buffer. The profile is sorted. For another compiler's format it is a projection,
+// which the writer may change; export/export.h sees to both.
+struct sprof_error *sprof_format_write(enum sprof_format format, struct sprof_profile *profile,
+                                       struct sprof_buffer *out);
 
 // A profile may replace one of any format.
 extern const struct sprof_output_kind sprof_profile_kind;
-
-// As sprof_output_write. A profile without samples is an error. Sorts the profile.
-struct sprof_error *sprof_profile_write(struct sprof_profile *profile, enum sprof_format format,
-                                        const char *path);
 
 #endif

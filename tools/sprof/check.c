@@ -2,7 +2,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "inspect/check/verdict.h"
+#include "inspect/check/check.h"
 #include "listing.h"
 
 enum { OPTION_JSON = 256, OPTION_MIN_MATCHED, LISTED_LOSSES = 10 };
@@ -15,7 +15,7 @@ struct request {
   bool json;
 };
 
-static const char *const fate_names[SPROF_FATES] = {"matched", "recovered", "dropped"};
+static const char *const effect_names[SPROF_EFFECTS] = {"matched", "recovered", "dropped"};
 
 static error_t parse_option(int key, char *value, struct argp_state *state) {
   struct request *request = state->input;
@@ -40,33 +40,32 @@ static error_t parse_option(int key, char *value, struct argp_state *state) {
   }
 }
 
-static size_t count_losses(const struct sprof_judgement *judgement) {
+static size_t count_losses(const struct sprof_check *check) {
   size_t count = 0;
-  while (count < LISTED_LOSSES && count < judgement->bodies.count &&
-         judgement->bodies.items[count].samples[SPROF_FATE_DROPPED] > 0)
+  while (count < LISTED_LOSSES && count < check->bodies.count &&
+         check->bodies.items[count].samples[SPROF_EFFECT_DROPPED] > 0)
     count++;
   return count;
 }
 
-static double percent_lost(const struct sprof_judgement *judgement,
-                           const struct sprof_body_fate *body) {
-  return 100 * body->samples[SPROF_FATE_DROPPED] / judgement->total;
+static double percent_lost(const struct sprof_check *check, const struct sprof_body_effect *body) {
+  return 100 * body->samples[SPROF_EFFECT_DROPPED] / check->total;
 }
 
-static json_t *fates_as_json(const double percentages[SPROF_FATES]) {
+static json_t *effects_as_json(const double percentages[SPROF_EFFECTS]) {
   json_t *object = json_object();
-  for (int fate = 0; fate < SPROF_FATES; fate++)
-    json_object_set_new(object, fate_names[fate], json_real(percentages[fate]));
+  for (int effect = 0; effect < SPROF_EFFECTS; effect++)
+    json_object_set_new(object, effect_names[effect], json_real(percentages[effect]));
   return object;
 }
 
-static void print_as_json(const struct sprof_judgement *judgement) {
-  json_t *root = fates_as_json(judgement->samples), *losses = json_array();
-  json_object_set_new(root, "records", fates_as_json(judgement->records));
-  for (size_t i = 0; i < count_losses(judgement); i++) {
-    const struct sprof_body_fate *body = &judgement->bodies.items[i];
+static void print_as_json(const struct sprof_check *check) {
+  json_t *root = effects_as_json(check->samples), *losses = json_array();
+  json_object_set_new(root, "records", effects_as_json(check->records));
+  for (size_t i = 0; i < count_losses(check); i++) {
+    const struct sprof_body_effect *body = &check->bodies.items[i];
     json_t *loss = json_symbol(body->symbol);
-    json_object_set_new(loss, "dropped", json_real(percent_lost(judgement, body)));
+    json_object_set_new(loss, "dropped", json_real(percent_lost(check, body)));
     json_object_set_new(loss, "reason", json_string(body->reason));
     json_array_append_new(losses, loss);
   }
@@ -74,24 +73,24 @@ static void print_as_json(const struct sprof_judgement *judgement) {
   print_json(root);
 }
 
-static void print_fates(const char *of_what, const double percentages[SPROF_FATES]) {
+static void print_effects(const char *of_what, const double percentages[SPROF_EFFECTS]) {
   printf("%s:", of_what);
-  for (int fate = 0; fate < SPROF_FATES; fate++)
-    printf("%s %6.2f%% %s", fate ? "," : "", percentages[fate], fate_names[fate]);
+  for (int effect = 0; effect < SPROF_EFFECTS; effect++)
+    printf("%s %6.2f%% %s", effect ? "," : "", percentages[effect], effect_names[effect]);
   putchar('\n');
 }
 
-static void print_as_text(const struct sprof_judgement *judgement) {
-  print_fates("Samples", judgement->samples);
-  print_fates("Records", judgement->records);
-  if (judgement->sampled_binaries && judgement->sampled_binaries < judgement->binaries)
+static void print_as_text(const struct sprof_check *check) {
+  print_effects("Samples", check->samples);
+  print_effects("Records", check->records);
+  if (check->sampled_binaries && check->sampled_binaries < check->binaries)
     printf("%zu of the %zu programs and libraries have no samples in the profile.\n",
-           judgement->binaries - judgement->sampled_binaries, judgement->binaries);
-  if (count_losses(judgement))
+           check->binaries - check->sampled_binaries, check->binaries);
+  if (count_losses(check))
     printf("\nHottest losses:\n");
-  for (size_t i = 0; i < count_losses(judgement); i++) {
-    const struct sprof_body_fate *body = &judgement->bodies.items[i];
-    printf("%6.2f%%  ", percent_lost(judgement, body));
+  for (size_t i = 0; i < count_losses(check); i++) {
+    const struct sprof_body_effect *body = &check->bodies.items[i];
+    printf("%6.2f%%  ", percent_lost(check, body));
     print_name(body->symbol->name);
     print_place(body->symbol, NULL);
     printf(": %s\n", body->reason);
@@ -101,16 +100,16 @@ static void print_as_text(const struct sprof_judgement *judgement) {
 static struct sprof_error *judge(const struct request *request, struct sprof_store *store) {
   SPROF_AUTO_PROFILE struct sprof_profile *profile = NULL;
   SPROF_TRY(sprof_store_load(store, &profile));
-  SPROF_CLEANUP(sprof_judgement_deinit) struct sprof_judgement judgement = {0};
-  SPROF_TRY(sprof_judge(profile, sprof_store_checksum(store), request->binaries,
-                        request->binary_count, &judgement));
-  (request->json ? print_as_json : print_as_text)(&judgement);
-  double placed = 100 - judgement.samples[SPROF_FATE_DROPPED];
+  SPROF_CLEANUP(sprof_check_deinit) struct sprof_check check = {0};
+  SPROF_TRY(sprof_check_files(profile, sprof_store_checksum(store), request->binaries,
+                              request->binary_count, &check));
+  (request->json ? print_as_json : print_as_text)(&check);
+  double placed = 100 - check.samples[SPROF_EFFECT_DROPPED];
   // The margin is for rounding in the subtraction.
   if (placed + 1e-9 >= request->min_matched)
     return NULL;
   return sprof_error_create("%s: %.2f%% of the samples took effect, under the minimum of %g%%: %s",
-                            request->profile, placed, request->min_matched, judgement.advice);
+                            request->profile, placed, request->min_matched, check.advice);
 }
 
 static int run(int argc, char **argv) {

@@ -3,7 +3,7 @@
 #include <strings.h>
 
 #include "command.h"
-#include "format/format.h"
+#include "export/export.h"
 #include "input.h"
 #include "renaming.h"
 #include "support/file.h"

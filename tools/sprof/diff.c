@@ -2,11 +2,11 @@
 #include <stdlib.h>
 
 #include "format/format.h"
-#include "inspect/compare.h"
+#include "inspect/diff.h"
 #include "listing.h"
 #include "renaming.h"
 
-static void print_changes(const struct listing *listing, const struct sprof_comparison *result) {
+static void print_changes(const struct listing *listing, const struct sprof_diff *result) {
   printf("Overlap: %.2f%%\n", result->overlap);
   if (result->changes.count)
     printf("\nWhat moved\n%8s %8s %8s  %s\n", "moved", "in A", "in B",
@@ -21,7 +21,7 @@ static void print_changes(const struct listing *listing, const struct sprof_comp
   print_remainder(listing, result->changes.count);
 }
 
-static json_t *json_changes(const struct listing *listing, const struct sprof_comparison *result) {
+static json_t *json_changes(const struct listing *listing, const struct sprof_diff *result) {
   json_t *changes = json_array();
   for (size_t i = 0; i < listed_rows(listing, result->changes.count); i++) {
     const struct sprof_change *change = &result->changes.items[i];
@@ -43,7 +43,7 @@ static struct sprof_error *diff(const struct listing *listing) {
   SPROF_TRY(sprof_profile_read(listing->inputs[1], &after));
   renaming_apply(&renaming, listing->inputs[0], &before);
   renaming_apply(&renaming, listing->inputs[1], &after);
-  struct sprof_comparison result = sprof_compare(before, after);
+  struct sprof_diff result = sprof_diff_of(before, after);
   if (listing->json)
     print_json(json_changes(listing, &result));
   else

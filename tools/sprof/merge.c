@@ -4,7 +4,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "format/format.h"
+#include "export/export.h"
 #include "profile/trim.h"
 #include "renaming.h"
 #include "support/lines.h"

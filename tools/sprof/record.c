@@ -11,7 +11,7 @@
 
 #include "collect/callgrind/callgrind.h"
 #include "command.h"
-#include "format/format.h"
+#include "export/export.h"
 #include "symbolize/symbolize.h"
 
 enum { OPTION_EXACT = 256, OPTION_OVERHEAD, OPTION_DURATION };

@@ -47,11 +47,11 @@ static struct sprof_error *write_page(const struct request *request, struct spro
   struct sprof_report report = request->report;
   report.title = lbasename(request->profile);
   report.profile = profile;
-  SPROF_CLEANUP(sprof_judgement_deinit) struct sprof_judgement judgement = {0};
+  SPROF_CLEANUP(sprof_check_deinit) struct sprof_check check = {0};
   if (request->binaries.count) {
-    SPROF_TRY(sprof_judge(profile, sprof_store_checksum(store), request->binaries.items,
-                          request->binaries.count, &judgement));
-    report.judgement = &judgement;
+    SPROF_TRY(sprof_check_files(profile, sprof_store_checksum(store), request->binaries.items,
+                                request->binaries.count, &check));
+    report.check = &check;
   }
   SPROF_AUTO struct sprof_buffer page = {0};
   SPROF_TRY(sprof_report_write(&report, &page));

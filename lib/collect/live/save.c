@@ -3,7 +3,7 @@
 #include <stdio.h>
 #include <unistd.h>
 
-#include "format/format.h"
+#include "export/export.h"
 #include "symbolize/symbolize.h"
 #include "worker.h"
 

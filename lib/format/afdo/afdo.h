@@ -15,6 +15,7 @@
 bool sprof_is_afdo(const void *data, size_t size);
 struct sprof_error *sprof_afdo_read(const void *data, size_t size, struct sprof_profile *profile);
 
+// Each takes a projection for that version, and caps its counts.
 struct sprof_error *sprof_afdo2_write(struct sprof_profile *profile, struct sprof_buffer *out);
 struct sprof_error *sprof_afdo3_write(struct sprof_profile *profile, struct sprof_buffer *out);
 

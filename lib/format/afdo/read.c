@@ -2,7 +2,7 @@
 #include <limits.h>
 
 #include "afdo.h"
-#include "format/import.h"
+#include "format/common/import.h"
 
 // create_gcov's default, "407*", has the layout of version 1.
 #define VERSION_407 UINT32_C(0x3430372a)

@@ -1,7 +1,6 @@
 #include "afdo.h"
-#include "format/cutoffs.h"
-#include "format/project.h"
-#include "format/roster.h"
+#include "format/common/cutoffs.h"
+#include "format/common/name_table.h"
 #include "support/table.h"
 
 enum { INDIRECT_CALL_HISTOGRAM = 7, WORKING_SET_ENTRIES = 128, MAX_DISCRIMINATOR = 0xffff };
@@ -12,7 +11,7 @@ enum { INDIRECT_CALL_HISTOGRAM = 7, WORKING_SET_ENTRIES = 128, MAX_DISCRIMINATOR
 struct writer {
   struct sprof_buffer *out;
   uint32_t version;
-  struct roster names;
+  struct name_table names;
 };
 
 static void write_word(struct sprof_buffer *out, uint64_t word) {
@@ -77,7 +76,7 @@ static void write_names(struct writer *writer) {
 }
 
 static size_t name_number(const struct writer *writer, const struct sprof_symbol *symbol) {
-  return sprof_roster_index(&writer->names, symbol) + 1;
+  return sprof_name_table_index(&writer->names, symbol) + 1;
 }
 
 static void write_location(struct sprof_buffer *out, struct sprof_key key) {
@@ -159,17 +158,12 @@ static void limit_counts(struct sprof_instance *instance) {
     limit_counts(*child);
 }
 
-static struct sprof_error *encode(const struct sprof_profile *original, uint32_t version,
+static struct sprof_error *encode(struct sprof_profile *profile, uint32_t version,
                                   struct sprof_buffer *out) {
-  if (sprof_has_md5_names(original))
-    return sprof_error_create("the profile has MD5 hashes for names, which GCC by itself cannot "
-                              "look up; load it with sprof's plugin instead");
-  SPROF_AUTO_PROFILE struct sprof_profile *profile = sprof_profile_create();
-  SPROF_TRY(sprof_project(original, version == 3 ? CONSUMER_GCC_3 : CONSUMER_GCC_2, profile));
   sprof_foreach (function, &profile->functions)
     limit_counts((*function)->root);
   struct writer writer = {.out = out, .version = version};
-  sprof_roster_init(&writer.names, profile);
+  sprof_name_table_init(&writer.names, profile);
   write_word(out, AFDO_MAGIC);
   write_word(out, version);
   write_word(out, 0);
@@ -179,7 +173,7 @@ static struct sprof_error *encode(const struct sprof_profile *original, uint32_t
   write_functions(&writer, profile);
   write_empty_section(out, AFDO_TAG_MODULES, 1);
   write_empty_section(out, AFDO_TAG_WORKING_SET, (size_t)3 * WORKING_SET_ENTRIES);
-  sprof_roster_deinit(&writer.names);
+  sprof_name_table_deinit(&writer.names);
   return NULL;
 }
 

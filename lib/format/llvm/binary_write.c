@@ -1,14 +1,13 @@
 #include <stdlib.h>
 
-#include "format/cutoffs.h"
-#include "format/project.h"
-#include "format/roster.h"
-#include "llvm.h"
+#include "entries.h"
+#include "format/common/cutoffs.h"
+#include "format/common/name_table.h"
 
 struct writer {
-  const struct sprof_profile *original;
-  struct llvm_view view;
-  struct roster names;
+  const struct sprof_profile *profile;
+  struct llvm_entries entries;
+  struct name_table names;
   bool hash_names;
   SPROF_VECTOR(size_t) offsets; // of the entries, in their section
 };
@@ -17,9 +16,9 @@ struct writer {
 typedef uint32_t section_writer(struct writer *writer, struct sprof_buffer *out);
 
 // LLVM summarizes contexts as if each function had only one.
-static struct cutoffs cutoffs_of_contexts(const struct llvm_view *view) {
+static struct cutoffs cutoffs_of_contexts(const struct llvm_entries *entries) {
   SPROF_AUTO_PROFILE struct sprof_profile *flat = sprof_profile_create();
-  sprof_foreach (entry, &view->entries) {
+  sprof_foreach (entry, &entries->list) {
     struct sprof_instance own = *entry->instance;
     own.children.count = 0;
     struct sprof_instance *sum = sprof_profile_function(flat, own.symbol)->root;
@@ -33,16 +32,16 @@ static struct cutoffs cutoffs_of_contexts(const struct llvm_view *view) {
 }
 
 static uint32_t write_summary(struct writer *writer, struct sprof_buffer *out) {
-  const struct llvm_view *view = &writer->view;
+  const struct llvm_entries *entries = &writer->entries;
   struct cutoffs cutoffs =
-      view->has_contexts ? cutoffs_of_contexts(view) : sprof_cutoffs_of(view->profile);
+      entries->has_contexts ? cutoffs_of_contexts(entries) : sprof_cutoffs_of(writer->profile);
   sprof_cutoffs_write(&cutoffs, sprof_write_uleb, sprof_write_uleb, out);
-  return (writer->original->llvm_flags & LLVM_SUMMARY_FLAGS & ~LLVM_CONTEXT_SENSITIVE) |
-         (view->has_contexts ? LLVM_CONTEXT_SENSITIVE : 0);
+  return (writer->profile->llvm_flags & LLVM_SUMMARY_FLAGS & ~LLVM_CONTEXT_SENSITIVE) |
+         (entries->has_contexts ? LLVM_CONTEXT_SENSITIVE : 0);
 }
 
 static uint32_t write_names(struct writer *writer, struct sprof_buffer *out) {
-  bool unique = writer->original->llvm_flags & LLVM_UNIQUE_NAMES;
+  bool unique = writer->profile->llvm_flags & LLVM_UNIQUE_NAMES;
   sprof_write_uleb(out, writer->names.symbols.count);
   sprof_foreach (symbol, &writer->names.symbols) {
     if (writer->hash_names)
@@ -57,7 +56,7 @@ static uint32_t write_names(struct writer *writer, struct sprof_buffer *out) {
 
 static void write_name(const struct writer *writer, struct sprof_buffer *out,
                        const struct sprof_symbol *symbol) {
-  sprof_write_uleb(out, sprof_roster_index(&writer->names, symbol));
+  sprof_write_uleb(out, sprof_name_table_index(&writer->names, symbol));
 }
 
 static void write_location(struct sprof_buffer *out, struct sprof_key key) {
@@ -66,12 +65,12 @@ static void write_location(struct sprof_buffer *out, struct sprof_key key) {
 }
 
 static uint32_t write_contexts(struct writer *writer, struct sprof_buffer *out) {
-  const struct llvm_view *view = &writer->view;
-  sprof_write_uleb(out, view->has_contexts ? view->entries.count : 0);
-  if (!view->has_contexts)
+  const struct llvm_entries *entries = &writer->entries;
+  sprof_write_uleb(out, entries->has_contexts ? entries->list.count : 0);
+  if (!entries->has_contexts)
     return 0;
-  sprof_foreach (entry, &view->entries) {
-    const struct frame *frames = &view->frames.items[entry->first_frame];
+  sprof_foreach (entry, &entries->list) {
+    const struct frame *frames = &entries->frames.items[entry->first_frame];
     sprof_write_uleb(out, entry->frame_count);
     for (size_t i = 0; i < entry->frame_count; i++) {
       write_name(writer, out, frames[i].symbol);
@@ -83,8 +82,8 @@ static uint32_t write_contexts(struct writer *writer, struct sprof_buffer *out) 
 
 static void write_entry_name(const struct writer *writer, struct sprof_buffer *out,
                              const struct llvm_entry *entry) {
-  if (writer->view.has_contexts)
-    sprof_write_uleb(out, (size_t)(entry - writer->view.entries.items));
+  if (writer->entries.has_contexts)
+    sprof_write_uleb(out, (size_t)(entry - writer->entries.list.items));
   else
     write_name(writer, out, entry->instance->symbol);
 }
@@ -116,7 +115,7 @@ static void write_body(const struct writer *writer, struct sprof_buffer *out,
 
 static uint32_t write_functions(struct writer *writer, struct sprof_buffer *out) {
   size_t start = out->count;
-  sprof_foreach (entry, &writer->view.entries) {
+  sprof_foreach (entry, &writer->entries.list) {
     sprof_push(&writer->offsets, out->count - start);
     sprof_write_uleb(out, entry->instance->head);
     write_entry_name(writer, out, entry);
@@ -129,14 +128,14 @@ static uint32_t write_functions(struct writer *writer, struct sprof_buffer *out)
 static uint32_t write_offsets(struct writer *writer, struct sprof_buffer *out) {
   sprof_write_uleb(out, writer->offsets.count);
   for (size_t i = 0; i < writer->offsets.count; i++) {
-    write_entry_name(writer, out, &writer->view.entries.items[i]);
+    write_entry_name(writer, out, &writer->entries.list.items[i]);
     sprof_write_uleb(out, writer->offsets.items[i]);
   }
-  return writer->view.has_contexts ? LLVM_OFFSETS_ORDERED : 0;
+  return writer->entries.has_contexts ? LLVM_OFFSETS_ORDERED : 0;
 }
 
 static uint32_t write_symbol_list(struct writer *writer, struct sprof_buffer *out) {
-  sprof_foreach (name, &writer->original->listed_names)
+  sprof_foreach (name, &writer->profile->listed_names)
     sprof_write_string(out, *name);
   return 0;
 }
@@ -144,7 +143,7 @@ static uint32_t write_symbol_list(struct writer *writer, struct sprof_buffer *ou
 static void write_attributes(const struct writer *writer, struct sprof_buffer *out,
                              const struct sprof_instance *instance) {
   sprof_write_uleb(out, instance->llvm_attributes);
-  if (writer->view.has_contexts)
+  if (writer->entries.has_contexts)
     return;
   sprof_write_uleb(out, instance->children.count);
   sprof_foreach (child, &instance->children) {
@@ -155,10 +154,10 @@ static void write_attributes(const struct writer *writer, struct sprof_buffer *o
 }
 
 static uint32_t write_metadata(struct writer *writer, struct sprof_buffer *out) {
-  if (!writer->view.has_contexts && !writer->view.has_attributes &&
-      !(writer->original->llvm_flags & LLVM_PREINLINED))
+  if (!writer->entries.has_contexts && !writer->entries.has_attributes &&
+      !(writer->profile->llvm_flags & LLVM_PREINLINED))
     return 0;
-  sprof_foreach (entry, &writer->view.entries) {
+  sprof_foreach (entry, &writer->entries.list) {
     write_entry_name(writer, out, entry);
     write_attributes(writer, out, entry->instance);
   }
@@ -182,17 +181,17 @@ static const struct {
 enum { SECTION_COUNT = sizeof sections / sizeof *sections };
 
 static void writer_deinit(struct writer *writer) {
-  sprof_roster_deinit(&writer->names);
-  sprof_llvm_view_deinit(&writer->view);
+  sprof_name_table_deinit(&writer->names);
+  sprof_llvm_entries_deinit(&writer->entries);
   free(writer->offsets.items);
 }
 
 struct sprof_error *sprof_llvm_binary_write(struct sprof_profile *profile,
                                             struct sprof_buffer *out) {
   SPROF_CLEANUP(writer_deinit)
-  struct writer writer = {.original = profile, .hash_names = sprof_has_md5_names(profile)};
-  SPROF_TRY(sprof_llvm_view_init(&writer.view, profile, writer.hash_names));
-  sprof_roster_init(&writer.names, writer.view.profile);
+  struct writer writer = {.profile = profile, .hash_names = sprof_has_md5_names(profile)};
+  sprof_llvm_entries_init(&writer.entries, profile);
+  sprof_name_table_init(&writer.names, profile);
   sprof_write_uleb(out, LLVM_MAGIC | LLVM_EXTENSIBLE);
   sprof_write_uleb(out, LLVM_VERSION);
   sprof_write_fixed(out, SECTION_COUNT, 8);

@@ -3,7 +3,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "llvm.h"
+#include "entries.h"
 
 struct writer {
   FILE *out;
@@ -77,10 +77,10 @@ static void write_body(struct writer *writer, int depth, const struct sprof_inst
     fprintf(writer->out, "%*s!Attributes: %" PRIu32 "\n", depth, "", instance->llvm_attributes);
 }
 
-static void write_entry(struct writer *writer, const struct llvm_view *view,
+static void write_entry(struct writer *writer, const struct llvm_entries *entries,
                         const struct llvm_entry *entry) {
-  const struct frame *frames = &view->frames.items[entry->first_frame];
-  fputs(view->has_contexts ? "[" : "", writer->out);
+  const struct frame *frames = &entries->frames.items[entry->first_frame];
+  fputs(entries->has_contexts ? "[" : "", writer->out);
   write_name(writer, frames->symbol);
   for (const struct frame *frame = frames + 1; frame < frames + entry->frame_count; frame++) {
     fputc(':', writer->out);
@@ -88,8 +88,8 @@ static void write_entry(struct writer *writer, const struct llvm_view *view,
     fputs(" @ ", writer->out);
     write_name(writer, frame->symbol);
   }
-  fprintf(writer->out, "%s:%" PRIu64 ":%" PRIu64 "\n", view->has_contexts ? "]" : "", entry->total,
-          entry->instance->head);
+  fprintf(writer->out, "%s:%" PRIu64 ":%" PRIu64 "\n", entries->has_contexts ? "]" : "",
+          entry->total, entry->instance->head);
   write_body(writer, 1, entry->instance);
 }
 
@@ -100,14 +100,14 @@ static int hottest_first(const void *left, const void *right) {
 }
 
 struct sprof_error *sprof_llvm_text_write(struct sprof_profile *profile, struct sprof_buffer *out) {
-  SPROF_CLEANUP(sprof_llvm_view_deinit) struct llvm_view view;
-  SPROF_TRY(sprof_llvm_view_init(&view, profile, false));
+  SPROF_CLEANUP(sprof_llvm_entries_deinit) struct llvm_entries entries;
+  sprof_llvm_entries_init(&entries, profile);
   struct writer writer = {.out = open_memstream((char **)&out->items, &out->count)};
   if (!writer.out)
     return sprof_error_system("cannot make the text");
-  sprof_sort(&view.entries, hottest_first);
-  sprof_foreach (entry, &view.entries)
-    write_entry(&writer, &view, entry);
+  sprof_sort(&entries.list, hottest_first);
+  sprof_foreach (entry, &entries.list)
+    write_entry(&writer, &entries, entry);
   if (ferror(writer.out) | fclose(writer.out))
     return sprof_error_system("cannot make the text");
   out->capacity = out->count;

@@ -3,7 +3,7 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-#include "store.h"
+#include "native.h"
 
 // The first and last bytes show up a transfer as text.
 static const char magic[] = "\x89sprof\r\n";
@@ -83,7 +83,7 @@ void sprof_container_write(struct section_draft sections[SECTIONS], struct sprof
     sprof_write_fixed(out, hash_chunk(out->items + start, covered, chunk), CHECKSUM_SIZE);
 }
 
-bool sprof_store_is_native(const void *data, size_t size) {
+bool sprof_is_native(const void *data, size_t size) {
   return size && !memcmp(data, magic, size < MAGIC_SIZE ? size : MAGIC_SIZE);
 }
 

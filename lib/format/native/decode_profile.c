@@ -85,8 +85,8 @@ void sprof_decode_profile(struct container *file, struct sprof_profile *profile)
   read_listed_names(&decoder, profile);
 }
 
-struct sprof_error *sprof_store_decode(const void *data, size_t size,
-                                       struct sprof_profile *profile) {
+struct sprof_error *sprof_native_read(const void *data, size_t size,
+                                      struct sprof_profile *profile) {
   SPROF_CLEANUP(sprof_container_deinit) struct container file;
   SPROF_TRY(sprof_container_init(&file, data, size));
   sprof_decode_profile(&file, profile);

@@ -3,8 +3,8 @@
 #ifndef SPROF_FORMAT_NATIVE_DECODER_H
 #define SPROF_FORMAT_NATIVE_DECODER_H
 
-#include "layout.h"
-#include "store.h"
+#include "encoding.h"
+#include "native.h"
 
 struct decoded_body {
   const struct sprof_symbol *symbol;

@@ -1,6 +1,7 @@
 #include <stdlib.h>
 
 #include "encoder.h"
+#include "profile/hotness.h"
 
 static struct sprof_buffer *bytes_of(struct encoder *encoder, enum section section) {
   return &encoder->sections[section].bytes;
@@ -153,7 +154,7 @@ static void write_summary(struct sprof_buffer *out, const struct sprof_profile *
   }
 }
 
-void sprof_store_encode(struct sprof_profile *profile, struct sprof_buffer *out) {
+void sprof_native_write(struct sprof_profile *profile, struct sprof_buffer *out) {
   sprof_profile_sort(profile);
   size_t symbols = sprof_pool_symbol_count(profile->pool);
   struct encoder encoder = {.strings = sprof_table_create(sizeof(uint32_t)),

@@ -2,8 +2,8 @@
 #ifndef SPROF_FORMAT_NATIVE_ENCODER_H
 #define SPROF_FORMAT_NATIVE_ENCODER_H
 
-#include "layout.h"
-#include "store.h"
+#include "encoding.h"
+#include "native.h"
 #include "support/table.h"
 
 struct encoded_body {

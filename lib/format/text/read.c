@@ -310,7 +310,7 @@ static bool scan_magic(struct scanner *in) {
   return sprof_scan_line(in) && sprof_scan_word(in, TEXT_MAGIC);
 }
 
-bool sprof_text_sniff(const void *data, size_t size) {
+bool sprof_is_text(const void *data, size_t size) {
   SPROF_CLEANUP(sprof_scan_deinit) struct scanner in;
   sprof_scan_init(&in, data, size < SNIFFED_SIZE ? size : SNIFFED_SIZE, NULL);
   bool found = scan_magic(&in);

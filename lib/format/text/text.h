@@ -14,7 +14,7 @@ static const char *const edge_words[SPROF_EDGE_KINDS] = {"plain", "true", "false
 // The bits of enum sprof_instance_flag, from the lowest.
 static const char *const flag_words[] = {"early", "context", NULL};
 
-bool sprof_text_sniff(const void *data, size_t size);
+bool sprof_is_text(const void *data, size_t size);
 struct sprof_error *sprof_text_read(const void *data, size_t size, struct sprof_profile *profile);
 struct sprof_error *sprof_text_write(struct sprof_profile *profile, struct sprof_buffer *out);
 

@@ -1,7 +1,7 @@
 // A rebuild changes a program's file name and build ID, so it is recognized by its units.
 #include <libiberty/libiberty.h>
 
-#include "build.h"
+#include "identify.h"
 #include "support/table.h"
 
 // The share of all their units that two builds of one program have in common, at the least.

@@ -1,9 +1,9 @@
 // Chooses what a report shows.
 #include <stdlib.h>
 
+#include "describe.h"
 #include "inspect/printable.h"
 #include "inspect/rank.h"
-#include "parts.h"
 #include "support/table.h"
 
 // A page stays quick to open, whatever the size of the profile.
@@ -168,25 +168,25 @@ static json_t *describe_variables(const struct sprof_ranking *ranking) {
   return rows;
 }
 
-static json_t *describe_fates(const double fates[SPROF_FATES]) {
-  return json_pack("{sf sf sf}", "matched", fates[SPROF_FATE_MATCHED], "recovered",
-                   fates[SPROF_FATE_RECOVERED], "dropped", fates[SPROF_FATE_DROPPED]);
+static json_t *describe_effects(const double effects[SPROF_EFFECTS]) {
+  return json_pack("{sf sf sf}", "matched", effects[SPROF_EFFECT_MATCHED], "recovered",
+                   effects[SPROF_EFFECT_RECOVERED], "dropped", effects[SPROF_EFFECT_DROPPED]);
 }
 
 // Lists the bodies that were not simply matched.
-static json_t *describe_judgement(const struct sprof_judgement *judgement) {
+static json_t *describe_check(const struct sprof_check *check) {
   json_t *rows = json_array();
-  sprof_foreach (body, &judgement->bodies)
+  sprof_foreach (body, &check->bodies)
     if (json_array_size(rows) < MAX_ROWS &&
-        body->samples[SPROF_FATE_RECOVERED] + body->samples[SPROF_FATE_DROPPED] > 0) {
+        body->samples[SPROF_EFFECT_RECOVERED] + body->samples[SPROF_EFFECT_DROPPED] > 0) {
       json_t *row = sprof_describe_symbol(body->symbol);
-      json_object_set_new(row, "samples", describe_fates(body->samples));
+      json_object_set_new(row, "samples", describe_effects(body->samples));
       json_object_set_new(row, "reason", json_string(body->reason));
       json_array_append_new(rows, row);
     }
-  return json_pack("{so so sf so ss?}", "samples", describe_fates(judgement->samples), "records",
-                   describe_fates(judgement->records), "total", judgement->total, "bodies", rows,
-                   "advice", judgement->advice);
+  return json_pack("{so so sf so ss?}", "samples", describe_effects(check->samples), "records",
+                   describe_effects(check->records), "total", check->total, "bodies", rows,
+                   "advice", check->advice);
 }
 
 struct sprof_error *sprof_describe_report(struct sprof_report *report, json_t **ret) {
@@ -197,11 +197,10 @@ struct sprof_error *sprof_describe_report(struct sprof_report *report, json_t **
   json_t *sizes = json_pack("{so so so}", "functions", json_number(ranking->functions.count),
                             "calls", json_number(ranking->calls.count), "variables",
                             json_number(ranking->variables.count));
-  *ret =
-      json_pack("{so so so so so so so*}", "title", sprof_json_text(sprof_printable, report->title),
-                "samples", json_number(ranking->samples), "sizes", sizes, "functions",
-                describe_functions(&contents), "calls", describe_calls(ranking), "variables",
-                describe_variables(ranking), "verdict",
-                report->judgement ? describe_judgement(report->judgement) : NULL);
+  *ret = json_pack(
+      "{so so so so so so so*}", "title", sprof_json_text(sprof_printable, report->title),
+      "samples", json_number(ranking->samples), "sizes", sizes, "functions",
+      describe_functions(&contents), "calls", describe_calls(ranking), "variables",
+      describe_variables(ranking), "verdict", report->check ? describe_check(report->check) : NULL);
   return NULL;
 }

@@ -1,7 +1,7 @@
 // One function's graph and counts.
+#include "describe.h"
 #include "flow/infer.h"
 #include "inspect/printable.h"
-#include "parts.h"
 
 json_t *sprof_json_text(char *(*convert)(const char *), const char *text) {
   SPROF_AUTO char *converted = convert(text);

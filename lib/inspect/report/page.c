@@ -1,5 +1,5 @@
 // Puts the page together. All text from the profile is in its data, and none in its markup.
-#include "parts.h"
+#include "describe.h"
 
 // The file's contents, and then a NUL.
 #define EMBED(name, path)                                                                          \

@@ -2,13 +2,13 @@
 #ifndef SPROF_INSPECT_REPORT_REPORT_H
 #define SPROF_INSPECT_REPORT_REPORT_H
 
-#include "inspect/check/verdict.h"
+#include "inspect/check/check.h"
 #include "support/output.h"
 
 struct sprof_report {
   const char *title;
   const struct sprof_profile *profile;
-  const struct sprof_judgement *judgement; // of that profile; may be NULL
+  const struct sprof_check *check; // of that profile; may be NULL
   SPROF_VECTOR(const char *) source_folders;
   // Out: of the source files that the page would show.
   size_t files_wanted, files_found;

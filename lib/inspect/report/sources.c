@@ -5,8 +5,8 @@
 #include <stdlib.h>
 #include <sys/stat.h>
 
+#include "describe.h"
 #include "inspect/printable.h"
-#include "parts.h"
 #include "support/file.h"
 #include "support/lines.h"
 #include "support/table.h"

@@ -1,4 +1,4 @@
-#include "layout.h"
+#include "encoding.h"
 
 #include <libiberty/libiberty.h>
 #include <stdlib.h>

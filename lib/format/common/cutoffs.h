@@ -1,7 +1,7 @@
 // The summary that GCC's version 3 and LLVM's binary files begin with. Compilers trust it for
 // their thresholds of hot and cold.
-#ifndef SPROF_FORMAT_CUTOFFS_H
-#define SPROF_FORMAT_CUTOFFS_H
+#ifndef SPROF_FORMAT_COMMON_CUTOFFS_H
+#define SPROF_FORMAT_COMMON_CUTOFFS_H
 
 #include "profile/profile.h"
 

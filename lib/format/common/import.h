@@ -1,7 +1,7 @@
 // Builds a profile from other compilers' files, which list things in any order and may repeat them.
 // Readers only append; settling then sorts and adds up, so no order takes more than O(n log n).
-#ifndef SPROF_FORMAT_IMPORT_H
-#define SPROF_FORMAT_IMPORT_H
+#ifndef SPROF_FORMAT_COMMON_IMPORT_H
+#define SPROF_FORMAT_COMMON_IMPORT_H
 
 #include "profile/profile.h"
 

@@ -3,8 +3,8 @@
 #include <libiberty/libiberty.h>
 #include <stdlib.h>
 
-#include "decoder.h"
-#include "format/format.h"
+#include "format.h"
+#include "format/native/decoder.h"
 #include "support/file.h"
 
 struct sprof_store {
@@ -38,14 +38,14 @@ static struct sprof_error *make_native(struct sprof_file *bytes) {
   SPROF_AUTO_PROFILE struct sprof_profile *profile = NULL;
   SPROF_TRY(sprof_profile_parse(bytes->data, bytes->size, &profile));
   struct sprof_buffer native = {0};
-  sprof_store_encode(profile, &native);
+  sprof_native_write(profile, &native);
   sprof_file_deinit(bytes);
   *bytes = (struct sprof_file){native.items, native.count, false};
   return NULL;
 }
 
 static struct sprof_error *read_front(struct sprof_store *store) {
-  if (!sprof_store_is_native(store->bytes.data, store->bytes.size))
+  if (!sprof_is_native(store->bytes.data, store->bytes.size))
     SPROF_TRY(make_native(&store->bytes));
   SPROF_TRY(sprof_container_init(&store->file, store->bytes.data, store->bytes.size));
   store->properties = sprof_decode_properties(&store->file);

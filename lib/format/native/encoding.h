@@ -1,6 +1,6 @@
 // What the writer and the reader of the sections agree on. Released numbers here never change.
-#ifndef SPROF_FORMAT_NATIVE_LAYOUT_H
-#define SPROF_FORMAT_NATIVE_LAYOUT_H
+#ifndef SPROF_FORMAT_NATIVE_ENCODING_H
+#define SPROF_FORMAT_NATIVE_ENCODING_H
 
 #include "container.h"
 #include "profile/profile.h"

@@ -1,6 +1,6 @@
 // The data of a report, as JSON that page.js draws.
-#ifndef SPROF_INSPECT_REPORT_PARTS_H
-#define SPROF_INSPECT_REPORT_PARTS_H
+#ifndef SPROF_INSPECT_REPORT_DESCRIBE_H
+#define SPROF_INSPECT_REPORT_DESCRIBE_H
 
 #include <jansson.h>
 

@@ -1,7 +1,7 @@
 // How two profiles differ. A location is a function's name stem, its source and a key, wherever
 // the function was inlined; its share is its count over the sum of the profile's.
-#ifndef SPROF_INSPECT_COMPARE_H
-#define SPROF_INSPECT_COMPARE_H
+#ifndef SPROF_INSPECT_DIFF_H
+#define SPROF_INSPECT_DIFF_H
 
 #include "profile/profile.h"
 
@@ -14,13 +14,13 @@ struct sprof_change {
   double place_before, place_after;
 };
 
-struct sprof_comparison {
+struct sprof_diff {
   double overlap;                            // the sum of each location's smaller share
   SPROF_VECTOR(struct sprof_change) changes; // most moved first, and none that did not; free these
 };
 
 // Both profiles have samples, and must outlive the result.
-struct sprof_comparison sprof_compare(const struct sprof_profile *before,
-                                      const struct sprof_profile *after);
+struct sprof_diff sprof_diff_of(const struct sprof_profile *before,
+                                const struct sprof_profile *after);
 
 #endif

@@ -1,19 +1,10 @@
-// The native profile file (docs/profile-format.md), read in place: opening it costs the same
-// whatever its size, and a function is checked and decoded only when it is asked for.
-#ifndef SPROF_FORMAT_NATIVE_STORE_H
-#define SPROF_FORMAT_NATIVE_STORE_H
+// A profile that is read in place: opening a native file costs the same whatever its size, and a
+// function is checked and decoded only when it is asked for.
+#ifndef SPROF_FORMAT_STORE_H
+#define SPROF_FORMAT_STORE_H
 
+#include "format/native/native.h"
 #include "profile/hotness.h"
-
-// Equal profiles give equal bytes. Sorts the profile.
-void sprof_store_encode(struct sprof_profile *profile, struct sprof_buffer *out);
-
-// Whether the data begins like a native profile, however little there is of it.
-bool sprof_store_is_native(const void *data, size_t size);
-
-// Checks and decodes a whole native profile into an empty one. The caller adds the file's name.
-struct sprof_error *sprof_store_decode(const void *data, size_t size,
-                                       struct sprof_profile *profile);
 
 struct sprof_store;
 
@@ -64,13 +55,6 @@ struct sprof_symbol sprof_store_identity(struct sprof_store *store, uint32_t bod
 
 // NULL after damage.
 const struct sprof_symbol *sprof_store_symbol(struct sprof_store *store, uint32_t body);
-
-struct sprof_body_facts {
-  uint64_t samples;   // in the body's own records, over all its instances
-  uint32_t sources;   // of all functions that hold an instance
-  uint64_t grain;     // the largest of those functions'
-  uint64_t first_run; // the least of those functions'; 0 if unknown
-};
 
 struct sprof_body_facts sprof_store_facts(struct sprof_store *store, uint32_t body);
 

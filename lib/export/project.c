@@ -3,8 +3,9 @@
 #include <libiberty/libiberty.h>
 #include <stdlib.h>
 
-#include "format/llvm/llvm.h"
-#include "places.h"
+#include "format/common/import.h"
+#include "format/common/llvm_flags.h"
+#include "key_map.h"
 #include "support/table.h"
 
 struct projector {
@@ -15,13 +16,6 @@ struct projector {
   struct sprof_table *files; // from a stem to the base name of its file; "" if it has several
   SPROF_VECTOR(struct sprof_instance *) restated; // roots that hold more than LLVM's own counts
 };
-
-bool sprof_has_md5_names(const struct sprof_profile *profile) {
-  sprof_foreach (function, &profile->functions)
-    if ((*function)->root->symbol->name_is_md5)
-      return true;
-  return false;
-}
 
 static bool is_verbatim(const struct projector *projector, const struct sprof_symbol *symbol) {
   return projector->consumer >= CONSUMER_LLVM && symbol->keys == SPROF_KEYS_LLVM;
@@ -40,7 +34,7 @@ static void note_files(struct projector *projector, const struct sprof_instance 
 }
 
 // GCC 16 adds up all functions of one name, and then withholds the lines from those whose file
-// differs from the sum's. So twins get no file, which matches any.
+// differs from the sum's. So namesakes in several files get none, which matches any.
 static const char *file_of(const struct projector *projector, const struct sprof_symbol *symbol) {
   const char **known =
       sprof_table_find(projector->files, symbol->name, sprof_name_stem(symbol->name));
@@ -65,10 +59,12 @@ static const struct sprof_symbol *symbol_for(struct projector *projector,
   const struct sprof_symbol **known = &projector->symbols[symbol->number][verbatim];
   if (!*known) {
     SPROF_AUTO char *name = name_of(projector, symbol, verbatim);
-    *known = sprof_pool_symbol(projector->import.profile->pool,
-                               &(struct sprof_symbol){.name = name,
-                                                      .path = file_of(projector, symbol),
-                                                      .keys = projector->import.keys});
+    *known = sprof_pool_symbol(
+        projector->import.profile->pool,
+        &(struct sprof_symbol){.name = name,
+                               .path = file_of(projector, symbol),
+                               .keys = projector->import.keys,
+                               .name_is_md5 = projector->consumer == CONSUMER_LLVM_MD5});
   }
   return *known;
 }
@@ -86,22 +82,22 @@ static bool is_plain_call(const struct projector *projector, const struct sprof_
 }
 
 // GCC 12 finds no call site that has a discriminator, and later ones only those that they made.
-static struct sprof_key site_of(const struct projector *projector, const struct places *places,
+static struct sprof_key site_of(const struct projector *projector, const struct key_map *map,
                                 const struct sprof_instance *parent, struct sprof_key source) {
-  struct sprof_key site = sprof_places_get(places, source).key;
+  struct sprof_key site = sprof_key_map_get(map, source).key;
   if (projector->consumer == CONSUMER_GCC_2 && !sprof_keys_are_own(parent->symbol, CONSUMER_GCC_2))
     site.discriminator = 0;
   return site;
 }
 
-static void add_targets(struct projector *projector, const struct places *places,
+static void add_targets(struct projector *projector, const struct key_map *map,
                         const struct sprof_instance *from, struct sprof_instance *into) {
   sprof_foreach (record, &from->records) {
     if (!record->targets.count)
       continue;
-    struct place place = sprof_places_get(places, record->key);
-    struct sprof_record *calls = place.has_count ? &into->records.items[place.record]
-                                                 : sprof_import_record(into, place.key, 0);
+    struct key_map_entry entry = sprof_key_map_get(map, record->key);
+    struct sprof_record *calls = entry.has_count ? &into->records.items[entry.record]
+                                                 : sprof_import_record(into, entry.key, 0);
     sprof_foreach (target, &record->targets)
       if (*target->callee->name)
         sprof_push(&calls->targets, {symbol_for(projector, target->callee, false), target->count});
@@ -147,10 +143,10 @@ struct sums {
 // Adds records and children, but not to the head or the total, which it returns.
 static struct sums restate(struct projector *projector, const struct sprof_instance *from,
                            struct sprof_instance *into) {
-  SPROF_AUTO struct places places = {0};
-  sprof_places_find(&places, from, projector->consumer, projector->llvm_flags, into);
-  add_targets(projector, &places, from, into);
-  uint64_t total = places.total;
+  SPROF_AUTO struct key_map map = {0};
+  sprof_key_map_fill(&map, from, projector->consumer, projector->llvm_flags, into);
+  add_targets(projector, &map, from, into);
+  uint64_t total = map.total;
   sprof_reserve(&into->children, into->children.count + from->children.count);
   sprof_foreach (each, &from->children) {
     const struct sprof_instance *child = *each;
@@ -165,10 +161,10 @@ static struct sums restate(struct projector *projector, const struct sprof_insta
     else
       added = add_instance(
           projector, child,
-          child_for(projector, into, site_of(projector, &places, from, child->site), child));
+          child_for(projector, into, site_of(projector, &map, from, child->site), child));
     total = sprof_add(total, added);
   }
-  return (struct sums){places.head, total};
+  return (struct sums){map.head, total};
 }
 
 // Returns what it added to the total.
@@ -225,6 +221,9 @@ struct sprof_error *sprof_project(const struct sprof_profile *profile, enum cons
   sprof_foreach (root, &projector.restated)
     estimate_head(*root);
 
+  projection->llvm_flags = profile->llvm_flags;
+  sprof_foreach (name, &profile->listed_names)
+    sprof_push(&projection->listed_names, *name);
   sprof_profile_sort(projection);
   sprof_import_deinit(&projector.import);
   free((void *)projector.symbols);

@@ -1,4 +1,4 @@
-#include "compare.h"
+#include "diff.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -29,46 +29,45 @@ struct body {
   SPROF_VECTOR(struct location) locations;
 };
 
-struct comparer {
+struct differ {
   struct sprof_table *bodies[SIDES]; // symbol -> struct body
   SPROF_VECTOR(struct body *) sorted;
   long double totals[SIDES], overlap;
-  struct sprof_comparison result;
+  struct sprof_diff result;
 };
 
-static void add_count(struct comparer *comparer, const struct sprof_symbol *symbol,
+static void add_count(struct differ *differ, const struct sprof_symbol *symbol,
                       struct location location) {
   bool added;
   struct body *body =
-      sprof_table_get(comparer->bodies[location.side], &symbol, sizeof(void *), &added);
+      sprof_table_get(differ->bodies[location.side], &symbol, sizeof(void *), &added);
   if (added) {
     *body = (struct body){.symbol = symbol, .stem = sprof_name_stem(symbol->name)};
     body->has_side[location.side] = true;
-    sprof_push(&comparer->sorted, body);
+    sprof_push(&differ->sorted, body);
   }
   sprof_push(&body->locations, location);
-  comparer->totals[location.side] += location.count;
+  differ->totals[location.side] += location.count;
 }
 
-static void add_tree(struct comparer *comparer, const struct sprof_instance *instance,
-                     enum side side) {
+static void add_tree(struct differ *differ, const struct sprof_instance *instance, enum side side) {
   sprof_foreach (record, &instance->records)
     if (record->count)
-      add_count(comparer, instance->symbol, (struct location){record->key, side, record->count});
+      add_count(differ, instance->symbol, (struct location){record->key, side, record->count});
   sprof_foreach (child, &instance->children)
-    add_tree(comparer, *child, side);
+    add_tree(differ, *child, side);
 }
 
-static void add_profile(struct comparer *comparer, const struct sprof_profile *profile,
+static void add_profile(struct differ *differ, const struct sprof_profile *profile,
                         enum side side) {
-  comparer->bodies[side] = sprof_table_create(sizeof(struct body));
+  differ->bodies[side] = sprof_table_create(sizeof(struct body));
   sprof_foreach (function, &profile->functions)
-    add_tree(comparer, (*function)->root, side);
-  if (comparer->totals[side] > 0)
+    add_tree(differ, (*function)->root, side);
+  if (differ->totals[side] > 0)
     return;
   // LLVM's formats allow totals without any count. Each function is then one location.
   sprof_foreach (function, &profile->functions)
-    add_count(comparer, (*function)->root->symbol,
+    add_count(differ, (*function)->root->symbol,
               (struct location){.side = side, .count = (*function)->root->total});
 }
 
@@ -151,7 +150,7 @@ static int by_key(const void *a, const void *b) {
   return sprof_key_compare(((const struct location *)a)->key, ((const struct location *)b)->key);
 }
 
-static void measure(struct comparer *comparer, struct body *function) {
+static void measure(struct differ *differ, struct body *function) {
   sprof_sort(&function->locations, by_key);
   const struct location *all = function->locations.items;
   struct sprof_change change = {.symbol = function->symbol};
@@ -159,9 +158,9 @@ static void measure(struct comparer *comparer, struct body *function) {
     long double counts[SIDES] = {0};
     for (; end < function->locations.count && !by_key(&all[start], &all[end]); end++)
       counts[all[end].side] += all[end].count;
-    double before = (double)(100 * counts[BEFORE] / comparer->totals[BEFORE]);
-    double after = (double)(100 * counts[AFTER] / comparer->totals[AFTER]);
-    comparer->overlap += fmin(before, after);
+    double before = (double)(100 * counts[BEFORE] / differ->totals[BEFORE]);
+    double after = (double)(100 * counts[AFTER] / differ->totals[AFTER]);
+    differ->overlap += fmin(before, after);
     change.before += before;
     change.after += after;
     change.moved += fabs(after - before) / 2;
@@ -172,7 +171,7 @@ static void measure(struct comparer *comparer, struct body *function) {
     }
   }
   if (change.moved > PRECISION)
-    sprof_push(&comparer->result.changes, change);
+    sprof_push(&differ->result.changes, change);
 }
 
 static int by_moved(const void *left, const void *right) {
@@ -181,26 +180,26 @@ static int by_moved(const void *left, const void *right) {
                               : sprof_symbol_compare(a->symbol, b->symbol);
 }
 
-struct sprof_comparison sprof_compare(const struct sprof_profile *before,
-                                      const struct sprof_profile *after) {
-  struct comparer comparer = {0};
-  add_profile(&comparer, before, BEFORE);
-  add_profile(&comparer, after, AFTER);
-  sprof_sort(&comparer.sorted, by_function);
-  struct body **bodies = comparer.sorted.items;
-  for (size_t start = 0, end = 0; start < comparer.sorted.count; start = end) {
-    while (end < comparer.sorted.count && !stem_order(bodies[start], bodies[end]))
+struct sprof_diff sprof_diff_of(const struct sprof_profile *before,
+                                const struct sprof_profile *after) {
+  struct differ differ = {0};
+  add_profile(&differ, before, BEFORE);
+  add_profile(&differ, after, AFTER);
+  sprof_sort(&differ.sorted, by_function);
+  struct body **bodies = differ.sorted.items;
+  for (size_t start = 0, end = 0; start < differ.sorted.count; start = end) {
+    while (end < differ.sorted.count && !stem_order(bodies[start], bodies[end]))
       end++;
     join_sources(bodies + start, end - start);
   }
-  sprof_foreach (body, &comparer.sorted) {
-    measure(&comparer, *body);
+  sprof_foreach (body, &differ.sorted) {
+    measure(&differ, *body);
     free((*body)->locations.items);
   }
-  sprof_sort(&comparer.result.changes, by_moved);
-  comparer.result.overlap = (double)(roundl(comparer.overlap * 1e9L) / 1e9L);
+  sprof_sort(&differ.result.changes, by_moved);
+  differ.result.overlap = (double)(roundl(differ.overlap * 1e9L) / 1e9L);
   free(bodies);
-  sprof_table_destroy(comparer.bodies[BEFORE]);
-  sprof_table_destroy(comparer.bodies[AFTER]);
-  return comparer.result;
+  sprof_table_destroy(differ.bodies[BEFORE]);
+  sprof_table_destroy(differ.bodies[AFTER]);
+  return differ.result;
 }

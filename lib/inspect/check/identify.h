@@ -1,6 +1,6 @@
 // What one binary's block map says about a profile.
-#ifndef SPROF_INSPECT_CHECK_BUILD_H
-#define SPROF_INSPECT_CHECK_BUILD_H
+#ifndef SPROF_INSPECT_CHECK_IDENTIFY_H
+#define SPROF_INSPECT_CHECK_IDENTIFY_H
 
 #include "blockmap/blockmap.h"
 

@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-#include "format/llvm/llvm.h"
+#include "llvm_flags.h"
 
 static const uint32_t shares[CUTOFF_COUNT] = {10000,  100000, 200000, 300000, 400000, 500000,
                                               600000, 700000, 800000, 900000, 950000, 990000,

@@ -1,0 +1,15 @@
+// Writes any profile in any format. A profile without samples is an error.
+#ifndef SPROF_EXPORT_EXPORT_H
+#define SPROF_EXPORT_EXPORT_H
+
+#include "format/format.h"
+
+// Sorts the profile, and fills the empty buffer.
+struct sprof_error *sprof_profile_format(struct sprof_profile *profile, enum sprof_format format,
+                                         struct sprof_buffer *out);
+
+// The same, to a file, as sprof_output_write.
+struct sprof_error *sprof_profile_write(struct sprof_profile *profile, enum sprof_format format,
+                                        const char *path);
+
+#endif
