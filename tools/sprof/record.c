@@ -11,7 +11,7 @@
 
 #include "collect/callgrind/callgrind.h"
 #include "command.h"
-#include "format/format.h"
+#include "export/export.h"
 #include "saver.h"
 #include "symbolize/symbolize.h"
 
@@ -222,14 +222,14 @@ static void settle_backup(const char *output, const struct sprof_backup *backup,
                           bool recorded) {
   if (!sprof_backup_settle(backup, output, status || !recorded))
     return;
-  SPROF_AUTO char *cause =
-      WIFSIGNALED(status) ? xasprintf("was ended by a signal (%s)", strsignal(WTERMSIG(status)))
-      : status            ? xasprintf("ended with status %d", WEXITSTATUS(status))
-                          : xstrdup("was not recorded to its end");
+  SPROF_AUTO char *cause = WIFSIGNALED(status) ? sprof_asprintf("was ended by a signal (%s)",
+                                                                strsignal(WTERMSIG(status)))
+                           : status ? sprof_asprintf("ended with status %d", WEXITSTATUS(status))
+                                    : xstrdup("was not recorded to its end");
   SPROF_AUTO char *notice =
-      xasprintf("the command %s, so the new %s may lack part of the work; the profile that it "
-                "replaced is kept as %s",
-                cause, output, backup->path);
+      sprof_asprintf("the command %s, so the new %s may lack part of the work; the profile that it "
+                     "replaced is kept as %s",
+                     cause, output, backup->path);
   print_notice(notice);
 }
 

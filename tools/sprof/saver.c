@@ -4,7 +4,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include "format/format.h"
+#include "export/export.h"
 #include "symbolize/symbolize.h"
 
 struct sprof_error *saver_init(struct saver *saver, const struct sprof_record_options *options) {
@@ -31,7 +31,7 @@ static struct sprof_error *add_parts(const struct saver *saver, struct sprof_pro
     return NULL;
   if (!*sum)
     *sum = sprof_profile_create();
-  SPROF_AUTO char *path = xasprintf("/proc/self/fd/%d", saver->parts);
+  SPROF_AUTO char *path = sprof_asprintf("/proc/self/fd/%d", saver->parts);
   return sprof_profile_add_file(*sum, path, SPROF_ONE);
 }
 

@@ -9,7 +9,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "binary/binary.h"
+#include "binary/lookup.h"
 #include "support/file.h"
 #include "support/table.h"
 #include "system.h"
@@ -65,7 +65,7 @@ static size_t size_without_mark(const char *path) {
 
 // A path that leads to the mapped file, which the caller frees, or NULL.
 static char *find_original(pid_t tid, const struct sprof_vma *vma, struct stat *status) {
-  char *inside = xasprintf("/proc/%d/root%s", tid, vma->path);
+  char *inside = sprof_asprintf("/proc/%d/root%s", tid, vma->path);
   if (is_regular(inside, vma->inode, status))
     return inside;
   // Only the privileged may follow this link, but all may read it.
@@ -144,7 +144,7 @@ static void keep(struct sprof_files *files, pid_t tid, struct sprof_mapped_file 
   bool is_new = !is_before(file->changed, files->start);
   if (is_new || !is_same_file(root, "/") ||
       !is_same_file(PROC_PATH("%d/ns/mnt", tid), "/proc/self/ns/mnt")) {
-    file->debug_fd = sprof_binary_find_debug_file(file->path, file->fd, root);
+    file->debug_fd = sprof_lookup_debug_in_root(file->path, file->fd, root);
     files->descriptors += file->debug_fd >= 0;
   }
   if (is_new)
@@ -156,7 +156,8 @@ static struct sprof_mapped_file *add_file(struct sprof_files *files, pid_t tid, 
                                           const char *original, struct timespec changed) {
   struct sprof_mapped_file *file = SPROF_NEW(struct sprof_mapped_file, 1);
   *file = (struct sprof_mapped_file){.fd = -1, .debug_fd = -1, .changed = changed};
-  file->path = xasprintf("%.*s%s", (int)size_without_mark(path), path, original ? "" : deleted);
+  file->path =
+      sprof_asprintf("%.*s%s", (int)size_without_mark(path), path, original ? "" : deleted);
   if (original)
     file->fd = open(original, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY);
   files->descriptors += file->fd >= 0;
@@ -264,14 +265,14 @@ uint32_t sprof_mapped_file_object(struct sprof_mapped_file *file,
   file->object = add_object(recording, file->path, file);
   // Without build IDs, only a name of its own keeps a file apart from the one that it replaced.
   if (file->object < known && file->fd >= 0 && !file->build_id_size) {
-    SPROF_AUTO char *path = xasprintf("%s (file %zu)", file->path, known);
+    SPROF_AUTO char *path = sprof_asprintf("%s (file %zu)", file->path, known);
     file->object = add_object(recording, path, file);
   }
   return file->object;
 }
 
 bool sprof_mapped_file_has_changed(const struct sprof_mapped_file *file, pid_t tid) {
-  SPROF_AUTO char *inside = xasprintf("/proc/%d/root%s", tid, file->path);
+  SPROF_AUTO char *inside = sprof_asprintf("/proc/%d/root%s", tid, file->path);
   struct stat status;
   return !stat(inside, &status) && is_before(file->changed, status.st_ctim);
 }

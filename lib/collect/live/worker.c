@@ -364,7 +364,7 @@ static void mention(const struct worker *worker, uint64_t count, unsigned least_
   if (count < LEAST_SAMPLES || 100 * count < least_percent * all)
     return;
   SPROF_AUTO char *message =
-      xasprintf("%ju%% of the samples %s", (uintmax_t)(100 * count / all), text);
+      sprof_asprintf("%ju%% of the samples %s", (uintmax_t)(100 * count / all), text);
   worker->options->notice(message);
 }
 

@@ -2,7 +2,7 @@
 #include <limits.h>
 
 #include "afdo.h"
-#include "format/import.h"
+#include "format/common/import.h"
 
 // create_gcov's default, "407*", has the layout of version 1.
 #define VERSION_407 UINT32_C(0x3430372a)
@@ -143,7 +143,7 @@ static void read_function(struct reader *reader) {
   uint64_t timestamp = reader->version == 3 ? sprof_read_fixed(&reader->in, 8) : 0;
   struct sprof_function *function = sprof_import_function(&reader->import, read_name(reader));
   function->root->head = sprof_add(function->root->head, head);
-  sprof_function_note_run(function, timestamp);
+  sprof_function_ran_at(function, timestamp);
   read_body(reader, function->root, 1);
 }
 

@@ -1,19 +1,19 @@
 // A rebuild changes a program's file name and build ID, so it is recognized by its units.
 #include <libiberty/libiberty.h>
 
-#include "build.h"
+#include "identify.h"
 #include "support/table.h"
 
 // The share of all their units that two builds of one program have in common, at the least.
 static const double least_likeness = 0.5;
 
 static void add(struct sprof_table *set, char kind, const char *text) {
-  SPROF_AUTO char *key = xasprintf("%c%s", kind, text);
+  SPROF_AUTO char *key = sprof_asprintf("%c%s", kind, text);
   sprof_table_get(set, key, strlen(key), NULL);
 }
 
 static bool has(const struct sprof_table *set, char kind, const char *text) {
-  SPROF_AUTO char *key = xasprintf("%c%s", kind, text);
+  SPROF_AUTO char *key = sprof_asprintf("%c%s", kind, text);
   return sprof_table_find(set, key, strlen(key));
 }
 
@@ -31,7 +31,7 @@ static struct sprof_table *traits_of(const struct sprof_blockmap *map,
     sprof_foreach (outcome, &sprof_blockmap_unit_at(map, i)->outcomes) {
       const struct sprof_symbol *const *symbol =
           sprof_table_find(symbols_by_id, &outcome->body, sizeof outcome->body);
-      if (symbol && outcome->verdict != SPROF_TOO_DIFFERENT)
+      if (symbol && outcome->status != SPROF_TOO_DIFFERENT)
         add(traits, MATCHED_PATH, (*symbol)->path);
     }
   }
