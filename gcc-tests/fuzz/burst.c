@@ -18,6 +18,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
   impostor.state.xsave = data + size / 4;
   impostor.state.xsave_size = size - size / 4;
   impostor.code_version = size % 3 ? 0 : sprof_hash(data, size, 0);
+  assumes_calls = size % 2;
   struct own_state before = own_state();
   impostor_run(&impostor);
   if (!is_well_formed() || !is_unharmed(&before))

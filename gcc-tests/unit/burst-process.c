@@ -32,8 +32,8 @@ static const struct sprof_burst *run_from(void (*work)(void)) {
   general.fs_base = UNKNOWN_BASE;
   struct sprof_registers registers;
   sprof_registers_set(&registers, &general, NULL, 0);
-  return sprof_engine_run(
-      engine, &(struct sprof_sample){tracee.pid, tracee.pid, code_version, &registers, 1000000});
+  return sprof_engine_run(engine, &(struct sprof_sample){tracee.pid, tracee.pid, code_version,
+                                                         &registers, 1000000, true});
 }
 
 // New code may take several bursts to translate.
@@ -162,7 +162,7 @@ static const struct sprof_burst *sample_at(uint64_t address, uint64_t nanosecond
   struct sprof_registers registers;
   CHECK(sprof_registers_from_stop(tracee.pid, &registers));
   return sprof_engine_run(engine, &(struct sprof_sample){tracee.pid, tracee.pid, code_version,
-                                                         &registers, nanoseconds});
+                                                         &registers, nanoseconds, true});
 }
 
 static void test_a_sample_at_the_return_continues_a_burst(void) {

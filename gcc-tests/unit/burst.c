@@ -282,6 +282,19 @@ static void test_a_system_call_says_where_it_returns(void) {
   CHECK(!sprof_emulator_follows_call(&pages, IMPOSTOR_CODE + 4));
 }
 
+static void test_usual_outcomes_of_calls_are_assumed(void) {
+  assumes_calls = true;
+  YIELDS("mov eax, 1; mov edx, 12; syscall", 12); // write
+  REFUSED("syscall");                             // exit_group
+  // What a read gives decides nothing, and the second in a row may well fail.
+  CHECK_EQUAL(left_of(ASSEMBLE(
+                  "xor eax, eax; mov edx, 8; syscall; mov ecx, [rsi + 8]; mov ecx, [rsi + 4]")),
+              3);
+  CHECK_EQUAL(emulation.end, END_OF_TIME);
+  CHECK_EQUAL(left_of(ASSEMBLE("mov edx, 8; xor eax, eax; syscall; xor eax, eax; syscall")), 2);
+  assumes_calls = false;
+}
+
 static double branches_per_nanosecond(struct impostor impostor) {
   run(impostor);
   return (double)burst.runs.count *
@@ -405,6 +418,7 @@ int main(void) {
   RUN(test_short_strings_are_compared_in_unknown_registers);
   RUN(test_recalled_operands_lead_only_where_a_burst_has_been);
   RUN(test_a_system_call_says_where_it_returns);
+  RUN(test_usual_outcomes_of_calls_are_assumed);
   RUN(test_spinning_counts_for_little);
   RUN(test_slow_code_stands_for_more_time);
   RUN(test_every_burst_is_short);

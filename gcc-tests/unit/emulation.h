@@ -16,6 +16,7 @@ struct thread_state {
 
 static struct emulator *emulator;
 static struct interpreter *interpreter;
+static bool assumes_calls;
 static struct pages pages;
 static struct sprof_burst burst;
 static struct emulation emulation; // of that burst
@@ -30,7 +31,8 @@ static inline void emulate_registers(const struct sprof_registers *registers,
                                      struct page_reader reader) {
   sprof_pages_begin_burst(&pages, reader);
   // No thread has this ID.
-  const struct sprof_sample sample = {.tid = -1, .registers = registers};
+  const struct sprof_sample sample = {
+      .tid = -1, .registers = registers, .can_resume = !assumes_calls};
   emulation = sprof_emulator_run(emulator, &sample, &pages, BURST_NANOSECONDS, &burst);
 }
 

@@ -16,6 +16,9 @@ struct sprof_sample {
   uint64_t code_version;
   const struct sprof_registers *registers;
   uint64_t nanoseconds; // of CPU time that the sample stands for
+  // The caller can get a sample at a burst's resume_address. Otherwise bursts pass the commonest
+  // system calls by assuming their usual outcome.
+  bool can_resume;
 };
 
 // Instructions from `begin` up to and including the one at `last` ran in a row.

@@ -3,23 +3,29 @@
 #include <fcntl.h>
 #include <limits.h>
 #include <math.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/ptrace.h>
 #include <sys/time.h>
+#include <sys/wait.h>
 #include <time.h>
+#include <unistd.h>
 
-#include "../../gcc-tests/unit/tracee.h"
+#include "sprof/burst.h"
 #include "sprof/callgrind.h"
 #include "sprof/coverage.h"
 #include "sprof/file.h"
 #include "sprof/table.h"
 
-enum { BURSTS = 750, FIXED_LOAD_ADDRESS = 0x400000 };
-enum weighting { BY_SIZE, BY_TIME, WEIGHTINGS };
-enum measure { PAUSE, PER_BRANCH, ESTIMATE, MEASURES };
+enum { BURSTS = 750, FIXED_LOAD_ADDRESS = 0x400000, SAMPLE_NANOSECONDS = 10000000 };
+enum measure { PAUSE, BRANCHES, MEASURES };
 
-static struct tracee tracee;
+static pid_t child;
 static struct sprof_engine *engine;
-static struct sprof_recording *recordings[WEIGHTINGS];
-static SPROF_VECTOR(double) nanoseconds[MEASURES];
+static struct sprof_recording *sampled;
+static SPROF_VECTOR(double) measures[MEASURES];
 
 static void require(struct sprof_error *error) {
   if (error)
@@ -35,7 +41,7 @@ static double cpu_nanoseconds(void) {
 // What the loader added to the object's ELF addresses; UINT64_MAX if it is not mapped.
 static uint64_t bias_of(const char *object) {
   char line[PATH_MAX];
-  snprintf(line, sizeof line, "/proc/%d/maps", tracee.pid);
+  snprintf(line, sizeof line, "/proc/%d/maps", child);
   FILE *maps = fopen(line, "r");
   uint64_t start = UINT64_MAX;
   while (maps && start == UINT64_MAX && fgets(line, sizeof line, maps))
@@ -47,27 +53,24 @@ static uint64_t bias_of(const char *object) {
 }
 
 static void take_burst(uint64_t bias) {
-  tracee_get_state(&tracee);
+  struct sprof_registers registers;
+  if (!sprof_registers_from_stop(child, &registers))
+    return;
   double start = cpu_nanoseconds();
-  const struct sprof_burst *burst =
-      sprof_engine_run(engine, &tracee.state, (struct sprof_memory){tracee_read_page, &tracee});
-  double ran = cpu_nanoseconds();
-  uint64_t lengths[WEIGHTINGS] = {
-      [BY_SIZE] = (engine->machine.work + PAGE_WORK * engine->machine.pages.count) / 10,
-      [BY_TIME] = sprof_engine_nanoseconds(engine)};
-  sprof_push(&nanoseconds[ESTIMATE], cpu_nanoseconds() - ran);
-  sprof_push(&nanoseconds[PAUSE], ran - start);
-  sprof_push(&nanoseconds[PER_BRANCH], (ran - start) / (double)(burst->runs.count + 1));
+  const struct sprof_burst *burst = sprof_engine_run(
+      engine, &(struct sprof_sample){child, child, 0, &registers, SAMPLE_NANOSECONDS, false});
+  sprof_push(&measures[PAUSE], cpu_nanoseconds() - start);
+  sprof_push(&measures[BRANCHES], (double)burst->runs.count);
   sprof_foreach (run, &burst->runs)
-    for (size_t i = 0; i < WEIGHTINGS && sprof_address_of(1, run->begin - bias); i++)
-      sprof_recording_add(recordings[i], SPROF_RANGE, run->begin - bias, run->last - bias,
-                          (uint64_t)(1e9 / fmax((double)lengths[i], 100)));
+    if (sprof_address_of(1, run->begin - bias))
+      sprof_recording_add(sampled, SPROF_RANGE, run->begin - bias, run->last - bias,
+                          (uint64_t)burst->weight);
 }
 
 // Takes a burst at each tick of the kernel's clock that finds the command in user code.
 static void run_once(const char *object, char **command) {
-  tracee.pid = fork();
-  if (!tracee.pid) {
+  child = fork();
+  if (!child) {
     dup2(open("/dev/null", O_WRONLY), STDOUT_FILENO);
     ptrace(PTRACE_TRACEME, 0, NULL, NULL);
     setitimer(ITIMER_VIRTUAL, &(struct itimerval){{0, 1}, {0, 1}}, NULL);
@@ -76,18 +79,17 @@ static void run_once(const char *object, char **command) {
   }
   int status = 1;
   uint64_t bias = UINT64_MAX;
-  while (waitpid(tracee.pid, &status, 0) > 0 && WIFSTOPPED(status)) {
+  while (waitpid(child, &status, 0) > 0 && WIFSTOPPED(status)) {
     int signal = WSTOPSIG(status);
     if (signal == SIGVTALRM && (bias != UINT64_MAX || (bias = bias_of(object)) != UINT64_MAX))
       take_burst(bias);
-    ptrace(PTRACE_CONT, tracee.pid, NULL, signal == SIGVTALRM || signal == SIGTRAP ? 0 : signal);
+    ptrace(PTRACE_CONT, child, NULL, signal == SIGVTALRM || signal == SIGTRAP ? 0 : signal);
   }
   if (status || bias == UINT64_MAX)
     errx(1, "%s failed, or was never seen with %s mapped", *command, object);
 }
 
-static double overlap(const struct sprof_recording *exact, const char *object,
-                      const struct sprof_recording *sampled) {
+static double overlap(const struct sprof_recording *exact, const char *object) {
   SPROF_AUTO SPROF_VECTOR(struct sprof_tally) ranges = {0};
   for (size_t i = 0; i < sprof_table_count(sampled->tallies[SPROF_RANGE]); i++)
     sprof_push(&ranges, *(struct sprof_tally *)sprof_table_value(sampled->tallies[SPROF_RANGE], i));
@@ -119,8 +121,8 @@ static int compare_doubles(const void *a, const void *b) {
 }
 
 static double median(enum measure measure) {
-  sprof_sort(&nanoseconds[measure], compare_doubles);
-  return nanoseconds[measure].items[nanoseconds[measure].count / 2];
+  sprof_sort(&measures[measure], compare_doubles);
+  return measures[measure].items[measures[measure].count / 2];
 }
 
 int main(int argc, char **argv) {
@@ -131,11 +133,9 @@ int main(int argc, char **argv) {
   require(sprof_file_init(&file, argv[1]));
   require(sprof_callgrind_parse(file.data, file.size, exact));
   require(sprof_engine_create(&engine));
-  for (size_t i = 0; i < WEIGHTINGS; i++)
-    recordings[i] = sprof_recording_create(SPROF_SOURCE_BURSTS);
-  while (nanoseconds[PAUSE].count < BURSTS)
+  sampled = sprof_recording_create(SPROF_SOURCE_BURSTS);
+  while (measures[PAUSE].count < BURSTS)
     run_once(argv[2], argv + 3);
-  printf("| %s | %.0f%% | %.0f%% | %.0f us | %.0f ns | %.0f us |\n", argv[2],
-         overlap(exact, argv[2], recordings[BY_SIZE]), overlap(exact, argv[2], recordings[BY_TIME]),
-         median(PAUSE) / 1000, median(PER_BRANCH), median(ESTIMATE) / 1000);
+  printf("| %s | %.0f%% | %.0f us | %.0f |\n", argv[2], overlap(exact, argv[2]),
+         median(PAUSE) / 1000, median(BRANCHES));
 }

@@ -17,7 +17,7 @@ bool sprof_emulator_follows_call(struct pages *pages, uint64_t address);
 // How far a burst got.
 struct emulation {
   enum emulation_end {
-    END_OF_TIME,    // it is whole, or the thread spins for the rest of the time
+    END_OF_TIME,    // or the thread spins, or the burst has passed a call; it keeps its weight
     END_AT_CALL,    // at a system call
     END_AT_UNKNOWN, // the way on depends on a register that the sample lacks
     END_AT_OBSTACLE // at anything else that cannot be run, or at a limit on the recorder's work

@@ -80,7 +80,7 @@ bool sprof_pages_copy(struct pages *pages, uint64_t address, void *buffer, size_
 bool sprof_pages_read_partly_known(struct pages *pages, uint64_t address, void *buffer, size_t size,
                                    uint8_t *known);
 
-// Makes bytes that were just written unknown. False if too many pages have such bytes.
+// Makes bytes unknown. False if too many pages have such bytes.
 bool sprof_pages_mark_unknown(struct pages *pages, uint64_t address, size_t size);
 
 static inline size_t rest_of_page(uint64_t address) {

@@ -1,5 +1,6 @@
 #include "breakpoints.h"
 
+#include <errno.h>
 #include <linux/hw_breakpoint.h>
 #include <sys/ioctl.h>
 #include <unistd.h>
@@ -35,6 +36,7 @@ void sprof_breakpoints_set(struct sprof_breakpoints *breakpoints, const struct s
   attributes.bp_len = sprof_breakpoint_length();
   attributes.sample_period = attributes.disabled = 1;
   int fd = sprof_ring_attach(ring, &attributes, tid);
+  breakpoints->is_refused = fd < 0 && errno != ESRCH;
   if (fd < 0)
     return;
   *breakpoint = (struct sprof_breakpoint){address, sprof_now(), engine, tid, fd};

@@ -20,6 +20,7 @@ struct sprof_breakpoint {
 // Those on one processor. All zeros is none.
 struct sprof_breakpoints {
   struct sprof_breakpoint items[MOST_BREAKPOINTS];
+  bool is_refused; // as the latest attempt was, for want of hardware or of a free register
 };
 
 // Takes the place of the thread's last one, or else of the oldest. Does nothing if the kernel

@@ -48,9 +48,12 @@ static void run_ahead(struct sprof_sampler *sampler, struct sprof_engine *engine
   sprof_maps_prepare(&thread->process->maps, thread->tid);
   // The samples that are kept also stand for those that were late.
   double share = MIN((events->kept + 1) / events->taken, 1);
-  const struct sprof_sample sample = {
-      fresh->pid, fresh->tid, thread->process->maps.code_version, &registers,
-      is_tick ? (uint64_t)((double)events->sample_time / share) : 0};
+  const struct sprof_sample sample = {fresh->pid,
+                                      fresh->tid,
+                                      thread->process->maps.code_version,
+                                      &registers,
+                                      is_tick ? (uint64_t)((double)events->sample_time / share) : 0,
+                                      !sampler->breakpoints.is_refused};
   pthread_mutex_unlock(&recorder->lock);
   const struct sprof_burst *burst = sprof_engine_run(engine, &sample);
   bool is_refused = is_tick && !burst->runs.count && !sprof_engine_can_read(fresh->tid);

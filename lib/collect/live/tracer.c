@@ -75,7 +75,7 @@ static void take_burst(void *context, const struct sprof_registers *registers) {
   // A thread that lives for less than the time between samples also stands for those that none met.
   uint64_t time = MAX(thread->is_young ? tracer->cpu_time : 0, unsampled_time(thread));
   struct sprof_sample sample = {thread->process->pid, thread->tid, 0, registers,
-                                time ? time : tracer->tick_period};
+                                time ? time : tracer->tick_period, false};
   const struct sprof_burst *burst;
   int tries = 2;
   do {

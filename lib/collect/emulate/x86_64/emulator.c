@@ -40,6 +40,7 @@ struct emulation sprof_emulator_run(struct emulator *emulator, const struct spro
   if (cpu->registers[FS_BASE] == UNKNOWN_BASE)
     cpu->registers[FS_BASE] = sprof_find_thread_pointer(sample->tid, pages);
   interpreter->pages = pages;
+  interpreter->sample = sample;
   sprof_blocks_begin_burst(&interpreter->blocks);
   sprof_host_enter(&interpreter->blocks.stubs);
   struct emulation emulation = sprof_interpreter_run(

@@ -53,7 +53,8 @@ static bool deposit(struct interpreter *interpreter, const struct op *op, uint64
   bool is_done = sprof_pages_copy(interpreter->pages, address, interpreter->blocks.stubs.scratch,
                                   op->to, ACCESS_WRITE);
   uint8_t known = interpreter->cpu->known[SCRATCH];
-  if (known < op->to && !sprof_pages_mark_unknown(interpreter->pages, address + known, op->to - known))
+  if (known < op->to &&
+      !sprof_pages_mark_unknown(interpreter->pages, address + known, op->to - known))
     return false;
   return is_done || op->kind == OP_DEPOSIT_ANY;
 }
@@ -89,6 +90,19 @@ static void zero_upper(struct cpu *cpu, size_t from) {
     if (cpu->known[FIRST_VECTOR + i] >= from)
       cpu->known[FIRST_VECTOR + i] = ALL_KNOWN;
   }
+}
+
+static bool assume_call(struct interpreter *interpreter) {
+  const struct sprof_sample *sample = interpreter->sample;
+  uint64_t *r = interpreter->cpu->registers, result;
+  const struct system_call call = {
+      sample->pid, sample->tid, r[RAX], {r[RDI], r[RSI], r[RDX], r[R10], r[R8], r[R9]}};
+  if (sample->can_resume ||
+      !sprof_system_call_assume(&call, &interpreter->last_call, interpreter->pages, &result))
+    return false;
+  r[RAX] = result;
+  interpreter->last_call = call;
+  return interpreter->has_assumed = true;
 }
 
 // Returns the operation that ended the block, or the one that failed.
@@ -295,6 +309,15 @@ HOT void time_branch(struct pipeline *pipeline, struct clock *clock, const struc
     sprof_push(&burst->surprises, address + op->start);
 }
 
+static void begin(struct interpreter *interpreter, struct sprof_burst *burst) {
+  interpreter->work = burst->surprises.count = 0;
+  interpreter->failed = NULL;
+  interpreter->met_unknown = interpreter->has_recalled = interpreter->has_assumed = false;
+  interpreter->last_call = (struct system_call){0};
+  pipeline_begin_burst(&interpreter->pipeline);
+  sprof_reserve(&burst->runs, MAX_WORK + 1);
+}
+
 // `run` is the burst's last, and `is_whole` whether its time is used up.
 static struct emulation finish(struct interpreter *interpreter, struct sprof_burst *burst,
                                const struct sprof_run *run, uint32_t time, bool is_whole) {
@@ -306,7 +329,7 @@ static struct emulation finish(struct interpreter *interpreter, struct sprof_bur
                                 interpreter->cpu->registers[RSP]};
   if (interpreter->failed && interpreter->failed->kind == OP_SYSTEM_CALL)
     emulation.end = END_AT_CALL;
-  else if (is_whole)
+  else if (is_whole || interpreter->has_assumed)
     emulation.end = END_OF_TIME;
   else if (interpreter->met_unknown || interpreter->has_recalled)
     emulation.end = END_AT_UNKNOWN;
@@ -322,11 +345,7 @@ struct emulation sprof_interpreter_run(struct interpreter *interpreter, uint64_t
   struct block **guess = guess_for(&interpreter->blocks, address);
   uint32_t time_limit = nanoseconds * NANOSECOND;
   bool is_waiting = false;
-  interpreter->work = burst->surprises.count = 0;
-  interpreter->failed = NULL;
-  interpreter->met_unknown = interpreter->has_recalled = false;
-  pipeline_begin_burst(&interpreter->pipeline);
-  sprof_reserve(&burst->runs, MAX_WORK + 1);
+  begin(interpreter, burst);
   struct sprof_run *run = burst->runs.items; // has no `last` until one of its instructions has run
   *run = (struct sprof_run){.begin = address};
 
@@ -341,7 +360,8 @@ struct emulation sprof_interpreter_run(struct interpreter *interpreter, uint64_t
     interpreter->work += block->op_count;
     cpu->registers[BLOCK_ADDRESS] = address;
     const struct op *op = run_block(interpreter, cpu, pages, &clock, block->ops);
-    if (op->kind < OP_BRANCH || op->kind > OP_PAUSE) {
+    if (op->kind < OP_BRANCH ||
+        (op->kind > OP_PAUSE && (op->kind == OP_STOP || !assume_call(interpreter)))) {
       interpreter->failed = op;
       run->last = op->start ? address + op->previous : run->last;
       address += op->start;
@@ -350,8 +370,8 @@ struct emulation sprof_interpreter_run(struct interpreter *interpreter, uint64_t
     run->last = address + op->start;
     bool taken = is_taken(cpu, op), is_first = !clock.issued;
     uint64_t next = taken ? cpu->registers[op->b] + op->value : address + block->size;
-    block->proven |= !interpreter->has_recalled << taken;
-    bool is_proven = block->proven >> taken & 1;
+    block->proven |= !(interpreter->has_recalled | interpreter->has_assumed) << taken;
+    bool is_proven = !interpreter->has_recalled || block->proven >> taken & 1;
     if (!is_proven && !is_first)
       break;
     time_branch(&interpreter->pipeline, &clock, block, op, address, next, burst);

@@ -3,6 +3,7 @@
 #define SPROF_EMULATE_X86_64_INTERPRETER_H
 
 #include "../emulator.h"
+#include "../system_call.h"
 #include "blocks.h"
 #include "operand_history.h"
 #include "pipeline.h"
@@ -13,12 +14,15 @@
 #define MAX_WORK 100000
 
 struct interpreter {
+  const struct sprof_sample *sample;
   struct pages *pages;
   struct cpu *cpu;
   size_t work, work_limit;
   size_t string_bytes; // that string operations have gone through
   // It has used operands of an earlier burst, so it may go only where some burst has surely gone.
   bool has_recalled;
+  bool has_assumed; // the outcome of a system call
+  struct system_call last_call;
   // How the latest burst ended.
   const struct op *failed; // the operation that could not be done, or NULL
   bool met_unknown;        // for want of a value
