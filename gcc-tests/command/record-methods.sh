@@ -46,6 +46,9 @@ few_descriptors_later() (
 # The last of its children is still ending, or has ended, when the recorder comes to it.
 says_nothing() { [[ -z $(record ./shapes children 1000 2>&1) ]]; }
 within_limits() {
+  if chrt -f 5 true 2>/dev/null; then
+    check "$method: a real-time program" records in_main chrt -f 5 ./shapes plain 0.3
+  fi
   check "$method: more threads than descriptors" few_descriptors
   if may_attach; then
     check "$method: also in a running process" few_descriptors_later
@@ -78,9 +81,13 @@ fi
 # The recorder can then not take the processor of the last one that the tests may use.
 if (($(nproc) > 1)); then
   cpus=$(grep -Po 'Cpus_allowed_list:\s*\K.*' /proc/self/status)
-  check "samples of a thread that runs on are dropped" exits 1 'too old to trust' \
-    taskset -c "${cpus%%[-,]*}" ./deny recorder_affinity -- sprof record \
-    taskset -c "${cpus##*[-,]}" ./shapes plain 0.3
+  # Now and then, another program happens to take it just in time.
+  drops_samples() {
+    taskset -c "${cpus%%[-,]*}" ./deny recorder_affinity -- \
+      sprof record ./shapes pinned "${cpus##*[-,]}" 2>said || true
+    grep 'too old to trust' said
+  }
+  check "samples of a thread that runs on are dropped" drops_samples
 fi
 
 plain_samples() {

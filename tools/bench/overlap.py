@@ -3,20 +3,24 @@
 
 import argparse
 import json
-import os
 import re
+import sys
 import tempfile
 from pathlib import Path
 
-from driver.corpus import Program, all_programs, run
-from recording import CACHE, SPROF, build
+from driver.corpus import Program, run
+from recording import SPROF, add_record_options, build, chosen_programs, record_command
 
-# Runs the command after $1 again and again, for that many seconds.
-REPEAT = 'end=$((SECONDS + $1)); shift; while ((SECONDS < end)); do "$@" >/dev/null || exit; done'
+# Runs a command again and again, for so many seconds of CPU time, which a busy machine does not shorten.
+REPEAT = """
+import os, subprocess, sys
+while sum(os.times()[2:4]) < float(sys.argv[1]):
+    subprocess.run(sys.argv[2:], stdout=subprocess.DEVNULL, check=True)
+"""
 
 
 def own_code(profile: Path, exe: Path) -> Path:
-    """Leaves out the shell and the libraries, which pick other code for Valgrind's processor."""
+    """Leaves out Python and the libraries, which pick other code for Valgrind's processor."""
     names = {name.split(".")[0] for name in run("nm", "--defined-only", "--just-symbols", exe).split()}
     text = profile.with_suffix(".text")
     run(SPROF, "convert", profile, "--to", "text", "-o", text)
@@ -25,7 +29,7 @@ def own_code(profile: Path, exe: Path) -> Path:
     return text
 
 
-def overlap(program: Program, overhead: float, seconds: int) -> float:
+def overlap(program: Program, record: list[str], seconds: int) -> float:
     exe = build(program)
     command = program.reference_command(exe)
     exact = exe.with_suffix(".exact")
@@ -33,22 +37,20 @@ def overlap(program: Program, overhead: float, seconds: int) -> float:
         if not exact.exists():
             run(SPROF, "record", "--exact", "-o", exact, "--", *command, cwd=scratch)
         sampled = Path(scratch, "sampled")
-        repeated = ["bash", "-c", REPEAT, "bash", str(seconds), *command]
-        run(SPROF, "record", f"--overhead={overhead}", "-o", sampled, "--", *repeated, cwd=scratch)
+        repeated = [sys.executable, "-S", "-c", REPEAT, str(seconds), *command]
+        run(*record, "-o", sampled, "--", *repeated, cwd=scratch)
         return float(json.loads(run(SPROF, "diff", "--json", own_code(exact, exe), own_code(sampled, exe)))["overlap"])
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("programs", nargs="*", help="default: all")
-    parser.add_argument("--overhead", type=float, default=2)
+    parser.add_argument("programs", nargs="*", help="default: all that are not set aside")
+    add_record_options(parser, overhead=2)
     parser.add_argument("--seconds", type=int, default=10)
     arguments = parser.parse_args()
-    os.environ.setdefault("CORPUS_CACHE", str(CACHE / "corpus"))
-    programs = {program.name: program for program in all_programs()}
     print("| Program | Overlap |\n|---|---|")
-    for name in arguments.programs or programs:
-        print(f"| {name} | {overlap(programs[name], arguments.overhead, arguments.seconds):.1f}% |", flush=True)
+    for program in chosen_programs(arguments.programs):
+        print(f"| {program.name} | {overlap(program, record_command(arguments), arguments.seconds):.1f}% |", flush=True)
 
 
 if __name__ == "__main__":

@@ -20,8 +20,9 @@ from driver.corpus import ROOT, SCRIPT, Program, all_programs, run
 
 SPROF = ROOT / "build/sprof"
 CACHE = Path(os.environ.get("BENCH_CACHE", ROOT / "build/bench")).resolve()
-REPORT = re.compile(r"from (\d+) samples.* pause ([\d.]+) ms", re.DOTALL)
+REPORT = re.compile(r"from (\d+) samples.*: (\d+) branches.* pause ([\d.]+) ms", re.DOTALL)
 TURN = 0.02  # seconds
+ATTACHING = 0.1
 
 
 @dataclass(frozen=True)
@@ -29,6 +30,7 @@ class Timing:
     plain: float
     recorded: float
     samples: int
+    branches: int
     pause: float  # the longest, in milliseconds
 
 
@@ -51,24 +53,35 @@ def take_turns(programs: list[subprocess.Popen[bytes]]) -> list[float]:
 
 
 def start_stopped(command: list[str], folder: str) -> subprocess.Popen[bytes]:
-    # One run is too short for a profile at 2%.
-    thrice = ["sh", "-c", 'kill -STOP $$; "$@" && "$@" && "$@"', "sh", *command]
-    program = subprocess.Popen(thrice, cwd=tempfile.mkdtemp(dir=folder), stdout=subprocess.DEVNULL, process_group=0)
+    stopped = ["sh", "-c", 'kill -STOP $$; exec "$@"', "sh", *command]
+    program = subprocess.Popen(stopped, cwd=tempfile.mkdtemp(dir=folder), stdout=subprocess.DEVNULL, process_group=0)
     os.waitpid(program.pid, os.WUNTRACED)
     return program
 
 
-def time_pair(command: list[str], overhead: float) -> Timing:
+def record_command(arguments: argparse.Namespace) -> list[str]:
+    method = [f"--method={arguments.method}"] if arguments.method else []
+    return [str(arguments.sprof.resolve()), "record", f"--overhead={arguments.overhead}", *method]
+
+
+def add_record_options(parser: argparse.ArgumentParser, overhead: float) -> None:
+    parser.add_argument("--sprof", type=Path, default=SPROF, help="the recorder to measure")
+    parser.add_argument("--method")
+    parser.add_argument("--overhead", type=float, default=overhead)
+
+
+def time_pair(command: list[str], record: list[str]) -> Timing:
     with tempfile.TemporaryDirectory() as scratch:
         plain, recorded = start_stopped(command, scratch), start_stopped(command, scratch)
-        record = [str(SPROF), "record", "-v", f"--overhead={overhead}", f"--pid={recorded.pid}"]
+        record = [*record, "-v", f"--pid={recorded.pid}"]
         recorder = subprocess.Popen(record, cwd=scratch, stderr=subprocess.PIPE, text=True)
+        time.sleep(ATTACHING)
         plain_seconds, recorded_seconds = take_turns([plain, recorded])
         messages = recorder.communicate()[1]
         report = REPORT.search(messages)
         if not report:
             sys.exit(messages)
-        return Timing(plain_seconds, recorded_seconds, int(report[1]), float(report[2]))
+        return Timing(plain_seconds, recorded_seconds, int(report[1]), int(report[2]), float(report[3]))
 
 
 def build(program: Program) -> Path:
@@ -79,25 +92,38 @@ def build(program: Program) -> Path:
     return exe
 
 
-def cost_row(program: Program, overhead: float, seconds: float) -> str:
+def time_pairs(program: Program, arguments: argparse.Namespace) -> list[Timing]:
     command = program.reference_command(build(program))
     timings: list[Timing] = []
-    while len(timings) < 3 or sum(timing.recorded for timing in timings) < seconds:
-        timings.append(time_pair(command, overhead))
+    while len(timings) < 2 or sum(timing.recorded for timing in timings) < arguments.seconds:
+        timings.append(time_pair(command, record_command(arguments)))
+    return timings
+
+
+def cost_row(name: str, timings: list[Timing]) -> str:
     ratios = [timing.recorded / timing.plain - 1 for timing in timings]
     return (
-        f"| {program.name} | {statistics.mean(timing.samples / timing.recorded for timing in timings):.0f} "
-        f"| {statistics.mean(ratios):.1%} ± {statistics.stdev(ratios) / math.sqrt(len(ratios)):.1%} "
+        f"| {name} | {statistics.mean(timing.samples / timing.recorded for timing in timings):.0f} "
+        f"| {statistics.mean(timing.branches / timing.recorded for timing in timings):,.0f} "
+        f"| {statistics.mean(ratios):.2%} ± {statistics.stdev(ratios) / math.sqrt(len(ratios)):.2%} "
         f"| {max(timing.pause for timing in timings):.2f} ms |"
     )
 
 
-def cost(arguments: argparse.Namespace) -> None:
+def chosen_programs(names: list[str]) -> list[Program]:
     os.environ.setdefault("CORPUS_CACHE", str(CACHE / "corpus"))
     programs = {program.name: program for program in all_programs()}
-    print("| Program | Samples a second | Slow-down | Longest pause |\n|---|---|---|---|")
-    for name in arguments.programs or programs:
-        print(cost_row(programs[name], arguments.overhead, arguments.seconds), flush=True)
+    return [programs[name] for name in names] or [program for program in programs.values() if not program.set_aside]
+
+
+def cost(arguments: argparse.Namespace) -> None:
+    print("| Program | Samples a second | Branches a second | Slow-down | Longest pause |\n|---|--:|--:|--:|--:|")
+    every: list[Timing] = []
+    for program in chosen_programs(arguments.programs):
+        timings = time_pairs(program, arguments)
+        print(cost_row(program.name, timings), flush=True)
+        every += timings
+    print(cost_row("All", every))
 
 
 def status_of(pid: int, label: str) -> str:
@@ -105,18 +131,20 @@ def status_of(pid: int, label: str) -> str:
     return found[1] if found else ""
 
 
-def kill_once(target: int, folder: str, whole: bool) -> bool:
-    """Returns whether the target was attached just before the kill."""
-    command = [str(SPROF), "record", "--overhead=100", f"--pid={target}"]
-    recorder = subprocess.Popen(command, cwd=folder, stderr=subprocess.DEVNULL)
-    time.sleep(random.uniform(0.002, 0.03))
-    workers = Path(f"/proc/{recorder.pid}/task/{recorder.pid}/children").read_text().split()
-    attached = status_of(target, "TracerPid") != "0"
-    for worker in workers if whole else []:
-        os.kill(int(worker), signal.SIGKILL)
-    recorder.kill()
+def kill_once(target: int, folder: str, record: list[str]) -> bool:
+    """Kills sprof, its second process or both. Returns whether it was recording by then."""
+    recorder = subprocess.Popen([*record, f"--pid={target}"], cwd=folder, stderr=subprocess.DEVNULL)
+    time.sleep(random.uniform(0.002, 0.08))
+    workers = [int(pid) for pid in Path(f"/proc/{recorder.pid}/task/{recorder.pid}/children").read_text().split()]
+    recording = any(int(status_of(worker, "Threads")) > 1 for worker in workers)
+    endings = [os.pidfd_open(worker) for worker in workers]
+    for victim in random.choice([[recorder.pid], workers, [*workers, recorder.pid]]) or [recorder.pid]:
+        os.kill(victim, signal.SIGKILL)
     recorder.wait()
-    return attached
+    for ending in endings:
+        select.select([ending], [], [])
+        os.close(ending)
+    return recording
 
 
 def comes_free(target: subprocess.Popen[bytes]) -> bool:
@@ -128,33 +156,33 @@ def comes_free(target: subprocess.Popen[bytes]) -> bool:
     return False
 
 
-def kill_many(command: list[str], count: int, whole: bool) -> tuple[int, int]:
-    """Returns how many kills found the target attached, and how many did it harm."""
-    attached = harmed = 0
+def kill_many(command: list[str], count: int, record: list[str]) -> tuple[int, int]:
+    """Returns how many kills came while recording, and how many did it harm."""
+    recording = harmed = 0
     with tempfile.TemporaryDirectory() as folder:
         target = subprocess.Popen(command, cwd=folder, stdout=subprocess.DEVNULL)
         for _ in range(count):
-            attached += kill_once(target.pid, folder, whole)
+            recording += kill_once(target.pid, folder, record)
             if not comes_free(target):
                 harmed += 1
                 target.kill()
                 target.wait()
                 target = subprocess.Popen(command, cwd=folder, stdout=subprocess.DEVNULL)
         Path(folder, "stop").touch()
-        return attached, harmed + bool(target.wait())
+        return recording, harmed + bool(target.wait())
 
 
 def kills(arguments: argparse.Namespace) -> None:
     targets = ["shapes service stop", "calls waits", "calls pipes", "calls sockets", "calls signals"]
     count, harm = arguments.count // len(targets), 0
-    print("| Target | Kills | While attached | Left stopped, dead or wrong |\n|---|---|---|---|")
+    print("| Target | Kills | While recording | Left stopped, dead or wrong |\n|---|---|---|---|")
     with tempfile.TemporaryDirectory() as folder:
         for name in ("shapes", "calls"):
             run("gcc", "-O2", "-D_GNU_SOURCE", ROOT / f"gcc-tests/inputs/record/{name}.c", "-o", name, cwd=folder)
         for target in targets:
             name, *scenario = target.split()
-            attached, harmed = kill_many([f"{folder}/{name}", *scenario], count, arguments.whole)
-            print(f"| {scenario[0]} | {count} | {attached} | {harmed} |", flush=True)
+            recording, harmed = kill_many([f"{folder}/{name}", *scenario], count, record_command(arguments))
+            print(f"| {scenario[0]} | {count} | {recording} | {harmed} |", flush=True)
             harm += harmed
     sys.exit(bool(harm))
 
@@ -167,13 +195,13 @@ def main() -> None:
         description="A plain and a recorded run take turns of 20 ms; needs an idle machine. The slow-down is "
         "in wall time, and comes with its standard error.",
     )
-    timing.add_argument("programs", nargs="*", help="default: all")
-    timing.add_argument("--overhead", type=float, default=2)
+    timing.add_argument("programs", nargs="*", help="default: all that are not set aside")
+    add_record_options(timing, overhead=2)
     timing.add_argument("--seconds", type=float, default=10, help="of recording, for each program")
     timing.set_defaults(action=cost)
-    killing = commands.add_parser("kills", description="Kills the recorder at random moments, at its highest rate.")
+    killing = commands.add_parser("kills", description="Kills either process of sprof, or both, at random moments.")
     killing.add_argument("--count", type=int, default=1000)
-    killing.add_argument("--whole", action="store_true", help="kill its worker process too")
+    add_record_options(killing, overhead=100)
     killing.set_defaults(action=kills)
     arguments = parser.parse_args()
     arguments.action(arguments)

@@ -247,6 +247,14 @@ static void migrating(char **arguments) {
   }
 }
 
+static void pinned(char **arguments) {
+  cpu_set_t one;
+  CPU_ZERO(&one);
+  CPU_SET(strtol(*arguments, NULL, 10), &one);
+  REQUIRE(!sched_setaffinity(0, sizeof one, &one));
+  in_main(2 * SOME);
+}
+
 static void *sleep_for_ever(void *unused) {
   pause();
   return unused;
@@ -312,24 +320,16 @@ static void service(char **arguments) {
 
 int main(int argc, char **argv) {
   (void)argc;
-  static const struct scenario scenarios[] = {{"plain", plain},
-                                              {"threads", threads},
-                                              {"leaderless", leaderless},
-                                              {"children", children},
-                                              {"orphan", orphan},
-                                              {"vfork", with_vfork},
-                                              {"exec", with_exec},
-                                              {"thread-exec", thread_exec},
-                                              {"libraries", libraries},
-                                              {"replace", replace},
-                                              {"generated", generated},
-                                              {"mappings", mappings},
-                                              {"spin-lock", spin_lock},
-                                              {"avx512", avx512},
-                                              {"migrating", migrating},
-                                              {"crowded", crowded},
-                                              {"moved", moved},
-                                              {"service", service},
-                                              {0}};
+  static const struct scenario scenarios[] = {
+      {"plain", plain},           {"threads", threads},
+      {"leaderless", leaderless}, {"children", children},
+      {"orphan", orphan},         {"vfork", with_vfork},
+      {"exec", with_exec},        {"thread-exec", thread_exec},
+      {"libraries", libraries},   {"replace", replace},
+      {"generated", generated},   {"mappings", mappings},
+      {"spin-lock", spin_lock},   {"avx512", avx512},
+      {"migrating", migrating},   {"pinned", pinned},
+      {"crowded", crowded},       {"moved", moved},
+      {"service", service},       {0}};
   return run_scenario(scenarios, argv);
 }

@@ -2,11 +2,29 @@
 
 #include <math.h>
 
+#include "support/parameter.h"
 #include "system.h"
 
+static SPROF_PARAMETER(
+    longest_period, "record.longest-period", 2e7, 2e5, 1e9,
+    "Nanoseconds; beyond it, a thread that moves between processors too often misses its turn");
+static SPROF_PARAMETER(least_window_samples, "record.window-samples", 16, 1, 1e4,
+                       "A window costs at least as much as so many samples");
+static SPROF_PARAMETER(attachments_per_window, "record.window-attachments", 6, 1, 1000,
+                       "A window costs at least so many times what opening it does");
+static SPROF_PARAMETER(periods_per_life, "record.periods-per-life", 8, 1, 1000,
+                       "Periods that the mean life of a thread should last");
+static SPROF_PARAMETER(interrupt_cost, "record.interrupt-cost", 2000, 0, 1e6,
+                       "Nanoseconds that a sample's interrupt costs, beside the setting of timers");
+static SPROF_PARAMETER(timers_per_interrupt, "record.timers-per-interrupt", 6, 0, 100,
+                       "The rest of an interrupt's cost, in settings of the processor's timer");
+static SPROF_PARAMETER(
+    switch_cost, "record.switch-cost", 1000, 0, 1e6,
+    "Nanoseconds that an event adds to a context switch, beside the setting of timers");
+static SPROF_PARAMETER(inheritance_cost, "record.inheritance-cost", 2000, 0, 1e6,
+                       "Nanoseconds that an event adds to a fork");
+
 #define LEAST_PERIOD (200.0 * MICROSECOND)
-// At a longer one, a thread that moves between processors would too often miss its turn.
-#define LONGEST_PERIOD (20.0 * MILLISECOND)
 #define MEMORY (0.5 * SECOND) // of recent activity
 #define LEAST_WAIT (2.0 * MILLISECOND)
 #define LONGEST_WAIT (25.0 * MILLISECOND)
@@ -18,16 +36,8 @@
 
 enum {
   GUESSED_SAMPLES = 16, // how much the first guess counts
-  LEAST_WINDOW_SAMPLES = 16,
-  ATTACHMENTS_PER_WINDOW = 6, // a window costs at least this many times what opening it does
-  PERIODS_PER_LIFE = 8,       // so that little is lost after the last sample of a process
   MOST_PARALLEL_BURSTS = 4,
-  // In nanoseconds, beside the setting of timers.
-  INTERRUPT_COST = 2000,
-  SWITCH_COST = 1000,
-  INHERITANCE_COST = 2000, // for each processor
-  TIMERS_PER_INTERRUPT = 6,
-  HALF_TICK = 2000000, // the mean time until the kernel's own timer
+  HALF_TICK = 2000000, // nanoseconds, the mean time until the kernel's own timer
 };
 
 void sprof_duty_init(struct sprof_duty *duty, uint64_t timer_cost, size_t cpu_count,
@@ -41,16 +51,16 @@ void sprof_duty_init(struct sprof_duty *duty, uint64_t timer_cost, size_t cpu_co
 }
 
 uint64_t sprof_duty_interrupt_cost(const struct sprof_duty *duty) {
-  return INTERRUPT_COST + TIMERS_PER_INTERRUPT * duty->timer_cost;
+  return (uint64_t)(interrupt_cost + timers_per_interrupt * (double)duty->timer_cost);
 }
 
 // An event's timer is started and cancelled with its thread, which is costly when it is the
 // earliest.
 static double standing_cost(const struct sprof_duty *duty, const struct sprof_activity *activity,
                             double period) {
-  double per_switch = SWITCH_COST + 2 * (double)duty->timer_cost * fmin(1, HALF_TICK / period);
+  double per_switch = switch_cost + 2 * (double)duty->timer_cost * fmin(1, HALF_TICK / period);
   return activity->switches * per_switch +
-         activity->forks * INHERITANCE_COST * (double)duty->cpu_count;
+         activity->forks * inheritance_cost * (double)duty->cpu_count;
 }
 
 static double cost_per_sample(const struct sprof_duty *duty) {
@@ -67,15 +77,15 @@ uint64_t sprof_duty_best_period(const struct sprof_duty *duty, const struct spro
   double share = sprof_pace_share(pace), load = fmax(load_of(duty), 1);
   share += fmin(fmax(pace->credit / TIME_TO_SETTLE, -MOST_BEND * share), MOST_BEND * share);
   share /= load;
-  double steady = fmin(cost_per_sample(duty) / share, LONGEST_PERIOD);
+  double steady = fmin(cost_per_sample(duty) / share, longest_period);
   double dense = 2 * cost_per_sample(duty) * fmax(load / MOST_PARALLEL_BURSTS, 1);
   double standing = standing_cost(duty, recent, steady) / recent->cpu_time;
-  double longest = standing > share / 3 ? 0 : recent->cpu_time / recent->forks / PERIODS_PER_LIFE;
+  double longest = standing > share / 3 ? 0 : recent->cpu_time / recent->forks / periods_per_life;
   if (steady > fmax(longest, dense))
     return (uint64_t)fmax(fmax(longest, dense), LEAST_PERIOD);
   // The standing cost is left out of a short period, which a window would not improve on.
   steady *= share / (share - fmin(standing, share / 3));
-  return (uint64_t)fmin(fmax(steady, LEAST_PERIOD), LONGEST_PERIOD);
+  return (uint64_t)fmin(fmax(steady, LEAST_PERIOD), longest_period);
 }
 
 static void remember(struct sprof_duty *duty, const struct sprof_activity *activity,
@@ -96,8 +106,8 @@ static void remember(struct sprof_duty *duty, const struct sprof_activity *activ
 
 // A window opens with this much credit, and closes with as much debt.
 static double swing_of(const struct sprof_duty *duty) {
-  return fmax(ATTACHMENTS_PER_WINDOW * duty->attach_cost,
-              LEAST_WINDOW_SAMPLES * cost_per_sample(duty)) /
+  return fmax(attachments_per_window * duty->attach_cost,
+              least_window_samples * cost_per_sample(duty)) /
          2;
 }
 

@@ -6,6 +6,11 @@
 #include <unistd.h>
 
 #include "events_parts.h"
+#include "support/parameter.h"
+
+static SPROF_PARAMETER(
+    least_delay, "record.least-delay", 20000, 0, 1e9,
+    "Nanoseconds that a thread may run on after its sample, beside twice the interrupt's cost");
 
 enum {
   MOST_RING_PAGES = 32,
@@ -14,7 +19,6 @@ enum {
   MOST_SWEEPS = 4,
   // In nanoseconds.
   GUESSED_BURST_COST = 250000,
-  LEAST_DELAY = 20000,
   WAKING_COST = 50, // for each event on a ring, whenever its reader is woken
 };
 
@@ -142,7 +146,7 @@ static void sweep(struct sprof_events *events) {
     i++;
   uint64_t waking = WAKING_COST * events->recorder->family.threads.count;
   events->interrupt_cost = sprof_duty_interrupt_cost(&events->duty) + waking;
-  events->longest_delay = LEAST_DELAY + 2 * events->interrupt_cost;
+  events->longest_delay = (uint64_t)least_delay + 2 * events->interrupt_cost;
   // To open an event, and to close it, the kernel interrupts the thread's processor.
   sprof_pace_spend(&events->recorder->pace,
                    (events->fds.count - before) * sprof_duty_interrupt_cost(&events->duty) / 2);
@@ -216,6 +220,14 @@ static void count_refusals(struct sprof_events *events) {
   events->refusers.count = kept;
 }
 
+static void outrank_late_threads(struct sprof_events *events) {
+  sprof_foreach (sampler, &events->samplers) {
+    if (sampler->late_tid)
+      sprof_outrank(sampler->thread, sampler->late_tid);
+    sampler->late_tid = 0;
+  }
+}
+
 static bool should_reattach(const struct sprof_events *events) {
   bool misses_threads =
       events->lacks_descriptors && events->duty.attached_time > LEAST_TIME_TO_REATTACH;
@@ -245,6 +257,7 @@ static uint64_t advance(void *state, uint64_t own_cost) {
     sweep(events);
   publish_period(events);
   count_refusals(events);
+  outrank_late_threads(events);
   uint64_t wait = sprof_duty_wait(&events->duty, &recorder->pace);
   pthread_mutex_unlock(&recorder->lock);
   return sprof_now() + wait;
@@ -267,7 +280,7 @@ static void destroy(void *state) {
   eventfd_write(events->end_fd, 1);
   sprof_foreach (sampler, &events->samplers)
     if (sampler->has_thread)
-      pthread_join(sampler->thread, NULL);
+      sprof_join_thread(sampler->thread);
   sprof_events_drain(events);
   expire_breakpoints(events, UINT64_MAX);
   close_rings(events);
@@ -329,7 +342,7 @@ static struct sprof_error *prepare(struct sprof_events *events) {
   sprof_duty_init(&events->duty, sprof_measure_timer_cost(), events->samplers.count,
                   events->takes_bursts ? GUESSED_BURST_COST : 0);
   events->interrupt_cost = sprof_duty_interrupt_cost(&events->duty);
-  events->longest_delay = LEAST_DELAY + 2 * events->interrupt_cost;
+  events->longest_delay = (uint64_t)least_delay + 2 * events->interrupt_cost;
   events->end_fd = eventfd(0, EFD_CLOEXEC);
   if (events->end_fd < 0 || !attach_first(events))
     return explain_refusal();

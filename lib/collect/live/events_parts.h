@@ -28,6 +28,7 @@ struct sprof_sampler {
   bool has_thread;
   struct sprof_fresh_sample sample;
   struct sprof_breakpoints breakpoints;
+  pid_t late_tid;         // a thread that it has lately failed to preempt; or 0
   uint64_t running_since; // of the family's thread that is on the processor; or 0
 };
 

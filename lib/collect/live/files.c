@@ -11,10 +11,12 @@
 
 #include "binary/lookup.h"
 #include "support/file.h"
+#include "support/parameter.h"
 #include "support/table.h"
 #include "system.h"
 
-#define MOST_UNUSED_BYTES (UINT64_C(128) << 20)
+static SPROF_PARAMETER(most_unused_bytes, "record.most-unused-bytes", 128 << 20, 0, 1e12,
+                       "Memory for copies of files that no process uses any more");
 
 static const char deleted[] = " (deleted)";
 
@@ -218,7 +220,7 @@ bool sprof_files_are_full(const struct sprof_files *files) {
       descriptors += ((*file)->fd >= 0) + ((*file)->debug_fd >= 0);
     }
   }
-  return bytes > MOST_UNUSED_BYTES || descriptors > files->most_descriptors / 2;
+  return (double)bytes > most_unused_bytes || descriptors > files->most_descriptors / 2;
 }
 
 void sprof_files_restart(struct sprof_files *files) {

@@ -3,18 +3,20 @@
 #include <math.h>
 #include <sys/param.h>
 
+#include "support/parameter.h"
 #include "system.h"
 
-enum { EAGER_SAMPLES = 300 };
+static SPROF_PARAMETER(eager_samples, "record.eager-samples", 300, 1, 1e6,
+                       "Samples over which a command's default overhead falls from 100%");
+static SPROF_PARAMETER(refill_share, "record.refill-share", 0.25, 0, 10,
+                       "What a thread loses in winning back its caches, as a share of the pause");
 
 #define EAGER_OVERHEAD 1.0
 // What was saved earlier may be spent later, but only for this long.
 #define LONGEST_SAVING (SECOND / 2)
-// The thread must win back the caches and predictors that the burst has filled.
-#define REFILL_SHARE 0.25
 
 static double overhead_of(const struct sprof_pace *pace) {
-  double eager = pace->is_eager ? EAGER_OVERHEAD * (1 - (double)pace->samples / EAGER_SAMPLES) : 0;
+  double eager = pace->is_eager ? EAGER_OVERHEAD * (1 - (double)pace->samples / eager_samples) : 0;
   return fmax(pace->overhead, eager);
 }
 
@@ -43,5 +45,5 @@ void sprof_pace_spend(struct sprof_pace *pace, uint64_t cost) {
 }
 
 uint64_t sprof_pause_cost(uint64_t time) {
-  return (uint64_t)((double)time * (1 + REFILL_SHARE));
+  return (uint64_t)((double)time * (1 + refill_share));
 }

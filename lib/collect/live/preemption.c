@@ -56,11 +56,11 @@ struct sprof_error *sprof_preemption_init(struct sprof_preemption *preemption) {
   return NULL;
 }
 
-void sprof_preemption_enter(struct sprof_preemption *preemption, pid_t pid) {
+void sprof_preemption_enter(struct sprof_preemption *preemption) {
   // With slack, a timer that is due a little before the tick is served by the tick. A real-time
   // thread has none, and so must know the very time.
   if (!preemption->tick_phase)
-    sprof_ask_to_preempt(pid);
+    sprof_ask_to_preempt();
   prctl(PR_SET_TIMERSLACK, SLACK);
   preemption->schedstat_fd = open("/proc/thread-self/schedstat", O_RDONLY | O_CLOEXEC);
   preemption->sched_fd = open("/proc/thread-self/sched", O_RDONLY | O_CLOEXEC);

@@ -29,8 +29,8 @@ struct sprof_preemption {
 // Takes a few ticks.
 struct sprof_error *sprof_preemption_init(struct sprof_preemption *preemption);
 
-// The thread that is to wait calls these first and last. It is to preempt process `pid`.
-void sprof_preemption_enter(struct sprof_preemption *preemption, pid_t pid);
+// The thread that is to wait calls these first and last.
+void sprof_preemption_enter(struct sprof_preemption *preemption);
 void sprof_preemption_leave(struct sprof_preemption *preemption);
 
 // Sleeps until the first tick after `time`. False if `end` was posted.

@@ -91,8 +91,11 @@ void *sprof_sampler_run(void *argument) {
   struct sprof_events *events = sampler->events;
   struct sprof_recorder *recorder = events->recorder;
   // From another processor, it can only keep the ring from filling up.
-  if (events->takes_bursts && sprof_move_to_cpu(sampler->ring.cpu))
-    sprof_ask_to_preempt(recorder->pid);
+  if (events->takes_bursts) {
+    sprof_ask_to_preempt();
+    if (!sprof_move_to_cpu(sampler->ring.cpu))
+      sprof_ask_for_short_slices();
+  }
   uint64_t counted = sprof_clock(CLOCK_THREAD_CPUTIME_ID);
   for (;;) {
     struct pollfd awaited[] = {{sampler->ring.fd, POLLIN, 0}, {events->end_fd, POLLIN, 0}};

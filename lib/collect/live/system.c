@@ -151,12 +151,19 @@ void sprof_ask_for_short_slices(void) {
   set_scheduling(SCHED_OTHER, 0, getpriority(PRIO_PROCESS, 0));
 }
 
-void sprof_ask_to_preempt(pid_t pid) {
-  struct sched_param rival = {0};
-  sched_getparam(pid, &rival);
-  int priority = MIN(rival.sched_priority + 1, sched_get_priority_max(SCHED_FIFO));
-  if (!set_scheduling(SCHED_FIFO, priority, 0) && !set_scheduling(SCHED_OTHER, 0, PRIO_MIN))
+void sprof_ask_to_preempt(void) {
+  if (!set_scheduling(SCHED_FIFO, 1, 0) && !set_scheduling(SCHED_OTHER, 0, PRIO_MIN))
     sprof_ask_for_short_slices();
+}
+
+void sprof_outrank(pthread_t thread, pid_t rival) {
+  struct sched_param theirs, own;
+  int policy;
+  if (sched_getparam(rival, &theirs) || !theirs.sched_priority ||
+      pthread_getschedparam(thread, &policy, &own) || own.sched_priority > theirs.sched_priority)
+    return;
+  theirs.sched_priority++;
+  pthread_setschedparam(thread, SCHED_FIFO, &theirs);
 }
 
 bool sprof_start_thread(pthread_t *thread, void *(*run)(void *), void *argument) {
@@ -174,6 +181,13 @@ bool sprof_start_thread(pthread_t *thread, void *(*run)(void *), void *argument)
   pthread_attr_destroy(&attributes);
   errno = error;
   return !error;
+}
+
+void sprof_join_thread(pthread_t thread) {
+  cpu_set_t allowed;
+  if (!sched_getaffinity(0, sizeof allowed, &allowed))
+    pthread_setaffinity_np(thread, sizeof allowed, &allowed);
+  pthread_join(thread, NULL);
 }
 
 bool sprof_move_to_cpu(int cpu) {

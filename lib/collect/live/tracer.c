@@ -8,9 +8,12 @@
 
 #include "preemption.h"
 #include "stop.h"
+#include "support/parameter.h"
 
-// The thread mostly goes on from a stop on another processor, whose caches are cold.
-#define MOVING_COST (100 * MICROSECOND)
+static SPROF_PARAMETER(
+    moving_cost, "record.moving-cost", 1e5, 0, 1e7,
+    "Nanoseconds that a thread loses by going on from a stop on another processor");
+
 // Code that is in no file cannot be checked, so no mapping is trusted for longer than this.
 #define MOST_MAPS_AGE SECOND
 #define LONGEST_WAIT (100 * MILLISECOND)
@@ -74,8 +77,8 @@ static void take_burst(void *context, const struct sprof_registers *registers) {
   sprof_maps_prepare(maps, thread->tid);
   // A thread that lives for less than the time between samples also stands for those that none met.
   uint64_t time = MAX(thread->is_young ? tracer->cpu_time : 0, unsampled_time(thread));
-  struct sprof_sample sample = {thread->process->pid, thread->tid, 0, registers,
-                                time ? time : tracer->tick_period, false};
+  struct sprof_sample sample = {
+      thread->process->pid, thread->tid, 0, registers, time ? time : tracer->tick_period, false};
   const struct sprof_burst *burst;
   int tries = 2;
   do {
@@ -128,7 +131,7 @@ static uint64_t try_to_sample(const struct waiter *waiter, enum sprof_stop_outco
     if (*outcome != SPROF_STOP_TAKEN)
       return 0;
     // On a busy machine the tracer must wait for a processor, and the thread waits with it.
-    cost = MOVING_COST +
+    cost = (uint64_t)moving_cost +
            (recorder->pace.is_eager ? 0 : sprof_preemption_waiting(&waiter->preemption) - waiting);
   }
   // A tick in the kernel stands for the kernel's time, which is not counted.
@@ -165,8 +168,11 @@ static void choose_cpu(struct waiter *waiter) {
   // One that has just been stopped tends to go on elsewhere.
   struct sprof_stat now =
       chosen ? sprof_read_stat(chosen->process->pid, chosen->tid) : (struct sprof_stat){0};
-  if (now.state && !has_other_waiter(waiter, now.cpu))
-    waiter->cpu = now.cpu;
+  if (!now.state || has_other_waiter(waiter, now.cpu))
+    return;
+  waiter->cpu = now.cpu;
+  if (!waiter->preemption.tick_phase) // see sprof_preemption_enter
+    sprof_outrank(pthread_self(), chosen->tid);
 }
 
 // The time before which no tick is wanted.
@@ -183,7 +189,7 @@ static void *run_waiter(void *argument) {
   struct waiter *waiter = argument;
   struct sprof_tracer *tracer = waiter->tracer;
   struct sprof_recorder *recorder = tracer->recorder;
-  sprof_preemption_enter(&waiter->preemption, recorder->pid);
+  sprof_preemption_enter(&waiter->preemption);
   uint64_t next = 0, counted = sprof_clock(CLOCK_THREAD_CPUTIME_ID);
   enum sprof_stop_outcome outcome = SPROF_STOP_MISSED;
   for (int cpu = -1; outcome != SPROF_STOP_ABANDONED;) {
@@ -229,7 +235,7 @@ static void destroy(void *state) {
     sem_post(&tracer->end);
   for (size_t i = 0; i < tracer->waiter_count; i++)
     if (tracer->waiters[i].has_thread)
-      pthread_join(tracer->waiters[i].thread, NULL);
+      sprof_join_thread(tracer->waiters[i].thread);
   sem_destroy(&tracer->end);
   sprof_engine_destroy(tracer->engine);
   free(tracer);
