@@ -175,6 +175,8 @@ static void compare(void (*work)(void)) {
     memset(&interpreter->operand_history, 0, sizeof interpreter->operand_history);
     tracee.state.xsave_size *= !tracee.hides_registers;
     emulate(&tracee.state, (struct page_reader){.read = tracee_read_page, .context = &tracee});
+    if (interpreter->has_recalled) // then it is only a way that the child might go
+      continue;
     sprof_foreach (run, &burst.runs)
       agreed += test_failed ? 0 : follow(&tracee, run);
     if (interpreter->failed && interpreter->failed->kind == OP_STRING) {

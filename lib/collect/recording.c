@@ -1,6 +1,7 @@
 #include "recording.h"
 
 #include <stdlib.h>
+#include <string.h>
 #include <unistd.h>
 
 #include "support/table.h"
@@ -50,12 +51,19 @@ uint32_t sprof_recording_object(struct sprof_recording *recording,
   return (uint32_t)number;
 }
 
-void sprof_recording_add(struct sprof_recording *recording, enum sprof_tally_kind kind,
-                         sprof_address from, sprof_address to, uint64_t count) {
+struct sprof_tally *sprof_recording_tally(struct sprof_recording *recording,
+                                          enum sprof_tally_kind kind, sprof_address from,
+                                          sprof_address to) {
   const sprof_address key[] = {from, to};
   bool added;
   struct sprof_tally *tally = sprof_table_get(recording->tallies[kind], key, sizeof key, &added);
   if (added)
     *tally = (struct sprof_tally){from, to, 0, recording->now};
-  tally->count = sprof_add(tally->count, count);
+  return tally;
+}
+
+void sprof_recording_clear(struct sprof_recording *recording, enum sprof_tally_kind kind) {
+  sprof_table_destroy(recording->tallies[kind]);
+  recording->tallies[kind] = sprof_table_create(sizeof(struct sprof_tally));
+  memset((void *)recording->recent[kind], 0, sizeof recording->recent[kind]);
 }

@@ -57,6 +57,8 @@ enum sprof_tally_kind {
   SPROF_TALLY_KINDS
 };
 
+#define SPROF_RECENT_TALLY_BITS 14
+
 struct sprof_recording {
   enum sprof_source source;
   uint64_t grain; // the count that one observation stands for
@@ -64,6 +66,8 @@ struct sprof_recording {
   SPROF_VECTOR(struct sprof_object) objects;
   struct sprof_table *object_numbers;
   struct sprof_table *tallies[SPROF_TALLY_KINDS]; // values are struct sprof_tally
+  // A direct-mapped cache before those tables, which takes nearly all additions.
+  struct sprof_tally *recent[SPROF_TALLY_KINDS][1 << SPROF_RECENT_TALLY_BITS];
 };
 
 struct sprof_recording *sprof_recording_create(enum sprof_source source);
@@ -76,8 +80,23 @@ void sprof_recording_destroy(struct sprof_recording *recording);
 uint32_t sprof_recording_object(struct sprof_recording *recording,
                                 const struct sprof_object *object);
 
-// Memory grows with the number of distinct tallies, not with the length of the run.
-void sprof_recording_add(struct sprof_recording *recording, enum sprof_tally_kind kind,
-                         sprof_address from, sprof_address to, uint64_t count);
+// A new one has a count of 0. Memory grows with the number of distinct tallies, not with the length
+// of the run.
+struct sprof_tally *sprof_recording_tally(struct sprof_recording *recording,
+                                          enum sprof_tally_kind kind, sprof_address from,
+                                          sprof_address to);
+
+static inline void sprof_recording_add(struct sprof_recording *recording,
+                                       enum sprof_tally_kind kind, sprof_address from,
+                                       sprof_address to, uint64_t count) {
+  uint64_t hash = (from + (to << 20)) * UINT64_C(0x9e3779b97f4a7c15);
+  struct sprof_tally **slot = &recording->recent[kind][hash >> (64 - SPROF_RECENT_TALLY_BITS)];
+  if (!*slot || (*slot)->from != from || (*slot)->to != to)
+    *slot = sprof_recording_tally(recording, kind, from, to);
+  (*slot)->count = sprof_add((*slot)->count, count);
+}
+
+// Drops all tallies of one kind.
+void sprof_recording_clear(struct sprof_recording *recording, enum sprof_tally_kind kind);
 
 #endif

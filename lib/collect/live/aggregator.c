@@ -5,13 +5,6 @@
 
 #include "system.h"
 
-enum { SLOT_BITS = 11 };
-
-// Equal runs, and the branch after them; `target` is 0 if that is not to be recorded.
-struct repeat {
-  uint64_t begin, last, target, count;
-};
-
 struct sprof_aggregator {
   struct sprof_record_progress *progress;
   uint64_t start;
@@ -20,8 +13,8 @@ struct sprof_aggregator {
   struct sprof_recording *recording;
   const struct sprof_vma *vmas;
   size_t vma_count;
-  // Bursts are mostly loops, so this cache spares the recording most of its look-ups.
-  struct repeat slots[1 << SLOT_BITS];
+  uint64_t start_of_latest, size_of_latest; // of the VMA that was found last
+  sprof_address latest;                     // where that starts in its file
 };
 
 struct sprof_aggregator *sprof_aggregator_create(struct sprof_record_progress *progress) {
@@ -35,42 +28,27 @@ void sprof_aggregator_destroy(struct sprof_aggregator *aggregator) {
   free(aggregator);
 }
 
-static sprof_address translate(const struct sprof_aggregator *aggregator, uint64_t address) {
+static sprof_address translate(struct sprof_aggregator *aggregator, uint64_t address) {
+  if (address - aggregator->start_of_latest < aggregator->size_of_latest)
+    return aggregator->latest + address - aggregator->start_of_latest;
   for (const struct sprof_vma *vma = aggregator->vmas;
-       vma < aggregator->vmas + aggregator->vma_count; vma++)
-    if (address - vma->start < vma->end - vma->start && vma->file)
-      return sprof_address_of(sprof_mapped_file_object(vma->file, aggregator->recording),
-                              address - vma->start + vma->offset);
-  return 0;
-}
-
-static void flush(const struct sprof_aggregator *aggregator, struct repeat *repeat) {
-  if (!repeat->count)
-    return;
-  sprof_address begin = translate(aggregator, repeat->begin),
-                last = translate(aggregator, repeat->last);
-  sprof_address target = repeat->target ? translate(aggregator, repeat->target) : 0;
-  if (sprof_address_object(begin) == sprof_address_object(last) && begin <= last)
-    sprof_recording_add(aggregator->recording, SPROF_RANGE, begin, last, repeat->count);
-  if (repeat->target && (last || target))
-    sprof_recording_add(aggregator->recording, SPROF_BRANCH, last, target, repeat->count);
-  repeat->count = 0;
-}
-
-static void add_run(struct sprof_aggregator *aggregator, struct repeat run) {
-  uint64_t hash = (run.begin + (run.last << 20) + (run.target << 40)) * 0x9e3779b97f4a7c15;
-  struct repeat *slot = &aggregator->slots[hash >> (64 - SLOT_BITS)];
-  if (slot->begin == run.begin && slot->last == run.last && slot->target == run.target) {
-    slot->count += run.count;
-  } else {
-    flush(aggregator, slot);
-    *slot = run;
+       vma < aggregator->vmas + aggregator->vma_count; vma++) {
+    if (address - vma->start >= vma->end - vma->start || !vma->file)
+      continue;
+    uint32_t object = sprof_mapped_file_object(vma->file, aggregator->recording);
+    if (sprof_address_of(object, vma->offset + vma->end - vma->start)) {
+      aggregator->start_of_latest = vma->start;
+      aggregator->size_of_latest = vma->end - vma->start;
+      aggregator->latest = sprof_address_of(object, vma->offset);
+    }
+    return sprof_address_of(object, address - vma->start + vma->offset);
   }
+  return 0;
 }
 
 // Those of most calls are no sizes, and go no further than the symbolizer. A library function is
 // reached by an indirect branch, or by a stub whose only instruction, besides endbr64, is one.
-static void add_size(const struct sprof_aggregator *aggregator, const struct sprof_run *run,
+static void add_size(struct sprof_aggregator *aggregator, const struct sprof_run *run,
                      uint64_t count) {
   enum { ENDBR_SIZE = 4, FAR = 1 << 20 };
   if (run->third_argument > SPROF_MAX_SIZE)
@@ -84,15 +62,20 @@ static void add_size(const struct sprof_aggregator *aggregator, const struct spr
 
 static void add_burst(struct sprof_aggregator *aggregator, const struct sprof_backlog_entry *entry,
                       const struct sprof_run *runs, const uint64_t *surprises, uint64_t count) {
+  sprof_address begin = translate(aggregator, runs->begin);
   for (size_t i = 0; i < entry->run_count; i++) {
-    const struct sprof_run *run = &runs[i];
-    bool branches = run->end != SPROF_RUN_RETURN && i + 1 < entry->run_count;
-    add_run(aggregator, (struct repeat){run->begin, run->last, branches ? run[1].begin : 0, count});
-    if (branches)
-      add_size(aggregator, run, count);
+    sprof_address last = translate(aggregator, runs[i].last);
+    if (sprof_address_object(begin) == sprof_address_object(last) && begin <= last)
+      sprof_recording_add(aggregator->recording, SPROF_RANGE, begin, last, count);
+    if (i + 1 == entry->run_count)
+      break;
+    begin = translate(aggregator, runs[i + 1].begin);
+    if (runs[i].end == SPROF_RUN_RETURN)
+      continue;
+    if (last || begin)
+      sprof_recording_add(aggregator->recording, SPROF_BRANCH, last, begin, count);
+    add_size(aggregator, &runs[i], count);
   }
-  for (size_t i = 0; i < 1 << SLOT_BITS; i++)
-    flush(aggregator, &aggregator->slots[i]);
   for (size_t i = 0; i < entry->surprise_count; i++)
     sprof_recording_add(aggregator->recording, SPROF_SURPRISE, translate(aggregator, surprises[i]),
                         0, count);
@@ -107,6 +90,7 @@ void sprof_aggregator_add(struct sprof_aggregator *aggregator, const struct spro
   sprof_foreach (entry, &backlog->entries) {
     aggregator->vmas = entry->vma_count ? &backlog->vmas.items[vma] : NULL;
     aggregator->vma_count = entry->vma_count;
+    aggregator->size_of_latest = 0;
     recording->now = 1 + (entry->time - aggregator->start) / MICROSECOND;
     // Never 0: what was seen has run.
     uint64_t count = (uint64_t)fmax(entry->weight + 0.5, 1);

@@ -1,54 +1,17 @@
 #include "tallier.h"
 
-#include <stdlib.h>
-
 enum {
-  RECENT_BITS = 14,
   MAX_RANGE = 1 << 20,   // bytes that run without a taken branch
   MAX_TIGHT_LOOP = 4096, // bytes of a loop with only one taken branch
 };
 
-// A direct-mapped cache before the recording's tables, which takes nearly all additions.
-struct recent_tally {
-  sprof_address from, to;
-  uint64_t pending;
-  enum sprof_tally_kind kind;
-  bool used;
-};
-
-void sprof_tallier_init(struct tallier *tallier, struct sprof_recording *recording) {
-  *tallier = (struct tallier){.recording = recording,
-                              .recent = SPROF_NEW(struct recent_tally, 1 << RECENT_BITS)};
-}
-
-void sprof_tallier_deinit(struct tallier *tallier) {
-  free(tallier->recent);
-}
-
-static void evict(struct tallier *tallier, struct recent_tally *slot) {
-  if (slot->pending)
-    sprof_recording_add(tallier->recording, slot->kind, slot->from, slot->to, slot->pending);
-  *slot = (struct recent_tally){0};
-}
-
 void sprof_tallier_finish(struct tallier *tallier) {
-  for (size_t i = 0; i < 1 << RECENT_BITS; i++)
-    if (tallier->recent[i].used)
-      evict(tallier, &tallier->recent[i]);
   tallier->recording->source =
       tallier->quality == QUALITY_BRANCH_STACK ? SPROF_SOURCE_BRANCH_RECORDS : SPROF_SOURCE_TIME;
 }
 
 static inline void count(struct tallier *tallier, enum sprof_tally_kind kind, sprof_address from,
                          sprof_address to) {
-  uint64_t hash = (from + (to << 20) + kind) * UINT64_C(0x9e3779b97f4a7c15);
-  struct recent_tally *slot = &tallier->recent[hash >> (64 - RECENT_BITS)];
-  if (slot->from == from && slot->to == to && slot->kind == kind && slot->used) {
-    slot->pending++;
-    return;
-  }
-  evict(tallier, slot);
-  *slot = (struct recent_tally){from, to, 0, kind, true};
   sprof_recording_add(tallier->recording, kind, from, to, 1);
 }
 
@@ -109,11 +72,8 @@ static bool admit(struct tallier *tallier, enum quality quality, const struct ev
   if (tallier->kept &&
       (quality < tallier->quality || (quality == tallier->quality && rank > tallier->event_rank)))
     return false;
-  if (tallier->kept) {
-    sprof_tallier_finish(tallier);
-    sprof_table_destroy(tallier->recording->tallies[SPROF_TICK]);
-    tallier->recording->tallies[SPROF_TICK] = sprof_table_create(sizeof(struct sprof_tally));
-  }
+  if (tallier->kept)
+    sprof_recording_clear(tallier->recording, SPROF_TICK);
   tallier->kept = 0;
   tallier->quality = quality;
   tallier->event = *event;

@@ -5,6 +5,7 @@
 #include "events.h"
 #include "spaces.h"
 
+// Starts with only its recording set.
 struct tallier {
   struct sprof_recording *recording;
   bool ignore_stacks;
@@ -13,16 +14,12 @@ struct tallier {
   struct event event;  // of those samples, unless they are branch stacks
   uint32_t event_rank; // its index
   uint64_t impossible;
-  struct recent_tally *recent;
 };
-
-void sprof_tallier_init(struct tallier *tallier, struct sprof_recording *recording);
-void sprof_tallier_deinit(struct tallier *tallier);
 
 void sprof_tallier_add(struct tallier *tallier, struct locator *locator, const struct event *event,
                        const struct sample *sample, const struct branch_entry *stack);
 
-// Brings the recording up to date.
+// Sets the recording's source.
 void sprof_tallier_finish(struct tallier *tallier);
 
 #endif

@@ -9,12 +9,11 @@ void sprof_timeline_init(struct timeline *timeline, const struct events *events,
                          struct sprof_recording *recording) {
   *timeline = (struct timeline){.events = events};
   sprof_spaces_init(&timeline->spaces);
-  sprof_tallier_init(&timeline->tallier, recording);
+  timeline->tallier.recording = recording;
 }
 
 void sprof_timeline_deinit(struct timeline *timeline) {
   sprof_spaces_deinit(&timeline->spaces);
-  sprof_tallier_deinit(&timeline->tallier);
   free(timeline->waiting.items);
   free(timeline->branches.items);
 }
