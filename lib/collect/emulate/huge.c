@@ -17,6 +17,8 @@ void *sprof_huge_map(size_t size) {
   munmap(mapping + lead + size, HUGE_PAGE_SIZE - lead);
   madvise(mapping + lead, size, MADV_HUGEPAGE);
   madvise(mapping + lead, size, MADV_DONTFORK);
+  // To clear a huge page takes longer than a burst, so it must not happen during one.
+  madvise(mapping + lead, size, MADV_POPULATE_WRITE);
   return mapping + lead;
 }
 

@@ -2,6 +2,12 @@
 #include <sys/param.h>
 
 #include "events_parts.h"
+#include "support/parameter.h"
+
+static SPROF_PARAMETER(spare_delay, "record.spare-delay", 1e4, 0, 1e9,
+                       "nanoseconds, beyond twice the usual, after which a sample is too old");
+static SPROF_PARAMETER(longest_delay, "record.longest-delay", 1e5, 1, 1e9,
+                       "nanoseconds after which it is in any case");
 
 // The layouts of perf_event_open(2).
 struct task_record {
@@ -90,6 +96,15 @@ static void follow_sample(struct sprof_sampler *sampler, const struct sprof_ring
   keep_fresh(sampler, sample, thread, NULL);
 }
 
+// Most of a short delay is the kernel's work of waking the sampler, which differs much between
+// machines.
+static bool is_prompt(struct sprof_events *events, double delay) {
+  enum { STEP = 64 }; // of the quartile, as a fraction of it
+  events->usual_delay *= 1 + (delay > events->usual_delay ? 1.0 : -3.0) / STEP;
+  events->usual_delay = MIN(events->usual_delay, longest_delay);
+  return delay <= MIN(2 * events->usual_delay + spare_delay, longest_delay);
+}
+
 static void follow_switch(struct sprof_sampler *sampler, unsigned flags,
                           const struct sprof_ring_trailer *trailer) {
   struct sprof_events *events = sampler->events;
@@ -107,7 +122,7 @@ static void follow_switch(struct sprof_sampler *sampler, unsigned flags,
   if (sample->state != SPROF_SAMPLE_RUNNING)
     return;
   if (flags & PERF_RECORD_MISC_SWITCH_OUT_PREEMPT && sample->tid == (pid_t)trailer->tid &&
-      trailer->time - sample->time <= events->longest_delay)
+      is_prompt(events, (double)(trailer->time - sample->time)))
     sample->state = SPROF_SAMPLE_PREEMPTED;
   else
     drop_sample(sampler);

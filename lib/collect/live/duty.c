@@ -7,22 +7,22 @@
 
 static SPROF_PARAMETER(
     longest_period, "record.longest-period", 2e7, 2e5, 1e9,
-    "Nanoseconds; beyond it, a thread that moves between processors too often misses its turn");
+    "nanoseconds; beyond it, a thread that moves between processors too often misses its turn");
 static SPROF_PARAMETER(least_window_samples, "record.window-samples", 16, 1, 1e4,
-                       "A window costs at least as much as so many samples");
+                       "a window costs at least as much as so many samples");
 static SPROF_PARAMETER(attachments_per_window, "record.window-attachments", 6, 1, 1000,
-                       "A window costs at least so many times what opening it does");
+                       "a window costs at least so many times what opening it does");
 static SPROF_PARAMETER(periods_per_life, "record.periods-per-life", 8, 1, 1000,
-                       "Periods that the mean life of a thread should last");
+                       "periods that the mean life of a thread should last");
 static SPROF_PARAMETER(interrupt_cost, "record.interrupt-cost", 2000, 0, 1e6,
-                       "Nanoseconds that a sample's interrupt costs, beside the setting of timers");
+                       "nanoseconds that a sample's interrupt costs, beside the setting of timers");
 static SPROF_PARAMETER(timers_per_interrupt, "record.timers-per-interrupt", 6, 0, 100,
-                       "The rest of an interrupt's cost, in settings of the processor's timer");
+                       "the rest of an interrupt's cost, in settings of the processor's timer");
 static SPROF_PARAMETER(
     switch_cost, "record.switch-cost", 1000, 0, 1e6,
-    "Nanoseconds that an event adds to a context switch, beside the setting of timers");
+    "nanoseconds that an event adds to a context switch, beside the setting of timers");
 static SPROF_PARAMETER(inheritance_cost, "record.inheritance-cost", 2000, 0, 1e6,
-                       "Nanoseconds that an event adds to a fork");
+                       "nanoseconds that an event adds to a fork");
 
 #define LEAST_PERIOD (200.0 * MICROSECOND)
 #define MEMORY (0.5 * SECOND) // of recent activity
@@ -119,9 +119,9 @@ static double closing_credit(const struct sprof_duty *duty, const struct sprof_p
   return opening_credit(duty, pace) - 2 * swing_of(duty);
 }
 
-// A program that seemed idle may be busy by now.
+// A program that seemed idle may be busy by now, in processes that are not known.
 static double unseen_load(const struct sprof_duty *duty) {
-  return fmin(fmax(load_of(duty), 0.25), 1);
+  return fmin(fmax(load_of(duty), 0.1), 1);
 }
 
 uint64_t sprof_duty_advance(struct sprof_duty *duty, struct sprof_pace *pace,
@@ -129,7 +129,8 @@ uint64_t sprof_duty_advance(struct sprof_duty *duty, struct sprof_pace *pace,
   double wall_time = activity->wall_time;
   if (!duty->period) {
     duty->unobserved_time += wall_time;
-    sprof_pace_earn(pace, (uint64_t)wall_time, (uint64_t)(wall_time * unseen_load(duty)));
+    sprof_pace_earn(pace, (uint64_t)wall_time,
+                    (uint64_t)fmax(activity->cpu_time, wall_time * unseen_load(duty)));
     return pace->credit >= opening_credit(duty, pace) || !duty->attach_cost
                ? sprof_duty_best_period(duty, pace)
                : 0;

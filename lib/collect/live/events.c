@@ -6,18 +6,15 @@
 #include <unistd.h>
 
 #include "events_parts.h"
-#include "support/parameter.h"
-
-static SPROF_PARAMETER(
-    least_delay, "record.least-delay", 20000, 0, 1e9,
-    "Nanoseconds that a thread may run on after its sample, beside twice the interrupt's cost");
 
 enum {
   MOST_RING_PAGES = 32,
   LEAST_RING_PAGES = 2,
   DESCRIPTORS_PER_ENGINE = 256, // of the limit; an engine keeps some open
   MOST_SWEEPS = 4,
+  MOST_POLLED = 16,
   // In nanoseconds.
+  GUESSED_DELAY = 25000,
   GUESSED_BURST_COST = 250000,
   WAKING_COST = 50, // for each event on a ring, whenever its reader is woken
 };
@@ -146,7 +143,6 @@ static void sweep(struct sprof_events *events) {
     i++;
   uint64_t waking = WAKING_COST * events->recorder->family.threads.count;
   events->interrupt_cost = sprof_duty_interrupt_cost(&events->duty) + waking;
-  events->longest_delay = (uint64_t)least_delay + 2 * events->interrupt_cost;
   // To open an event, and to close it, the kernel interrupts the thread's processor.
   sprof_pace_spend(&events->recorder->pace,
                    (events->fds.count - before) * sprof_duty_interrupt_cost(&events->duty) / 2);
@@ -228,6 +224,33 @@ static void outrank_late_threads(struct sprof_events *events) {
   }
 }
 
+// That takes too long for a sampler to do.
+static void add_engine(struct sprof_events *events) {
+  struct sprof_engine *engine = NULL;
+  pthread_mutex_unlock(&events->recorder->lock);
+  sprof_error_destroy(sprof_engine_create(&engine));
+  pthread_mutex_lock(&events->recorder->lock);
+  if (engine)
+    sprof_push(&events->idle_engines, engine);
+  events->engine_count++;
+  events->lacks_engines = false;
+}
+
+// While no events tell, what the processes that are known have had since the last call.
+static double poll_cpu_time(struct sprof_events *events) {
+  const struct sprof_family *family = &events->recorder->family;
+  uint64_t sum = 0, before = events->polled_time;
+  for (size_t i = 0, polled = 0; i < family->threads.count && polled < MOST_POLLED; i++) {
+    const struct sprof_thread *thread = family->threads.items[i];
+    if (thread->tid == thread->process->pid) {
+      sum += sprof_cpu_time(thread->tid, SPROF_RUN_TIME);
+      polled++;
+    }
+  }
+  events->polled_time = sum;
+  return before && sum > before ? (double)(sum - before) : 0;
+}
+
 static bool should_reattach(const struct sprof_events *events) {
   bool misses_threads =
       events->lacks_descriptors && events->duty.attached_time > LEAST_TIME_TO_REATTACH;
@@ -246,9 +269,13 @@ static uint64_t advance(void *state, uint64_t own_cost) {
   activity.wall_time = (double)(now - events->advanced_at);
   events->advanced_at = now;
   expire_breakpoints(events, now - MIN(now, LONGEST_BREAKPOINT));
-  // Nothing is taken from a program that does not run.
+  if (events->period)
+    events->polled_time = 0;
+  else
+    activity.cpu_time = poll_cpu_time(events);
+  // Little is taken from a program that hardly runs.
   sprof_pace_spend(&recorder->pace,
-                   events->period ? MIN(own_cost, (uint64_t)activity.cpu_time) : own_cost);
+                   (uint64_t)((double)own_cost * MIN(activity.cpu_time / activity.wall_time, 1)));
   uint64_t period = sprof_duty_advance(&events->duty, &recorder->pace, &activity);
   bool has_survivors = find_survivors(events);
   if (period != events->period || (period && should_reattach(events)))
@@ -258,6 +285,8 @@ static uint64_t advance(void *state, uint64_t own_cost) {
   publish_period(events);
   count_refusals(events);
   outrank_late_threads(events);
+  if (events->lacks_engines && events->engine_count < events->most_engines)
+    add_engine(events);
   uint64_t wait = sprof_duty_wait(&events->duty, &recorder->pace);
   pthread_mutex_unlock(&recorder->lock);
   return sprof_now() + wait;
@@ -342,7 +371,6 @@ static struct sprof_error *prepare(struct sprof_events *events) {
   sprof_duty_init(&events->duty, sprof_measure_timer_cost(), events->samplers.count,
                   events->takes_bursts ? GUESSED_BURST_COST : 0);
   events->interrupt_cost = sprof_duty_interrupt_cost(&events->duty);
-  events->longest_delay = (uint64_t)least_delay + 2 * events->interrupt_cost;
   events->end_fd = eventfd(0, EFD_CLOEXEC);
   if (events->end_fd < 0 || !attach_first(events))
     return explain_refusal();
@@ -363,6 +391,7 @@ struct sprof_error *sprof_events_start(struct sprof_recorder *recorder,
       .recorder = recorder,
       .takes_bursts = engine,
       .end_fd = -1,
+      .usual_delay = GUESSED_DELAY,
       .engine_count = 1,
       .most_engines = MIN(recorder->descriptor_limit / DESCRIPTORS_PER_ENGINE, MOST_ENGINES)};
   struct sprof_error *error = prepare(events);

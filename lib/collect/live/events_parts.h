@@ -49,7 +49,7 @@ struct sprof_events {
   struct sprof_duty duty;
   SPROF_VECTOR(int) fds;
   SPROF_VECTOR(pid_t) refusers; // processes that may not be sampled
-  uint64_t advanced_at;
+  uint64_t advanced_at, polled_time;
   bool lacks_descriptors;
 
   // Under the recorder's lock.
@@ -57,13 +57,14 @@ struct sprof_events {
   uint64_t sample_time;       // the CPU time that a sample stands for
   uint64_t first_sample_time; // what a plain sample with a count of 1 stands for
   uint64_t interrupt_cost;
-  uint64_t longest_delay; // between a sample and the preemption of its thread
-  double taken, kept;     // recent samples
+  double usual_delay; // the lower quartile of the time from a sample to its thread's preemption
+  double taken, kept; // recent samples
   struct sprof_activity activity;
   SPROF_VECTOR(pid_t) ended; // processes whose first thread has lost its events
   bool has_lost_records;
   SPROF_VECTOR(struct sprof_engine *) idle_engines;
   size_t engine_count, most_engines;
+  bool lacks_engines;
   struct sprof_buffer bytes;
   SPROF_VECTOR(struct sprof_drained_record) records;
 };

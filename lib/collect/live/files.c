@@ -16,7 +16,7 @@
 #include "system.h"
 
 static SPROF_PARAMETER(most_unused_bytes, "record.most-unused-bytes", 128 << 20, 0, 1e12,
-                       "Memory for copies of files that no process uses any more");
+                       "memory for copies of files that no process uses any more");
 
 static const char deleted[] = " (deleted)";
 

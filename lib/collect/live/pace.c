@@ -7,9 +7,9 @@
 #include "system.h"
 
 static SPROF_PARAMETER(eager_samples, "record.eager-samples", 300, 1, 1e6,
-                       "Samples over which a command's default overhead falls from 100%");
+                       "samples over which a command's default overhead falls from 100%");
 static SPROF_PARAMETER(refill_share, "record.refill-share", 0.25, 0, 10,
-                       "What a thread loses in winning back its caches, as a share of the pause");
+                       "what a thread loses in winning back its caches, as a share of the pause");
 
 #define EAGER_OVERHEAD 1.0
 // What was saved earlier may be spent later, but only for this long.

@@ -16,12 +16,8 @@ static struct sprof_engine *take_engine(struct sprof_events *events, struct spro
   }
   if (events->idle_engines.count)
     return events->idle_engines.items[--events->idle_engines.count];
-  struct sprof_engine *engine = NULL;
-  if (events->engine_count < events->most_engines) {
-    sprof_error_destroy(sprof_engine_create(&engine));
-    events->engine_count++;
-  }
-  return engine;
+  events->lacks_engines = true;
+  return NULL;
 }
 
 // The sample's thread, unless it has run since, here or on another processor.

@@ -211,7 +211,7 @@ size_t sprof_count_cpus(void) {
 
 uint64_t sprof_measure_timer_cost(void) {
   // The processor's timer is set only for the earliest of the kernel's, and again when that goes.
-  const struct itimerspec soon = {.it_value = sprof_timespec(100 * MICROSECOND)}, never = {0};
+  const struct itimerspec soon = {.it_value = sprof_timespec(50 * MICROSECOND)}, never = {0};
   int timer = timerfd_create(CLOCK_MONOTONIC, TFD_CLOEXEC);
   uint64_t costs[9];
   const size_t count = sizeof costs / sizeof *costs;
@@ -223,5 +223,5 @@ uint64_t sprof_measure_timer_cost(void) {
   }
   close(timer);
   sprof_sort_counts(costs, count);
-  return costs[count / 2];
+  return costs[2 * count / 3];
 }

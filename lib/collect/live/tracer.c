@@ -12,7 +12,7 @@
 
 static SPROF_PARAMETER(
     moving_cost, "record.moving-cost", 1e5, 0, 1e7,
-    "Nanoseconds that a thread loses by going on from a stop on another processor");
+    "nanoseconds that a thread loses by going on from a stop on another processor");
 
 // Code that is in no file cannot be checked, so no mapping is trusted for longer than this.
 #define MOST_MAPS_AGE SECOND
