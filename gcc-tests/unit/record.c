@@ -33,7 +33,7 @@ static struct outcome simulate(struct program program, double overhead) {
   while (time < SECONDS * (double)SECOND) {
     uint64_t period = sprof_duty_advance(&duty, &pace, &activity);
     if (period != duty.period) {
-      sprof_duty_set_period(&duty, period);
+      sprof_duty_set_period(&duty, &pace, period);
       duty.attach_cost = 300 * MICROSECOND;
     }
     activity = (struct sprof_activity){.wall_time = (double)sprof_duty_wait(&duty, &pace)};

@@ -28,7 +28,7 @@ static SPROF_PARAMETER(inheritance_cost, "record.inheritance-cost", 2000, 0, 1e6
 #define MEMORY (0.5 * SECOND) // of recent activity
 #define LEAST_WAIT (2.0 * MILLISECOND)
 #define LONGEST_WAIT (25.0 * MILLISECOND)
-#define LONGEST_WINDOW (1.0 * SECOND)
+#define LONGEST_WINDOW (3.0 * SECOND)
 // Credit and debt bend the period, so as to be gone in about this time.
 #define TIME_TO_SETTLE (1.0 * SECOND)
 #define MOST_BEND 0.3
@@ -148,23 +148,30 @@ uint64_t sprof_duty_advance(struct sprof_duty *duty, struct sprof_pace *pace,
     duty->scale = 1;
   if (pace->credit < closing_credit(duty, pace)) {
     double window = fmin(duty->attached_time, LONGEST_WINDOW);
-    duty->window += (window - duty->window) / (duty->window ? 4 : 1);
+    duty->window = duty->window ? sqrt(window * duty->window) : window;
     return 0;
   }
   double best = (double)sprof_duty_best_period(duty, pace), ratio = best / (double)duty->period;
   bool is_off = fmax(ratio, 1 / ratio) > PERIOD_TOLERANCE;
   bool is_far_off = fmax(ratio, 1 / ratio) > 2;
   // Within a window, a small change is not worth the while.
-  bool changes = is_far_off || (is_off && duty->scale == 1);
+  bool changes = is_far_off || (is_off && duty->scale < 1 + MOST_BEND);
   return changes && sprof_duty_may_reattach(duty, pace) ? (uint64_t)best : duty->period;
 }
 
-void sprof_duty_set_period(struct sprof_duty *duty, uint64_t period) {
+void sprof_duty_set_period(struct sprof_duty *duty, const struct sprof_pace *pace,
+                           uint64_t period) {
   if (period) {
     duty->attached_time = 0;
-    if (!duty->period && duty->window)
-      duty->scale = 1 + fmax(duty->unobserved_time, 0) / duty->window;
     duty->spending = fmax(duty->spending, cost_per_sample(duty) / (double)period);
+  }
+  if (period && !duty->period) {
+    // Events that can stay make up for a gap slowly, lest a few samples outweigh the rest.
+    bool can_stay = cost_per_sample(duty) * fmax(load_of(duty), 1) / (double)period +
+                        standing_cost(duty, &duty->recent, (double)period) / duty->recent.cpu_time <
+                    (1 + 2 * MOST_BEND) * sprof_pace_share(pace);
+    duty->scale = 1 + fmax(duty->unobserved_time, 0) /
+                          (can_stay || !duty->window ? LONGEST_WINDOW : duty->window);
   }
   duty->period = period;
 }

@@ -45,7 +45,7 @@ uint64_t sprof_duty_advance(struct sprof_duty *duty, struct sprof_pace *pace,
                             const struct sprof_activity *activity);
 
 // Takes note that they have it.
-void sprof_duty_set_period(struct sprof_duty *duty, uint64_t period);
+void sprof_duty_set_period(struct sprof_duty *duty, const struct sprof_pace *pace, uint64_t period);
 
 // Whether attaching anew would take only a small part of the credit since the last time.
 bool sprof_duty_may_reattach(const struct sprof_duty *duty, const struct sprof_pace *pace);

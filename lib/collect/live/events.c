@@ -13,6 +13,7 @@ enum {
   DESCRIPTORS_PER_ENGINE = 256, // of the limit; an engine keeps some open
   MOST_SWEEPS = 4,
   MOST_POLLED = 16,
+  ADVANCES_PER_MEASURE = 8,
   // In nanoseconds.
   GUESSED_DELAY = 25000,
   GUESSED_BURST_COST = 250000,
@@ -141,8 +142,6 @@ static void sweep(struct sprof_events *events) {
   size_t before = events->fds.count;
   for (int i = 0; i < MOST_SWEEPS && sweep_once(events) && !events->lacks_descriptors;)
     i++;
-  uint64_t waking = WAKING_COST * events->recorder->family.threads.count;
-  events->interrupt_cost = sprof_duty_interrupt_cost(&events->duty) + waking;
   // To open an event, and to close it, the kernel interrupts the thread's processor.
   sprof_pace_spend(&events->recorder->pace,
                    (events->fds.count - before) * sprof_duty_interrupt_cost(&events->duty) / 2);
@@ -175,7 +174,7 @@ static void publish_period(struct sprof_events *events) {
 static void set_period(struct sprof_events *events, uint64_t period) {
   uint64_t start = sprof_clock(CLOCK_THREAD_CPUTIME_ID);
   detach(events);
-  sprof_duty_set_period(&events->duty, period);
+  sprof_duty_set_period(&events->duty, &events->recorder->pace, period);
   publish_period(events);
   if (period) {
     sweep(events);
@@ -261,7 +260,12 @@ static bool should_reattach(const struct sprof_events *events) {
 static uint64_t advance(void *state, uint64_t own_cost) {
   struct sprof_events *events = state;
   struct sprof_recorder *recorder = events->recorder;
+  // In a virtual machine, it changes with the host's load.
+  if (events->period && ++events->advances % ADVANCES_PER_MEASURE == 0)
+    events->duty.timer_cost = (3 * events->duty.timer_cost + sprof_measure_timer_cost()) / 4;
   pthread_mutex_lock(&recorder->lock);
+  events->interrupt_cost =
+      sprof_duty_interrupt_cost(&events->duty) + WAKING_COST * recorder->family.threads.count;
   sprof_events_drain(events);
   struct sprof_activity activity = events->activity;
   events->activity = (struct sprof_activity){0};
@@ -357,7 +361,7 @@ static bool attach_first(struct sprof_events *events) {
   }
   events->duty.attach_cost = (double)(sprof_clock(CLOCK_THREAD_CPUTIME_ID) - start);
   sprof_family_add(&recorder->family, recorder->pid, recorder->pid)->has_events = true;
-  sprof_duty_set_period(&events->duty, period);
+  sprof_duty_set_period(&events->duty, &events->recorder->pace, period);
   publish_period(events);
   return true;
 }
