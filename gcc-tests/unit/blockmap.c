@@ -46,13 +46,13 @@ static void write_map(const struct sprof_blockmap_copy *copies, size_t count,
   for (size_t i = 0; i < sizeof edges / sizeof *edges; i++)
     sprof_push(&code.view.flow.edges, {.from = edges[i][0], .to = edges[i][1], .prior = 0.5});
   for (uint32_t node = 0; node < NODES; node++)
-    sprof_push(&code.view.flow.blocks, {.trust = node == TEST ? SPROF_TRUST_FULL : 0});
+    sprof_push(&code.view.flow.blocks, {.confidence = 1, .has_count = node == TEST});
   sprof_push(&code.view.contexts, {.body = symbol->id, .parent = SPROF_NONE});
   sprof_push(&code.fragments, 4);
   sprof_push(&code.copies, {TEST, 0, SPROF_COPY_BLOCK, 1});
   for (size_t i = 0; i < count; i++) {
     sprof_push(&code.copies, copies[i]);
-    code.view.flow.blocks.items[copies[i].node].trust = SPROF_TRUST_FULL;
+    code.view.flow.blocks.items[copies[i].node].has_count = true;
   }
 
   SPROF_AUTO struct sprof_buffer text = {0};

@@ -156,8 +156,10 @@ static inline void run_flow(struct sprof_flow *flow, size_t steps, uint64_t seed
   SPROF_CLEANUP(walker_destroy) struct walker walker = walker_create(flow, seed);
   for (size_t step = 0; step < steps || walker.block; step++)
     walk(&walker);
-  sprof_foreach (block, &flow->blocks)
-    block->trust = SPROF_TRUST_FULL;
+  sprof_foreach (block, &flow->blocks) {
+    block->confidence = 1;
+    block->has_count = true;
+  }
 }
 
 #endif

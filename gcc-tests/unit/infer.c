@@ -2,9 +2,9 @@
 #include "flows.h"
 
 #define FULL(n)                                                                                    \
-  { .count = (n), .trust = SPROF_TRUST_FULL }
+  { .count = (n), .confidence = 1, .has_count = true }
 #define WEAK(n)                                                                                    \
-  { .count = (n), .trust = SPROF_TRUST_WEAK }
+  { .count = (n), .confidence = 0, .has_count = true }
 #define UNKNOWN                                                                                    \
   { .count = 12345 }
 #define EDGE(a, b, chance)                                                                         \

@@ -57,7 +57,7 @@ static bool keeps_evidence(const struct sprof_flow *given) {
   AUTO_FLOW struct sprof_flow flow = copy_flow(given);
   sprof_infer(&flow);
   for (size_t block = 0; block < flow.blocks.count; block++)
-    if (given->blocks.items[block].trust &&
+    if (given->blocks.items[block].has_count &&
         !CHECK_EQUAL(flow.blocks.items[block].count, given->blocks.items[block].count))
       return false;
   return is_sound(&flow);
@@ -87,13 +87,15 @@ static void partial_counts_come_back(void) {
     AUTO_FLOW struct sprof_flow truth = random_flow(&seed);
     run_flow(&truth, random_below(&seed, 2000), seed);
     scale_counts(&truth, 1000);
-    sprof_foreach (block, &truth.blocks)
-      block->trust = random_below(&seed, 3) ? SPROF_TRUST_NONE : 1 + random_below(&seed, 8);
+    sprof_foreach (block, &truth.blocks) {
+      block->has_count = !random_below(&seed, 3);
+      block->confidence = (double)random_below(&seed, 8) / 7;
+    }
     AUTO_FLOW struct sprof_flow flow = copy_flow(&truth);
     sprof_infer(&flow);
     bool right = is_sound(&flow);
     for (size_t block = 0; block < flow.blocks.count && right; block++)
-      if (truth.blocks.items[block].trust || flow.blocks.items[block].measured)
+      if (truth.blocks.items[block].has_count || flow.blocks.items[block].measured)
         right = CHECK_EQUAL(flow.blocks.items[block].count, truth.blocks.items[block].count);
     if (!right)
       printf("case %" PRIu64 "\n", number);
@@ -104,7 +106,8 @@ static void add_wild_evidence(struct sprof_flow *flow, uint64_t *seed) {
   unsigned bits = 1 + (unsigned)random_below(seed, 63);
   sprof_foreach (block, &flow->blocks) {
     block->count = random_below(seed, UINT64_C(1) << random_below(seed, bits + 1));
-    block->trust = random_below(seed, 3) ? 1 + random_below(seed, 8) : SPROF_TRUST_NONE;
+    block->has_count = random_below(seed, 3);
+    block->confidence = (double)random_below(seed, 8) / 7;
     block->may_leave = !random_below(seed, 10);
   }
   static const double priors[] = {0, 1e-300, 0.1, 0.5, 1, 1e308, -1, NAN, INFINITY};
@@ -133,7 +136,8 @@ static void contradictions_are_repaired(void) {
     SPROF_AUTO bool *reachable = reach(&flow, 0, false);
     bool right = is_sound(&flow);
     for (size_t block = 0; block < flow.blocks.count; block++)
-      if (reachable[block] && given.blocks.items[block].trust == SPROF_TRUST_FULL)
+      if (reachable[block] &&
+          sprof_flow_block_votes(&given.blocks.items[block]) == SPROF_MOST_VOTES)
         right &= CHECK(flow.blocks.items[block].count || !given.blocks.items[block].count);
     if (!right)
       printf("case %" PRIu64 "\n", number);
@@ -145,7 +149,8 @@ static void priors_alone_are_solved_exactly(void) {
   for (uint64_t number = 0; number < CASES; number++) {
     uint64_t seed = number;
     AUTO_FLOW struct sprof_flow flow = random_flow(&seed);
-    flow.blocks.items[0] = (struct sprof_flow_block){.count = 1000000, .trust = SPROF_TRUST_FULL};
+    flow.blocks.items[0] =
+        (struct sprof_flow_block){.count = 1000000, .confidence = 1, .has_count = true};
     SPROF_AUTO double *sums = SPROF_NEW(double, flow.blocks.count);
     sprof_foreach (edge, &flow.edges)
       sums[edge->from] += edge->prior;
@@ -162,11 +167,13 @@ static void priors_alone_are_solved_exactly(void) {
 static void results_are_sound_past_the_budget(void) {
   uint64_t seed = 1;
   AUTO_FLOW struct sprof_flow flow = tangled_flow(20000, &seed);
-  flow.blocks.items[0] = (struct sprof_flow_block){.count = 1000000, .trust = SPROF_TRUST_FULL};
+  flow.blocks.items[0] =
+      (struct sprof_flow_block){.count = 1000000, .confidence = 1, .has_count = true};
   CHECK(keeps_evidence(&flow));
   sprof_foreach (block, &flow.blocks)
     *block = (struct sprof_flow_block){.count = random_below(&seed, 1000000),
-                                       .trust = random_below(&seed, 2) * SPROF_TRUST_FULL};
+                                       .confidence = 1,
+                                       .has_count = random_below(&seed, 2)};
   sprof_infer(&flow);
   CHECK(is_sound(&flow));
 }

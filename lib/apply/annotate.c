@@ -6,9 +6,9 @@
 
 struct evidence {
   uint32_t node;
-  uint64_t source; // a context's twin and a block
+  uint64_t source; // a context's representative and a block
   double count;
-  uint32_t trust;
+  double confidence;
   bool late;   // control may have left the node before it
   bool shared; // with other nodes: the source block was copied, and the count is their sum
 };
@@ -17,13 +17,6 @@ struct evidences {
   struct evidence *items;
   size_t count, capacity;
 };
-
-static uint32_t trust_of(const struct sprof_record *record, const struct sprof_binding *binding) {
-  if (binding->borrowed || (record->doubt && record->doubt >= record->count))
-    return SPROF_TRUST_WEAK;
-  double sure = record->doubt ? 1 - (double)record->doubt / (double)record->count : 1;
-  return SPROF_TRUST_WEAK + (uint32_t)lround(sure * (SPROF_TRUST_FULL - SPROF_TRUST_WEAK));
-}
 
 static int by_source(const void *left, const void *right) {
   const struct evidence *a = left, *b = right;
@@ -44,13 +37,15 @@ static void gather(const struct sprof_view *view, const struct sprof_binding *bi
     const struct sprof_record *record =
         binding->instance ? sprof_block_record(binding->instance, probe->block) : NULL;
     // The view's own priors fill a gap better than even odds did.
-    bool is_gap = record && binding->instance->flags & SPROF_HAS_GAPS && probe->block &&
-                  record->doubt && record->doubt >= record->count;
+    bool is_gap = record && binding->instance->flags & SPROF_EVEN_ODDS && probe->block &&
+                  sprof_record_confidence(record) == 0;
     if (record && !is_gap)
-      sprof_push(ret, {probe->node,
-                       (uint64_t)view->contexts.items[probe->context].twin << 32 | probe->block,
-                       (double)record->count * binding->scale * scale, trust_of(record, binding),
-                       probe->exits_before > 0, false});
+      sprof_push(
+          ret, {probe->node,
+                (uint64_t)view->contexts.items[probe->context].representative << 32 | probe->block,
+                (double)record->count * binding->scale * scale,
+                binding->borrowed ? 0 : sprof_record_confidence(record), probe->exits_before > 0,
+                false});
   }
 }
 
@@ -75,7 +70,7 @@ static void divide_shared(struct evidences *all, const struct sprof_flow *flow) 
     for (size_t i = first; i < end && items[i].shared; i++) {
       items[i].count *= sum > 0 ? (double)flow->blocks.items[items[i].node].count / sum
                                 : 1.0 / (double)(end - first);
-      items[i].trust = SPROF_TRUST_WEAK;
+      items[i].confidence = 0;
       items[i].shared = false;
     }
   }
@@ -90,7 +85,7 @@ static bool has_vote(const struct evidence *item, bool has_sure_start) {
 static void infer_from(struct evidences *all, struct sprof_flow *flow) {
   sprof_foreach (node, &flow->blocks) {
     node->count = 0;
-    node->trust = SPROF_TRUST_NONE;
+    node->has_count = false;
   }
   sprof_sort(all, by_node);
   const struct evidence *items = all->items;
@@ -99,15 +94,16 @@ static void infer_from(struct evidences *all, struct sprof_flow *flow) {
     uint64_t weight = 0, below = 0;
     bool has_sure_start = false;
     for (; end < all->count && items[end].node == items[first].node; end++)
-      has_sure_start |= has_vote(&items[end], true) && items[end].trust > SPROF_TRUST_WEAK;
+      has_sure_start |= has_vote(&items[end], true) && sprof_votes(items[end].confidence) > 1;
     for (size_t i = first; i < end; i++)
-      weight += has_vote(&items[i], has_sure_start) ? items[i].trust : 0;
+      weight += has_vote(&items[i], has_sure_start) ? sprof_votes(items[i].confidence) : 0;
     for (size_t i = first; i < end && 2 * below < weight; i++) {
       if (!has_vote(&items[i], has_sure_start))
         continue;
-      below += items[i].trust;
+      below += sprof_votes(items[i].confidence);
       node->count = (uint64_t)fmin(items[i].count + 0.5, (double)SPROF_FLOW_MAX_COUNT);
-      node->trust = items[i].trust;
+      node->confidence = items[i].confidence;
+      node->has_count = true;
     }
   }
   sprof_infer(flow);

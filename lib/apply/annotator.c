@@ -152,8 +152,8 @@ struct sprof_binding *sprof_annotator_bind(struct sprof_annotator *annotator,
   struct sprof_binding *bindings = SPROF_NEW(struct sprof_binding, view->contexts.count);
   for (size_t i = 0; i < view->contexts.count; i++) {
     const struct sprof_context *context = &view->contexts.items[i];
-    if (context->site.count && context->twin != i)
-      bindings[i] = bindings[context->twin];
+    if (context->site.count && context->representative != i)
+      bindings[i] = bindings[context->representative];
     else if (context->site.count)
       bindings[i] = bind_inlined(annotator, context, bindings[context->parent]);
     else if (i == 0 && context->symbol)
@@ -208,7 +208,7 @@ static void find_taken(struct sprof_annotator *annotator, const struct sprof_vie
   for (size_t i = 1; i < view->contexts.count; i++) {
     const struct sprof_context *context = &view->contexts.items[i];
     const struct sprof_binding *binding = &bindings[i];
-    if (context->twin != i || !binding->instance)
+    if (context->representative != i || !binding->instance)
       continue;
     bool has_own_instance = !binding->borrowed;
     if (has_own_instance && !(binding->instance->flags & SPROF_INLINED_EARLY))

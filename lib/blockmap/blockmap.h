@@ -55,7 +55,7 @@ struct sprof_blockmap_copy {
 // One function's machine code. Its labels are numbered from 0 in order of address, and a call's
 // `place` is its label. Each fragment, such as a hot or a cold part, has a label at either end.
 struct sprof_blockmap_code {
-  struct sprof_view view; // a node's trust is how far its copies are believed
+  struct sprof_view view; // a node's confidence is that in the sum of its copies
   SPROF_VECTOR(struct sprof_blockmap_copy) copies;
   SPROF_VECTOR(uint32_t) fragments; // how many labels each has
 };

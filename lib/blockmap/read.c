@@ -196,8 +196,10 @@ static uint32_t read_number(struct sprof_cursor *in, size_t limit) {
 
 static void read_graph(struct sprof_cursor *in, struct sprof_flow *flow) {
   for (size_t n = sprof_read_count(in, 1); n; n--) {
-    uint32_t flags = read_number(in, 2 * SPROF_TRUST_FULL + 2);
-    sprof_push(&flow->blocks, {.trust = flags / 2, .may_leave = flags % 2});
+    uint32_t flags = read_number(in, 2 * SPROF_MOST_VOTES + 2);
+    struct sprof_flow_block node = sprof_flow_block_with_votes(0, flags / 2);
+    node.may_leave = flags % 2;
+    sprof_push(&flow->blocks, node);
   }
   if (!flow->blocks.count)
     sprof_cursor_fail(in, "no entry");

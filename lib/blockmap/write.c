@@ -97,7 +97,7 @@ static long steps_of(double factor) {
 static void write_graph(struct sprof_buffer *out, const struct sprof_flow *flow) {
   sprof_write_uleb(out, flow->blocks.count);
   sprof_foreach (block, &flow->blocks)
-    sprof_write_uleb(out, 2 * block->trust + block->may_leave);
+    sprof_write_uleb(out, 2 * sprof_flow_block_votes(block) + block->may_leave);
   sprof_write_uleb(out, flow->edges.count);
   sprof_foreach (edge, &flow->edges) {
     sprof_write_uleb(out, edge->from);

@@ -2,24 +2,38 @@
 #ifndef SPROF_FLOW_INFER_H
 #define SPROF_FLOW_INFER_H
 
-#include "profile/profile.h"
+#include <math.h>
 
-// The relative cost of changing a count by one.
-enum sprof_trust {
-  SPROF_TRUST_NONE = 0, // unknown: the count is ignored
-  SPROF_TRUST_WEAK = 1,
-  SPROF_TRUST_FULL = 8,
-};
+#include "profile/confidence.h"
 
 // Larger counts are taken as this one.
 #define SPROF_FLOW_MAX_COUNT (UINT64_C(1) << 56)
 
 struct sprof_flow_block {
-  uint64_t count; // in: the evidence; out: the result
-  uint32_t trust; // in: from SPROF_TRUST_NONE to SPROF_TRUST_FULL
-  bool may_leave; // in: control may vanish here, as by a throw or a longjmp, at a price
-  bool measured;  // out: the count follows from evidence, and not from priors
+  uint64_t count;    // in: the evidence; out: the result
+  double confidence; // in: in that evidence
+  bool has_count;    // in: without it, the two above are ignored
+  bool may_leave;    // in: control may vanish here, as by a throw or a longjmp, at a price
+  bool measured;     // out: the count follows from evidence, and not from priors
 };
+
+// Inference weighs a count in whole votes: one for a guess, and this many for a certain count. The
+// block map stores votes, so this cannot change.
+enum { SPROF_MOST_VOTES = 8 };
+
+static inline uint32_t sprof_votes(double confidence) {
+  return 1 + (uint32_t)lround(confidence * (SPROF_MOST_VOTES - 1));
+}
+
+static inline uint32_t sprof_flow_block_votes(const struct sprof_flow_block *block) {
+  return block->has_count ? sprof_votes(block->confidence) : 0;
+}
+
+// The inverse of that.
+static inline struct sprof_flow_block sprof_flow_block_with_votes(uint64_t count, uint32_t votes) {
+  double confidence = votes ? (double)(votes - 1) / (SPROF_MOST_VOTES - 1) : 0;
+  return (struct sprof_flow_block){count, confidence, votes > 0, false, false};
+}
 
 struct sprof_flow_edge {
   uint32_t from, to;
@@ -39,7 +53,8 @@ void sprof_flow_deinit(struct sprof_flow *flow);
 
 // Sets every count. Flow is conserved, but for what leaves by `may_leave` or an endless loop, and
 // all of it can be reached from the entry. Consistent evidence comes back unchanged. Deterministic.
-// A block with more than half trust and a positive count ends at 1 or more. See docs/inference.md.
+// A block with a confidence of a half or more and a positive count ends at 1 or more. See
+// docs/inference.md.
 void sprof_infer(struct sprof_flow *flow);
 
 // Sets each block's expected count if the `is_open` edges of each block shared their flow evenly,
@@ -52,8 +67,8 @@ struct sprof_flow sprof_instance_flow(const struct sprof_instance *instance);
 
 // Gives an instance under block-map keys a record for every block of its shape, consistent with
 // the graph, and sets `head`. Children and totals are left alone. On entry, an absent record is
-// unknown, and the larger a record's share of doubt, the less it is trusted. On return, a count
-// that rests on priors alone is all doubt.
+// unknown, and the others weigh by their confidence. On return, a count that rests on priors
+// alone has none.
 void sprof_instance_complete(struct sprof_instance *instance);
 
 #endif

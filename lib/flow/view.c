@@ -115,7 +115,7 @@ static void resolve_contexts(struct sprof_view *view, struct sprof_catalog *cata
   struct sprof_table *chains =
       view->contexts.count > 2 ? sprof_table_create(sizeof(uint32_t)) : NULL;
   sprof_foreach (context, &view->contexts) {
-    context->twin = (uint32_t)(context - view->contexts.items);
+    context->representative = (uint32_t)(context - view->contexts.items);
     context->symbol = sprof_catalog_find(catalog, context->body);
     context->site = (struct sprof_site){0};
     if (context->parent == SPROF_NONE || !context->symbol)
@@ -125,12 +125,13 @@ static void resolve_contexts(struct sprof_view *view, struct sprof_catalog *cata
                               context->symbol->name);
     if (!chains || !context->site.count)
       continue;
-    const uint64_t chain[] = {parent->twin, (uintptr_t)context->site.calls, context->body};
+    const uint64_t chain[] = {parent->representative, (uintptr_t)context->site.calls,
+                              context->body};
     bool added;
     uint32_t *first = sprof_table_get(chains, chain, sizeof chain, &added);
     if (added)
-      *first = context->twin;
-    context->twin = *first;
+      *first = context->representative;
+    context->representative = *first;
   }
   sprof_table_destroy(chains);
 }

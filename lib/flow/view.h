@@ -23,7 +23,8 @@ struct sprof_context {
   // Set by sprof_view_resolve.
   const struct sprof_symbol *symbol; // NULL if the body is unknown
   struct sprof_site site;
-  uint32_t twin; // the first context of this body at the same chain of sites; perhaps this one
+  // The first context of this body at the same chain of sites; perhaps this one.
+  uint32_t representative;
 };
 
 // Evidence that a node runs whenever a source block does.

@@ -56,7 +56,7 @@ int sprof_note_compare(const struct sprof_note *a, const struct sprof_note *b);
 struct sprof_record {
   struct sprof_key key;
   uint64_t count;
-  uint64_t doubt;                            // the part of `count` that is a guess
+  uint64_t doubt;                            // see confidence.h
   SPROF_VECTOR(struct sprof_target) targets; // calls that were not inlined; by symbol
   SPROF_VECTOR(struct sprof_note) notes;     // by kind, then value
 };
@@ -66,8 +66,8 @@ enum sprof_instance_flag {
   SPROF_INLINED_EARLY = 1,
   // LLVM's context-sensitive profiles: this calling context has a record of its own.
   SPROF_IS_CONTEXT = 2,
-  // Set by matching, and never stored: a count that is all doubt fills a gap by even odds.
-  SPROF_HAS_GAPS = 1 << 30,
+  // Set by matching, and never stored: counts without any confidence come from even odds.
+  SPROF_EVEN_ODDS = 1 << 30,
 };
 
 // A function's code, either on its own or inlined at one site.

@@ -50,10 +50,10 @@ static void dump_counts(const sprof_flow &flow) {
   FOR_EACH_BB_FN (block, cfun) {
     const sprof_flow_block &node = flow.blocks.items[block->index];
     fprintf(dump_file, "block %d: %" PRIu64 " (%s)\n", block->index, node.count,
-            node.trust == SPROF_TRUST_FULL ? "sampled"
-            : node.trust                   ? "doubtful"
-            : node.measured                ? "implied"
-                                           : "guessed");
+            sprof_flow_block_votes(&node) == SPROF_MOST_VOTES ? "sampled"
+            : node.has_count                                  ? "doubtful"
+            : node.measured                                   ? "implied"
+                                                              : "guessed");
   }
 }
 

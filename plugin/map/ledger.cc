@@ -216,29 +216,35 @@ struct audit {
     return profile_status_for_fn(fn) == PROFILE_ABSENT || balances(opening[node], closing);
   }
 
+  void believe(uint32_t node, double confidence) {
+    flow->blocks.items[node].has_count = true;
+    flow->blocks.items[node].confidence = confidence;
+  }
+
   void balance() {
     auto_vec<machine_copy> kept;
     sprof_foreach (node, &flow->blocks)
-      node->trust = SPROF_TRUST_NONE;
+      node->has_count = false, node->confidence = 0;
     for (machine_copy &copy : *copies)
       if (is_sound(copy.copy.node))
-        flow->blocks.items[copy.copy.node].trust = SPROF_TRUST_FULL;
+        believe(copy.copy.node, 1);
     auto_bitmap by_branches;
     for (const machine_copy &branch : branches) {
       uint32_t node = branch.copy.node;
-      if (!flow->blocks.items[node].trust && balances(opening[node], accounts[node].by_branches)) {
+      if (!flow->blocks.items[node].has_count &&
+          balances(opening[node], accounts[node].by_branches)) {
         bitmap_set_bit(by_branches, (int)node);
         kept.safe_push(branch);
       }
     }
     for (const machine_copy &branch : kept)
-      flow->blocks.items[branch.copy.node].trust = SPROF_TRUST_FULL;
+      believe(branch.copy.node, 1);
     for (machine_copy &copy : *copies) {
       uint32_t node = copy.copy.node;
       if (bitmap_bit_p(by_branches, (int)node))
         continue;
       if (!is_sound(node)) {
-        flow->blocks.items[node].trust = SPROF_TRUST_WEAK;
+        believe(node, 0);
         double change = accounts[node].closing > 0 ? opening[node] / accounts[node].closing : 1;
         // A loop's first test is often folded away. Uncorrected, the loop would seem never entered.
         bool lost_test = change > 1 && is_header[node];
@@ -249,8 +255,8 @@ struct audit {
     }
     for (const machine_copy &share : shares) {
       const sprof_flow_edge *ways = ways_of(share.copy.node);
-      if (flow->blocks.items[ways[0].to].trust != SPROF_TRUST_FULL ||
-          flow->blocks.items[ways[1].to].trust != SPROF_TRUST_FULL)
+      if (flow->blocks.items[ways[0].to].confidence < 1 ||
+          flow->blocks.items[ways[1].to].confidence < 1)
         kept.safe_push(share);
     }
     copies->truncate(0);

@@ -101,7 +101,7 @@ struct machine_copy {
 
 unsigned open_ledger(function *fn);
 
-// Removes the markers, and sets each node's trust. NULL if the function has no ledger.
+// Removes the markers, and sets each node's confidence. NULL if the function has no ledger.
 function_view *balance_ledger(function *fn, vec<machine_copy> *copies);
 void close_ledger();
 

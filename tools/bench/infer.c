@@ -20,9 +20,9 @@ static void spoil(struct sprof_flow *flow, uint64_t *seed) {
       block->count += flow->blocks.items[near % flow->blocks.count].count;
     else if (wrong)
       block->count = random_below(seed, 2) * block->count / 2;
-    block->trust = random_below(seed, 20) < (wrong ? 16 : 1) ? SPROF_TRUST_WEAK : SPROF_TRUST_FULL;
+    block->confidence = random_below(seed, 20) < (wrong ? 16 : 1) ? 0 : 1;
     if (!random_below(seed, 5))
-      block->trust = SPROF_TRUST_NONE;
+      block->has_count = false;
   }
   sprof_foreach (edge, &flow->edges)
     edge->prior = sqrt(edge->prior) * (double)(1 + random_below(seed, 4));
@@ -48,7 +48,7 @@ static void compare(const struct sprof_flow *truth, const struct sprof_flow *flo
                     struct errors *errors) {
   for (size_t i = 0; i < truth->blocks.count; i++) {
     uint64_t right = truth->blocks.items[i].count, count = flow->blocks.items[i].count;
-    if (known_only && !flow->blocks.items[i].trust)
+    if (known_only && !flow->blocks.items[i].has_count)
       continue;
     errors->sum += (double)right;
     errors->wrong += fabs((double)right - (double)count);

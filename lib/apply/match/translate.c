@@ -127,7 +127,7 @@ static struct sprof_ratio *add_blocks(struct sprof_matcher *matcher,
     sprof_instance_complete(blocks);
   struct sprof_ratio *changes =
       pairing && pairing->is_open ? sprof_conditions_apply(pairing, blocks) : NULL;
-  blocks->flags = from->flags | (pairing && pairing->has_gaps ? SPROF_HAS_GAPS : 0);
+  blocks->flags = from->flags | (pairing && pairing->has_gaps ? SPROF_EVEN_ODDS : 0);
   blocks->llvm_attributes = from->llvm_attributes;
   sprof_instance_add(into, blocks, SPROF_ONE, NULL);
   sprof_instance_destroy(blocks);

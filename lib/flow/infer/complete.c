@@ -10,11 +10,10 @@ static struct sprof_ratio doubt_share(uint64_t doubt, uint64_t count) {
   return doubt < count ? (struct sprof_ratio){doubt, count} : SPROF_ONE;
 }
 
+// A confidence that lies halfway between two numbers of votes gets the lower.
 static struct sprof_flow_block evidence_of(const struct sprof_record *record) {
-  uint64_t distrust =
-      sprof_scale(SPROF_TRUST_FULL - SPROF_TRUST_WEAK, doubt_share(record->doubt, record->count));
-  return (struct sprof_flow_block){.count = record->count,
-                                   .trust = SPROF_TRUST_FULL - (uint32_t)distrust};
+  uint64_t lost = sprof_scale(SPROF_MOST_VOTES - 1, doubt_share(record->doubt, record->count));
+  return sprof_flow_block_with_votes(record->count, SPROF_MOST_VOTES - (uint32_t)lost);
 }
 
 // Sets records[block] to each block's record, or to NULL.

@@ -63,9 +63,10 @@ static struct vote vote_of(struct problem *problem, uint32_t index) {
     return (struct vote){0};
   const struct sprof_flow_block *block = &problem->flow->blocks.items[index];
   struct class *class = &problem->classes[arc->class];
-  class->observed |= block->trust != SPROF_TRUST_NONE;
-  class->ran |= block->count && block->trust > SPROF_TRUST_FULL / 2;
-  return (struct vote){arc->class, block->count, block->trust};
+  uint32_t votes = sprof_flow_block_votes(block);
+  class->observed |= block->has_count;
+  class->ran |= block->count && votes > SPROF_MOST_VOTES / 2;
+  return (struct vote){arc->class, block->count, votes};
 }
 
 void sprof_pool_evidence(struct problem *problem) {

@@ -70,7 +70,7 @@ static struct price price_of(const struct class *class, double scale) {
 static bool overrules_evidence(const struct problem *problem) {
   const struct sprof_flow *flow = problem->flow;
   for (size_t block = 0; block < flow->blocks.count; block++)
-    if (flow->blocks.items[block].trust && problem->arcs[block].kind == ARC_PLAIN &&
+    if (flow->blocks.items[block].has_count && problem->arcs[block].kind == ARC_PLAIN &&
         flow->blocks.items[block].count != count_of(problem, block))
       return true;
   return false;

@@ -64,7 +64,7 @@ static void add_copies(const struct counter *counter, struct sprof_blockmap_code
       double count = fmin(ceil((double)outcomes[0] * copy->weight), (double)SPROF_FLOW_MAX_COUNT);
       node->count = sprof_add(node->count, (uint64_t)count);
     } else {
-      node->trust = SPROF_TRUST_NONE;
+      node->has_count = false;
     }
   }
   // Priors are relative, so the static ones fade as the branch is seen more often.
@@ -80,10 +80,11 @@ static void drop_noise(struct sprof_flow *flow) {
   bool dropped = false;
   sprof_foreach (edge, &flow->edges) {
     struct sprof_flow_block *arm = &flow->blocks.items[edge->to];
-    if (!arm->trust && arm->count && arm->count == edge->count &&
+    if (!arm->has_count && arm->count && arm->count == edge->count &&
         arm->count < flow->blocks.items[edge->from].count / NOISE_RATIO) {
       arm->count = 0;
-      arm->trust = SPROF_TRUST_FULL;
+      arm->confidence = 1;
+      arm->has_count = true;
       dropped = true;
     }
   }
