@@ -1,10 +1,9 @@
 #include "key_map.h"
 
-#include <stdlib.h>
-
 #include "flow/view.h"
 #include "format/common/import.h"
 #include "format/common/llvm_flags.h"
+#include "support/search.h"
 
 bool sprof_keys_are_own(const struct sprof_symbol *symbol, enum consumer consumer) {
   return symbol->keys == (consumer >= CONSUMER_LLVM ? SPROF_KEYS_LLVM : SPROF_KEYS_GCC);
@@ -154,7 +153,6 @@ void sprof_key_map_fill(struct key_map *map, const struct sprof_instance *instan
 
 struct key_map_entry sprof_key_map_get(const struct key_map *map, struct sprof_key source) {
   struct key_map_entry sought = entry_of(source, 0);
-  const struct key_map_entry *found =
-      map->count ? bsearch(&sought, map->items, map->count, sizeof sought, by_source) : NULL;
-  return found ? *found : sought;
+  size_t at = sprof_lower_bound(entry, map, by_source(entry, &sought) < 0);
+  return at < map->count && !by_source(&map->items[at], &sought) ? map->items[at] : sought;
 }

@@ -5,7 +5,7 @@
 
 #include "format.h"
 #include "format/native/decoder.h"
-#include "support/file.h"
+#include "support/search.h"
 
 struct sprof_store {
   char *path;
@@ -107,6 +107,16 @@ struct sprof_error *sprof_store_load(struct sprof_store *store, struct sprof_pro
   return error;
 }
 
+struct sprof_error *sprof_store_read(const char *path, uint64_t *checksum,
+                                     struct sprof_profile **ret) {
+  struct sprof_store *store;
+  SPROF_TRY(sprof_store_open(path, &store));
+  *checksum = store->file.checksum;
+  struct sprof_error *error = sprof_store_load(store, ret);
+  sprof_store_destroy(store);
+  return error;
+}
+
 size_t sprof_store_body_count(const struct sprof_store *store) {
   return sprof_container_count(&store->file, SECTION_BODIES);
 }
@@ -120,15 +130,11 @@ static struct sprof_cursor index_row(struct container *file, enum section index,
 // Appends the numbers of the entries of `list` that the index has under `key`.
 static void find(struct container *file, enum section index, enum section list, uint64_t key,
                  struct sprof_bodies *ret) {
-  uint64_t rows = file->sections[index].size / INDEX_ROW_SIZE, low = 0;
-  for (uint64_t high = rows; low < high;) {
-    uint64_t middle = (low + high) / 2;
-    struct sprof_cursor in = index_row(file, index, middle);
-    if (sprof_read_fixed(&in, KEY_SIZE) < key)
-      low = middle + 1;
-    else
-      high = middle;
-  }
+  uint64_t rows = file->sections[index].size / INDEX_ROW_SIZE;
+  uint64_t low = sprof_search(row, rows, ({
+                                struct sprof_cursor in = index_row(file, index, row);
+                                sprof_read_fixed(&in, KEY_SIZE) < key;
+                              }));
   size_t start = ret->count;
   for (; low < rows && !file->damage.failure; low++) {
     struct sprof_cursor in = index_row(file, index, low);

@@ -29,6 +29,10 @@ struct sprof_pool *sprof_store_pool(const struct sprof_store *store);
 // Decodes and checks everything, into a profile with a pool of its own.
 struct sprof_error *sprof_store_load(struct sprof_store *store, struct sprof_profile **ret);
 
+// Opens, loads and closes.
+struct sprof_error *sprof_store_read(const char *path, uint64_t *checksum,
+                                     struct sprof_profile **ret);
+
 // A body is a symbol that has at least one instance, at any depth. Bodies are numbered from 0.
 struct sprof_bodies {
   uint32_t *items;

@@ -4,13 +4,13 @@
 #include <stdlib.h>
 
 #include "support/file.h"
+#include "support/parameter.h"
 #include "support/table.h"
 
 enum side { BEFORE, AFTER, SIDES };
 
-// Sources of one name that differ between the profiles are paired by trying all against all, if
-// there are no more than this.
-enum { MAX_SOURCES_TO_PAIR = 1000 };
+static SPROF_PARAMETER(max_sources_to_pair, "diff.max-sources-to-pair", 1000, 0, 1e6,
+                       "The most files with a function of one name that are tried all against all");
 
 // Smaller percentages are errors of rounding.
 #define PRECISION 1e-9
@@ -105,7 +105,7 @@ static bool only_on(const struct body *body, enum side side) {
 }
 
 // 0 if the two are different functions.
-static unsigned likeness(const struct sprof_symbol *a, const struct sprof_symbol *b) {
+static unsigned similarity(const struct sprof_symbol *a, const struct sprof_symbol *b) {
   if (!sprof_same_source((struct sprof_unit){a->path, a->owner},
                          (struct sprof_unit){b->path, b->owner}))
     return 0;
@@ -118,7 +118,8 @@ static void pair_sources(struct body **group, size_t count) {
     struct body *best = NULL;
     unsigned most = 0;
     for (size_t j = 0; only_on(group[i], BEFORE) && j < count; j++) {
-      unsigned score = only_on(group[j], AFTER) ? likeness(group[i]->symbol, group[j]->symbol) : 0;
+      unsigned score =
+          only_on(group[j], AFTER) ? similarity(group[i]->symbol, group[j]->symbol) : 0;
       if (score > most) {
         most = score;
         best = group[j];
@@ -130,7 +131,7 @@ static void pair_sources(struct body **group, size_t count) {
 }
 
 // `group` holds the bodies of one stem, in order of source. If one has no path, as in most foreign
-// formats, twins cannot be told apart.
+// formats, namesakes cannot be told apart.
 static void join_sources(struct body **group, size_t count) {
   bool nameless = !*group[0]->symbol->path;
   size_t sources = 1;
@@ -142,7 +143,7 @@ static void join_sources(struct body **group, size_t count) {
       group[sources++] = group[i];
       group[i] = emptied;
     }
-  if (sources <= MAX_SOURCES_TO_PAIR)
+  if ((double)sources <= max_sources_to_pair)
     pair_sources(group, sources);
 }
 

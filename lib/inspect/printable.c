@@ -1,6 +1,5 @@
 #include "printable.h"
 
-#include <jansson.h>
 #include <libiberty/demangle.h>
 #include <setjmp.h>
 #include <stdio.h>
@@ -75,4 +74,9 @@ static bool demangle(const char *linkage_name, struct demangled *ret) {
 char *sprof_display_name(const char *linkage_name) {
   struct demangled name;
   return sprof_printable(demangle(linkage_name, &name) ? name.text : linkage_name);
+}
+
+json_t *sprof_json_text(char *(*convert)(const char *), const char *text) {
+  SPROF_AUTO char *converted = convert(text);
+  return json_string(converted);
 }

@@ -69,21 +69,21 @@ static int by_calls(const void *left, const void *right) {
   return order ? order : strcmp(a->callee, b->callee);
 }
 
-struct tally {
+struct use_count {
   struct sprof_ranked_variable variable;
   const struct sprof_shape_block *last_block; // so that two uses in one block count once
 };
 
-static void tally_uses(struct sprof_table *tallies, const struct sprof_instance *root) {
+static void count_uses(struct sprof_table *counts, const struct sprof_instance *root) {
   const struct sprof_shape *shape = root->symbol->shape;
   sprof_foreach (use, &shape->uses) {
     uint64_t count = block_count(root, use->block);
     if (!count)
       continue;
-    struct tally *tally = sprof_table_get(tallies, use->variable, strlen(use->variable), NULL);
+    struct use_count *uses = sprof_table_get(counts, use->variable, strlen(use->variable), NULL);
     const struct sprof_shape_block *block = &shape->blocks.items[use->block];
-    if (tally->last_block != block)
-      *tally = (struct tally){{use->variable, sprof_add(tally->variable.count, count)}, block};
+    if (uses->last_block != block)
+      *uses = (struct use_count){{use->variable, sprof_add(uses->variable.count, count)}, block};
   }
 }
 
@@ -93,13 +93,13 @@ static int by_uses(const void *left, const void *right) {
 }
 
 static void rank_variables(struct sprof_ranking *ranking) {
-  struct sprof_table *tallies = sprof_table_create(sizeof(struct tally));
+  struct sprof_table *counts = sprof_table_create(sizeof(struct use_count));
   sprof_foreach (function, &ranking->flat->functions)
     if ((*function)->root->symbol->shape)
-      tally_uses(tallies, (*function)->root);
-  for (size_t i = 0; i < sprof_table_count(tallies); i++)
-    sprof_push(&ranking->variables, ((struct tally *)sprof_table_value(tallies, i))->variable);
-  sprof_table_destroy(tallies);
+      count_uses(counts, (*function)->root);
+  for (size_t i = 0; i < sprof_table_count(counts); i++)
+    sprof_push(&ranking->variables, ((struct use_count *)sprof_table_value(counts, i))->variable);
+  sprof_table_destroy(counts);
   sprof_sort(&ranking->variables, by_uses);
 }
 

@@ -2,6 +2,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "format/store.h"
 #include "inspect/check/check.h"
 #include "listing.h"
 
@@ -14,8 +15,6 @@ struct request {
   double min_matched;
   bool json;
 };
-
-static const char *const effect_names[SPROF_EFFECTS] = {"matched", "recovered", "dropped"};
 
 static error_t parse_option(int key, char *value, struct argp_state *state) {
   struct request *request = state->input;
@@ -52,16 +51,9 @@ static double percent_lost(const struct sprof_check *check, const struct sprof_b
   return 100 * body->samples[SPROF_EFFECT_DROPPED] / check->total;
 }
 
-static json_t *effects_as_json(const double percentages[SPROF_EFFECTS]) {
-  json_t *object = json_object();
-  for (int effect = 0; effect < SPROF_EFFECTS; effect++)
-    json_object_set_new(object, effect_names[effect], json_real(percentages[effect]));
-  return object;
-}
-
 static void print_as_json(const struct sprof_check *check) {
-  json_t *root = effects_as_json(check->samples), *losses = json_array();
-  json_object_set_new(root, "records", effects_as_json(check->records));
+  json_t *root = sprof_effects_json(check->samples), *losses = json_array();
+  json_object_set_new(root, "records", sprof_effects_json(check->records));
   for (size_t i = 0; i < count_losses(check); i++) {
     const struct sprof_body_effect *body = &check->bodies.items[i];
     json_t *loss = json_symbol(body->symbol);
@@ -74,10 +66,9 @@ static void print_as_json(const struct sprof_check *check) {
 }
 
 static void print_effects(const char *of_what, const double percentages[SPROF_EFFECTS]) {
-  printf("%s:", of_what);
-  for (int effect = 0; effect < SPROF_EFFECTS; effect++)
-    printf("%s %6.2f%% %s", effect ? "," : "", percentages[effect], effect_names[effect]);
-  putchar('\n');
+  printf("%s: %6.2f%% matched, %6.2f%% recovered, %6.2f%% dropped\n", of_what,
+         percentages[SPROF_EFFECT_MATCHED], percentages[SPROF_EFFECT_RECOVERED],
+         percentages[SPROF_EFFECT_DROPPED]);
 }
 
 static void print_as_text(const struct sprof_check *check) {
@@ -97,12 +88,13 @@ static void print_as_text(const struct sprof_check *check) {
   }
 }
 
-static struct sprof_error *judge(const struct request *request, struct sprof_store *store) {
+static struct sprof_error *check_build(const struct request *request) {
   SPROF_AUTO_PROFILE struct sprof_profile *profile = NULL;
-  SPROF_TRY(sprof_store_load(store, &profile));
-  SPROF_CLEANUP(sprof_check_deinit) struct sprof_check check = {0};
-  SPROF_TRY(sprof_check_files(profile, sprof_store_checksum(store), request->binaries,
-                              request->binary_count, &check));
+  uint64_t checksum;
+  SPROF_TRY(sprof_store_read(request->profile, &checksum, &profile));
+  SPROF_CLEANUP(sprof_check_deinit) struct sprof_check check;
+  sprof_check_init(&check, profile, checksum);
+  SPROF_TRY(sprof_check_files(&check, request->binaries, request->binary_count));
   (request->json ? print_as_json : print_as_text)(&check);
   double placed = 100 - check.samples[SPROF_EFFECT_DROPPED];
   // The margin is for rounding in the subtraction.
@@ -130,12 +122,7 @@ static int run(int argc, char **argv) {
   struct request request = {.min_matched = 50};
   if (argp_parse(&parser, argc, argv, 0, NULL, &request))
     return STATUS_USAGE;
-  struct sprof_store *store = NULL;
-  struct sprof_error *error = sprof_store_open(request.profile, &store);
-  if (!error)
-    error = judge(&request, store);
-  sprof_store_destroy(store);
-  return conclude(error);
+  return conclude(check_build(&request));
 }
 
 COMMAND("check", "Tell whether a profile took effect in a build", run);

@@ -26,7 +26,7 @@ double parse_number(const struct argp_state *state, const char *option, const ch
 
 enum sprof_format parse_format(const struct argp_state *state, const char *text) {
   for (enum sprof_format format = 0; format < SPROF_FORMATS; format++)
-    if (sprof_format_name(format) && !strcmp(text, sprof_format_name(format)))
+    if (!strcmp(text, sprof_format_name(format)))
       return format;
   argp_error(state, "--to takes " FORMAT_HELP ", not '%s'", text);
   return SPROF_FORMAT_NATIVE;

@@ -18,31 +18,31 @@ struct request {
 
 // Each is absolute, and a single word to the shell and to make.
 struct paths {
-  char *home; // the folder of this program and of sprof.so
+  char *plugin_folder; // the folder of this program and of sprof.so
   char *profile, *remap;
 };
 
 static void paths_deinit(struct paths *paths) {
-  free(paths->home);
+  free(paths->plugin_folder);
   free(paths->profile);
   free(paths->remap);
 }
 
 static struct sprof_error *find_paths(const struct request *request, struct paths *ret) {
-  SPROF_TRY(plain_plugin_folder(&ret->home));
+  SPROF_TRY(plain_plugin_folder(&ret->plugin_folder));
   if (request->profile)
     SPROF_TRY(plain_path(request->profile, &ret->profile));
   return request->remap ? plain_path(request->remap, &ret->remap) : NULL;
 }
 
 static void print_flags(const struct paths *paths) {
-  printf("-fplugin=%s/sprof.so", paths->home);
+  printf("-fplugin=%s/sprof.so", paths->plugin_folder);
   if (paths->profile)
     printf(" -fplugin-arg-sprof-profile=%s", paths->profile);
   if (paths->remap)
     printf(" -fplugin-arg-sprof-remap=%s", paths->remap);
   // libtool drops the options above when it links a library. It keeps these, which restore them.
-  printf(" -specs=%s/sprof.specs", paths->home);
+  printf(" -specs=%s/sprof.specs", paths->plugin_folder);
   if (paths->profile)
     printf(" -fprofile-dir=sprof=%s", paths->profile);
   // Clang's tools read GCC's commands, and under -Werror refuse the last two. The specs hide this
@@ -59,12 +59,9 @@ static struct sprof_error *check_rereadable(const char *path) {
 
 static struct sprof_error *check_profile(const char *path) {
   SPROF_TRY(check_rereadable(path));
-  struct sprof_store *store;
-  SPROF_TRY(sprof_store_open(path, &store));
   SPROF_AUTO_PROFILE struct sprof_profile *profile = NULL;
-  struct sprof_error *error = sprof_store_load(store, &profile);
-  sprof_store_destroy(store);
-  return error;
+  uint64_t checksum;
+  return sprof_store_read(path, &checksum, &profile);
 }
 
 static struct sprof_error *check_remap(const char *path) {
@@ -76,8 +73,8 @@ static struct sprof_error *check_remap(const char *path) {
 }
 
 // The compiler, or the loader inside it, says what is wrong.
-static struct sprof_error *check_compiler(const char *compiler, const char *home) {
-  SPROF_AUTO char *plugin = sprof_asprintf("-fplugin=%s/sprof.so", home);
+static struct sprof_error *check_compiler(const char *compiler, const char *plugin_folder) {
+  SPROF_AUTO char *plugin = sprof_asprintf("-fplugin=%s/sprof.so", plugin_folder);
   char *const argv[] = {(char *)compiler, plugin, "-fsyntax-only", "-xc", "/dev/null", NULL};
   int status, cause;
   if (pex_one(PEX_LAST | PEX_SEARCH, compiler, argv, "sprof", NULL, NULL, &status, &cause)) {
@@ -100,7 +97,7 @@ static struct sprof_error *answer(const struct request *request) {
     SPROF_TRY(check_profile(request->profile));
   if (request->remap)
     SPROF_TRY(check_remap(request->remap));
-  return request->compiler ? check_compiler(request->compiler, paths.home) : NULL;
+  return request->compiler ? check_compiler(request->compiler, paths.plugin_folder) : NULL;
 }
 
 static error_t parse_option(int key, char *value, struct argp_state *state) {

@@ -3,7 +3,6 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-#include "inspect/printable.h"
 #include "renaming.h"
 
 enum { OPTION_JSON = 256, DEFAULT_ROWS = 20 };
@@ -73,13 +72,8 @@ void print_place(const struct sprof_symbol *symbol, const struct sprof_key *key)
     printf(" (%s)", path);
 }
 
-json_t *json_count(uint64_t count) {
-  return count > INT64_MAX ? json_real((double)count) : json_integer((json_int_t)count);
-}
-
 json_t *json_name(const char *name) {
-  SPROF_AUTO char *text = sprof_as_utf8(name);
-  return json_string(text);
+  return sprof_json_text(sprof_as_utf8, name);
 }
 
 json_t *json_symbol(const struct sprof_symbol *symbol) {

@@ -2,10 +2,8 @@
 #ifndef SPROF_LISTING_H
 #define SPROF_LISTING_H
 
-#include <jansson.h>
-
 #include "command.h"
-#include "profile/symbol.h"
+#include "inspect/printable.h"
 
 struct listing {
   size_t inputs_wanted; // set by the command
@@ -31,8 +29,6 @@ void print_name(const char *linkage_name);
 // " (FILE:LINE)", or as much as is known. A NULL key means the function itself.
 void print_place(const struct sprof_symbol *symbol, const struct sprof_key *key);
 
-// Jansson has no unsigned integers, so counts from 2^63 are given as reals.
-json_t *json_count(uint64_t count);
 json_t *json_name(const char *name);
 
 // An object with "name", and "file" and "line" where they are known.

@@ -14,13 +14,13 @@ enum { OPTION_TO = 256, OPTION_TRIM };
 #define WEIGHT_UNIT 1000000
 #define WEIGHTS "a weight is a number from 0.000001 to 1000000000"
 
-struct input {
+struct weighted_input {
   char *path;
   struct sprof_ratio weight;
 };
 
 struct request {
-  SPROF_VECTOR(struct input) inputs;
+  SPROF_VECTOR(struct weighted_input) inputs;
   SPROF_VECTOR(const char *) lists;
   const char *output, *remap;
   enum sprof_format format;
@@ -70,7 +70,7 @@ static struct sprof_error *read_list(struct request *request, const char *list) 
   return NULL;
 }
 
-static struct sprof_error *add(struct sprof_profile *sum, const struct input *input,
+static struct sprof_error *add(struct sprof_profile *sum, const struct weighted_input *input,
                                const struct renaming *renaming) {
   if (!renaming->rules)
     return sprof_profile_add_file(sum, input->path, input->weight);

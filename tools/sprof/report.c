@@ -5,6 +5,7 @@
 #include <stdlib.h>
 
 #include "command.h"
+#include "format/store.h"
 
 enum { OPTION_BINARY = 256, OPTION_SOURCE };
 
@@ -40,17 +41,18 @@ static error_t parse_option(int key, char *value, struct argp_state *state) {
   }
 }
 
-static struct sprof_error *write_page(const struct request *request, struct sprof_store *store) {
+static struct sprof_error *write_page(const struct request *request) {
   SPROF_TRY(sprof_output_check(request->output, &sprof_page_kind));
   SPROF_AUTO_PROFILE struct sprof_profile *profile = NULL;
-  SPROF_TRY(sprof_store_load(store, &profile));
+  uint64_t checksum;
+  SPROF_TRY(sprof_store_read(request->profile, &checksum, &profile));
   struct sprof_report report = request->report;
   report.title = lbasename(request->profile);
   report.profile = profile;
-  SPROF_CLEANUP(sprof_check_deinit) struct sprof_check check = {0};
+  SPROF_CLEANUP(sprof_check_deinit) struct sprof_check check;
+  sprof_check_init(&check, profile, checksum);
   if (request->binaries.count) {
-    SPROF_TRY(sprof_check_files(profile, sprof_store_checksum(store), request->binaries.items,
-                                request->binaries.count, &check));
+    SPROF_TRY(sprof_check_files(&check, request->binaries.items, request->binaries.count));
     report.check = &check;
   }
   SPROF_AUTO struct sprof_buffer page = {0};
@@ -81,11 +83,7 @@ static int run(int argc, char **argv) {
   struct request request = {0};
   if (argp_parse(&parser, argc, argv, 0, NULL, &request))
     return STATUS_USAGE;
-  struct sprof_store *store = NULL;
-  struct sprof_error *error = sprof_store_open(request.profile, &store);
-  if (!error)
-    error = write_page(&request, store);
-  sprof_store_destroy(store);
+  struct sprof_error *error = write_page(&request);
   free(request.binaries.items);
   free(request.report.source_folders.items);
   return conclude(error);

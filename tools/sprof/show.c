@@ -3,7 +3,6 @@
 #include <stdlib.h>
 
 #include "input.h"
-#include "inspect/printable.h"
 #include "inspect/rank.h"
 #include "listing.h"
 
@@ -15,7 +14,7 @@ struct overview {
   uint64_t *program_samples; // by index, and then those of unknown programs
 };
 
-static void survey(struct overview *overview) {
+static void overview_init(struct overview *overview) {
   const struct sprof_profile *profile = overview->profile;
   sprof_ranking_init(&overview->ranking, profile);
   overview->program_samples = SPROF_NEW(uint64_t, profile->programs.count + 1);
@@ -153,7 +152,7 @@ static json_t *json_recording(const struct sprof_perf_facts *facts) {
 
 static void show_input(const struct listing *listing, const struct input *input) {
   struct overview overview = {.listing = listing, .profile = input->profile};
-  survey(&overview);
+  overview_init(&overview);
   if (listing->json) {
     json_t *object = input->is_perf ? json_recording(&input->perf) : json_object();
     json_object_update_new(object, json_overview(&overview));

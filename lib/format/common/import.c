@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "order.h"
 #include "support/table.h"
 
 void sprof_import_init(struct import *import, struct sprof_profile *profile, enum sprof_keys keys) {
@@ -105,31 +106,14 @@ struct sprof_instance *sprof_import_child(struct sprof_instance *parent, struct 
     (vector)->count = kept;                                                                        \
   } while (0)
 
-static int by_callee(const void *a, const void *b) {
-  return sprof_symbol_compare(((const struct sprof_target *)a)->callee,
-                              ((const struct sprof_target *)b)->callee);
-}
-
 static void absorb_target(struct sprof_target *into, const struct sprof_target *from) {
   into->count = sprof_add(into->count, from->count);
-}
-
-static int by_key(const void *a, const void *b) {
-  return sprof_key_compare(((const struct sprof_record *)a)->key,
-                           ((const struct sprof_record *)b)->key);
 }
 
 static void absorb_record(struct sprof_record *into, struct sprof_record *from) {
   into->count = sprof_add(into->count, from->count);
   move_items(&into->targets, &from->targets);
   free(from->targets.items);
-}
-
-static int by_site(const void *left, const void *right) {
-  const struct sprof_instance *a = *(struct sprof_instance *const *)left,
-                              *b = *(struct sprof_instance *const *)right;
-  int order = sprof_key_compare(a->site, b->site);
-  return order ? order : sprof_symbol_compare(a->symbol, b->symbol);
 }
 
 static void absorb_child(struct sprof_instance **kept, struct sprof_instance **repeated) {
@@ -144,10 +128,10 @@ static void absorb_child(struct sprof_instance **kept, struct sprof_instance **r
 }
 
 static void settle(struct sprof_instance *instance) {
-  settle_items(&instance->records, by_key, absorb_record);
+  settle_items(&instance->records, key_order, absorb_record);
   sprof_foreach (record, &instance->records)
-    settle_items(&record->targets, by_callee, absorb_target);
-  settle_items(&instance->children, by_site, absorb_child);
+    settle_items(&record->targets, target_order, absorb_target);
+  settle_items(&instance->children, child_order, absorb_child);
   sprof_foreach (child, &instance->children)
     settle(*child);
 }

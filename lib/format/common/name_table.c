@@ -2,6 +2,8 @@
 
 #include <stdlib.h>
 
+#include "order.h"
+
 static void add_symbol(struct name_table *names, const struct sprof_symbol *symbol) {
   if (!names->indexes[symbol->number]++)
     sprof_push(&names->symbols, symbol);
@@ -16,17 +18,12 @@ static void add_instance(struct name_table *names, const struct sprof_instance *
     add_instance(names, *child);
 }
 
-static int by_symbol(const void *a, const void *b) {
-  return sprof_symbol_compare(*(const struct sprof_symbol *const *)a,
-                              *(const struct sprof_symbol *const *)b);
-}
-
 void sprof_name_table_init(struct name_table *names, const struct sprof_profile *profile) {
   *names =
       (struct name_table){.indexes = SPROF_NEW(size_t, sprof_pool_symbol_count(profile->pool))};
   sprof_foreach (function, &profile->functions)
     add_instance(names, (*function)->root);
-  sprof_sort(&names->symbols, by_symbol);
+  sprof_sort(&names->symbols, symbol_order);
   for (size_t i = 0; i < names->symbols.count; i++)
     names->indexes[names->symbols.items[i]->number] = i;
 }

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "native.h"
+#include "support/parameter.h"
 
 // The first and last bytes show up a transfer as text.
 static const char magic[] = "\x89sprof\r\n";
@@ -16,8 +17,12 @@ enum {
   REQUIRED = 1, // a row's flag: a reader that does not know the section must refuse the file
   CHUNK_SIZE = 4096,
   CHECKSUM_SIZE = 8,
-  SMALL_FILE = 1 << 20, // up to here, verifying it all takes less time than starting a compiler
 };
+
+// Up to the usual value, that takes less time than starting a compiler.
+static SPROF_PARAMETER(
+    small_file, "store.verify-whole-bytes", 1 << 20, 0, 1e12,
+    "A profile of up to this size has all its checksums verified when it is opened");
 
 #define REMEDY "restore it from a good copy, or record it again"
 #define NEWER "use a newer sprof"
@@ -111,7 +116,8 @@ static bool fits(struct extent part, uint64_t size) {
 }
 
 // `whole` lies in the covered bytes, and `part` counts from its start.
-static struct sprof_cursor view(struct container *file, struct extent whole, struct extent part) {
+static struct sprof_cursor verified_part(struct container *file, struct extent whole,
+                                         struct extent part) {
   if (!fits(part, whole.size))
     return fail(file, whole.offset, "an offset out of range");
   uint64_t start = whole.offset + part.offset, end = start + part.size;
@@ -128,16 +134,16 @@ static struct sprof_cursor view(struct container *file, struct extent whole, str
   return (struct sprof_cursor){file->data, file->data + start, file->data + end, NULL};
 }
 
-static struct sprof_cursor view_file(struct container *file, uint64_t offset, uint64_t size) {
-  return view(file, (struct extent){0, file->covered}, (struct extent){offset, size});
+static struct sprof_cursor verified_range(struct container *file, uint64_t offset, uint64_t size) {
+  return verified_part(file, (struct extent){0, file->covered}, (struct extent){offset, size});
 }
 
 void sprof_container_verify_all(struct container *file) {
-  view_file(file, 0, file->covered);
+  verified_range(file, 0, file->covered);
 }
 
 static uint64_t read_word(struct container *file, struct extent whole, uint64_t offset) {
-  struct sprof_cursor in = view(file, whole, (struct extent){offset, WORD_SIZE});
+  struct sprof_cursor in = verified_part(file, whole, (struct extent){offset, WORD_SIZE});
   return sprof_read_fixed(&in, WORD_SIZE);
 }
 
@@ -153,7 +159,7 @@ static void split_list(struct container *file, enum section section) {
 }
 
 static struct sprof_error *read_sections(struct container *file, uint64_t count) {
-  struct sprof_cursor in = view_file(file, HEADER_SIZE, count * ROW_SIZE);
+  struct sprof_cursor in = verified_range(file, HEADER_SIZE, count * ROW_SIZE);
   uint32_t seen = 0;
   while (sprof_cursor_left(&in)) {
     uint64_t kind = sprof_read_fixed(&in, 4), flags = sprof_read_fixed(&in, 4);
@@ -200,7 +206,7 @@ struct sprof_error *sprof_container_init(struct container *file, const void *dat
   }
   file->covered = covered;
   file->verified = SPROF_NEW(bool, chunks_in(covered));
-  view_file(file, 0, size <= SMALL_FILE ? covered : HEADER_SIZE);
+  verified_range(file, 0, (double)size <= small_file ? covered : HEADER_SIZE);
   return read_sections(file, section_count);
 }
 
@@ -210,7 +216,7 @@ void sprof_container_deinit(struct container *file) {
 
 struct sprof_cursor sprof_container_part(struct container *file, enum section section,
                                          struct extent part) {
-  return view(file, file->sections[section], part);
+  return verified_part(file, file->sections[section], part);
 }
 
 struct sprof_cursor sprof_container_section(struct container *file, enum section section) {

@@ -3,9 +3,7 @@
 #include <libiberty/libiberty.h>
 #include <stdlib.h>
 
-static int by_key(const void *a, const void *b) {
-  return sprof_key_compare(*(const struct sprof_key *)a, *(const struct sprof_key *)b);
-}
+#include "format/common/order.h"
 
 struct places sprof_shape_places(const struct sprof_shape *shape) {
   struct places places = {0};
@@ -14,7 +12,7 @@ struct places sprof_shape_places(const struct sprof_shape *shape) {
     sprof_push(&places, block->key);
   sprof_foreach (call, &shape->calls)
     sprof_push(&places, call->key);
-  sprof_sort_unique(&places, by_key);
+  sprof_sort_unique(&places, key_order);
   return places;
 }
 

@@ -2,6 +2,7 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
+#include "format/common/order.h"
 #include "scan.h"
 #include "support/table.h"
 #include "text.h"
@@ -20,7 +21,7 @@ struct reader {
 
 struct label {
   const char *name; // interned
-  uint64_t twin;
+  uint64_t ordinal; // among the bodies of that name
 };
 
 static uint64_t scan_count(struct scanner *in) {
@@ -50,7 +51,7 @@ static void sort_distinct(struct scanner *in, void *items, size_t count, size_t 
 
 static struct label scan_label(struct scanner *in) {
   struct label label = {.name = sprof_scan_name(in)};
-  label.twin = scan_option(in, "twin=", UINT64_MAX);
+  label.ordinal = scan_option(in, "twin=", UINT64_MAX);
   return label;
 }
 
@@ -166,23 +167,8 @@ static void read_share(struct reader *reader, struct sprof_function *function) {
   sprof_push(&function->shares, {id ? *id : number, scan_count(&reader->in)});
 }
 
-static int by_key(const void *a, const void *b) {
-  return sprof_key_compare(((const struct sprof_record *)a)->key,
-                           ((const struct sprof_record *)b)->key);
-}
-
-static int by_callee(const void *a, const void *b) {
-  return sprof_symbol_compare(((const struct sprof_target *)a)->callee,
-                              ((const struct sprof_target *)b)->callee);
-}
-
 static int by_note(const void *a, const void *b) {
   return sprof_note_compare(a, b);
-}
-
-static int by_site(const void *a, const void *b) {
-  return sprof_child_compare(*(struct sprof_instance *const *)a,
-                             *(struct sprof_instance *const *)b);
 }
 
 static int by_program(const void *a, const void *b) {
@@ -191,10 +177,10 @@ static int by_program(const void *a, const void *b) {
 }
 
 static void sort_instance(struct scanner *in, struct sprof_instance *instance) {
-  SORT_DISTINCT(in, &instance->records, by_key);
-  SORT_DISTINCT(in, &instance->children, by_site);
+  SORT_DISTINCT(in, &instance->records, key_order);
+  SORT_DISTINCT(in, &instance->children, child_order);
   sprof_foreach (record, &instance->records) {
-    SORT_DISTINCT(in, &record->targets, by_callee);
+    SORT_DISTINCT(in, &record->targets, target_order);
     SORT_DISTINCT(in, &record->notes, by_note);
   }
 }

@@ -1,14 +1,13 @@
 // Nothing is numbered across the file, so that a change to one function changes only its lines.
-#include <inttypes.h>
-#include <stdio.h>
 #include <stdlib.h>
 
+#include "format/common/order.h"
 #include "support/table.h"
 #include "text.h"
 
 struct writer {
   struct sprof_buffer *out;
-  struct sprof_table *twins; // symbol -> size_t, its number among the bodies of its name
+  struct sprof_table *ordinals; // symbol -> size_t, its number among the bodies of its name
   SPROF_VECTOR(const struct sprof_symbol *) bodies;
 };
 
@@ -89,17 +88,17 @@ static void put_origin(struct sprof_buffer *out, const struct sprof_symbol *symb
   put_optional(out, " md5=", symbol->name_is_md5);
 }
 
-static size_t *twin_of(struct writer *writer, const struct sprof_symbol *symbol) {
+static size_t *ordinal_of(struct writer *writer, const struct sprof_symbol *symbol) {
   bool added;
-  size_t *twin = sprof_table_get(writer->twins, &symbol, sizeof(void *), &added);
+  size_t *ordinal = sprof_table_get(writer->ordinals, &symbol, sizeof(void *), &added);
   if (added)
     sprof_push(&writer->bodies, symbol);
-  return twin;
+  return ordinal;
 }
 
 static void put_label(struct writer *writer, const struct sprof_symbol *symbol) {
   put_name(writer->out, " ", symbol->name);
-  put_optional(writer->out, " twin=", *twin_of(writer, symbol));
+  put_optional(writer->out, " twin=", *ordinal_of(writer, symbol));
 }
 
 // Steps `index` over the items of `list` that belong to `block`.
@@ -162,22 +161,17 @@ static void write_body(struct writer *writer, const struct sprof_symbol *symbol)
 }
 
 static void collect_bodies(struct writer *writer, const struct sprof_instance *instance) {
-  twin_of(writer, instance->symbol);
+  ordinal_of(writer, instance->symbol);
   sprof_foreach (child, &instance->children)
     collect_bodies(writer, *child);
 }
 
-static int by_symbol(const void *a, const void *b) {
-  return sprof_symbol_compare(*(const struct sprof_symbol *const *)a,
-                              *(const struct sprof_symbol *const *)b);
-}
-
 static void write_bodies(struct writer *writer) {
-  sprof_sort(&writer->bodies, by_symbol);
-  for (size_t i = 0, twin = 0; i < writer->bodies.count; i++) {
+  sprof_sort(&writer->bodies, symbol_order);
+  for (size_t i = 0, ordinal = 0; i < writer->bodies.count; i++) {
     const struct sprof_symbol *symbol = writer->bodies.items[i];
-    twin = i && !strcmp(symbol->name, writer->bodies.items[i - 1]->name) ? twin + 1 : 0;
-    *twin_of(writer, symbol) = twin;
+    ordinal = i && !strcmp(symbol->name, writer->bodies.items[i - 1]->name) ? ordinal + 1 : 0;
+    *ordinal_of(writer, symbol) = ordinal;
     write_body(writer, symbol);
   }
 }
@@ -252,7 +246,7 @@ static void write_program(struct sprof_buffer *out, const struct sprof_program *
 }
 
 struct sprof_error *sprof_text_write(struct sprof_profile *profile, struct sprof_buffer *out) {
-  struct writer writer = {.out = out, .twins = sprof_table_create(sizeof(size_t))};
+  struct writer writer = {.out = out, .ordinals = sprof_table_create(sizeof(size_t))};
   sprof_foreach (function, &profile->functions)
     collect_bodies(&writer, (*function)->root);
   bool has_conditions = false;
@@ -272,7 +266,7 @@ struct sprof_error *sprof_text_write(struct sprof_profile *profile, struct sprof
     put_name(out, " ", *name);
   }
   begin_line(out, 0, "end-of-profile\n");
-  sprof_table_destroy(writer.twins);
+  sprof_table_destroy(writer.ordinals);
   free(writer.bodies.items);
   return NULL;
 }

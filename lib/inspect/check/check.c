@@ -1,13 +1,9 @@
 #include "check.h"
 
-#include <elf.h>
-#include <fts.h>
 #include <math.h>
 #include <stdlib.h>
 
-#include "binary/binary.h"
 #include "identify.h"
-#include "support/file.h"
 #include "support/table.h"
 
 // The binaries that are builds of one program of the profile.
@@ -15,19 +11,6 @@ struct builds {
   struct sprof_table *outcomes; // by body; the best, where units differ
   size_t units, units_without_profile, units_with_other_profile;
 };
-
-struct sprof_checker {
-  const struct sprof_profile *profile;
-  uint64_t checksum;
-  struct sprof_table *symbols_by_id;
-  struct sprof_table *builds;  // by program; 0 stands for samples of no known program
-  struct sprof_table *effects; // by symbol
-  struct sprof_check *check;
-};
-
-void sprof_check_deinit(struct sprof_check *check) {
-  free(check->bodies.items);
-}
 
 static void index_symbols(struct sprof_table *index, const struct sprof_instance *instance) {
   const struct sprof_symbol *symbol = instance->symbol;
@@ -37,20 +20,37 @@ static void index_symbols(struct sprof_table *index, const struct sprof_instance
     index_symbols(index, *child);
 }
 
-static uint64_t merit(const struct sprof_outcome *outcome) {
+void sprof_check_init(struct sprof_check *check, const struct sprof_profile *profile,
+                      uint64_t checksum) {
+  *check =
+      (struct sprof_check){profile, checksum, .symbols_by_id = sprof_table_create(sizeof(void *)),
+                           .builds = sprof_table_create(sizeof(struct builds))};
+  sprof_foreach (function, &profile->functions)
+    index_symbols(check->symbols_by_id, (*function)->root);
+}
+
+void sprof_check_deinit(struct sprof_check *check) {
+  for (size_t i = 0; i < sprof_table_count(check->builds); i++)
+    sprof_table_destroy(((struct builds *)sprof_table_value(check->builds, i))->outcomes);
+  sprof_table_destroy(check->builds);
+  sprof_table_destroy(check->symbols_by_id);
+  free(check->bodies.items);
+}
+
+static uint64_t preference(const struct sprof_outcome *outcome) {
   return 2 * (uint64_t)outcome->samples_placed + (outcome->status == SPROF_MATCHED);
 }
 
-static void add_build(struct sprof_checker *checker, uint64_t program,
+static void add_build(struct sprof_check *check, uint64_t program,
                       const struct sprof_blockmap *map) {
-  struct builds *builds = sprof_table_get(checker->builds, &program, sizeof program, NULL);
+  struct builds *builds = sprof_table_get(check->builds, &program, sizeof program, NULL);
   if (!builds->outcomes)
     builds->outcomes = sprof_table_create(sizeof(struct sprof_outcome));
   const struct sprof_unit *names;
   for (size_t i = sprof_blockmap_units(map, &names); i--;) {
     const struct sprof_blockmap_unit *unit = sprof_blockmap_unit_at(map, i);
     builds->units++;
-    if (unit->profile != checker->checksum) {
+    if (unit->profile != check->checksum) {
       ++*(unit->profile ? &builds->units_with_other_profile : &builds->units_without_profile);
       continue;
     }
@@ -58,80 +58,27 @@ static void add_build(struct sprof_checker *checker, uint64_t program,
       bool added;
       struct sprof_outcome *best =
           sprof_table_get(builds->outcomes, &outcome->body, sizeof outcome->body, &added);
-      if (added || merit(outcome) > merit(best))
+      if (added || preference(outcome) > preference(best))
         *best = *outcome;
     }
   }
 }
 
-static struct sprof_error *hear_map(struct sprof_checker *checker, const char *path,
+struct sprof_error *sprof_check_add(struct sprof_check *check, const char *path,
                                     struct sprof_cursor section) {
   struct sprof_blockmap *map;
   SPROF_TRY(
-      sprof_error_prefix(sprof_blockmap_read(section, checker->profile->pool, &map), "%s", path));
+      sprof_error_prefix(sprof_blockmap_read(section, check->profile->pool, &map), "%s", path));
   SPROF_AUTO struct sprof_programs programs = {0};
-  checker->check->binaries++;
-  checker->check->sampled_binaries +=
-      sprof_identify_build(map, path, checker->profile, checker->symbols_by_id, &programs) ||
-      !checker->profile->programs.count;
+  check->binaries++;
+  check->sampled_binaries +=
+      sprof_identify_build(map, path, check->profile, check->symbols_by_id, &programs) ||
+      !check->profile->programs.count;
   sprof_foreach (program, &programs)
-    add_build(checker, (*program)->id, map);
-  add_build(checker, 0, map);
+    add_build(check, (*program)->id, map);
+  add_build(check, 0, map);
   sprof_blockmap_destroy(map);
   return NULL;
-}
-
-// A file that was only found in a folder may be anything.
-static struct sprof_error *hear_file(struct sprof_checker *checker, const char *path, bool named) {
-  struct sprof_binary *binary;
-  struct sprof_error *error = sprof_binary_open(path, &binary);
-  if (error) {
-    if (named)
-      return error;
-    sprof_error_destroy(error);
-    return NULL;
-  }
-  struct sprof_cursor section;
-  error = sprof_binary_section(binary, SPROF_BLOCKMAP_SECTION, &section);
-  if (!error && sprof_cursor_left(&section))
-    error = hear_map(checker, path, section);
-  else if (!error && named)
-    error = sprof_error_create(
-        "%s: no block map; build it with the flags from 'sprof flags PROFILE', and "
-        "check it before it is stripped, or with its debug file installed",
-        path);
-  sprof_binary_destroy(binary);
-  return error;
-}
-
-static bool is_script_or_data(const char *path) {
-  SPROF_CLEANUP(sprof_file_deinit) struct sprof_file file;
-  struct sprof_error *error = sprof_file_init(&file, path);
-  bool readable = !error;
-  sprof_error_destroy(error);
-  return readable && (file.size < SELFMAG || memcmp(file.data, ELFMAG, SELFMAG) != 0);
-}
-
-// A list of a package's files holds more than its programs.
-static struct sprof_error *hear_path(struct sprof_checker *checker, const char *path,
-                                     bool in_list) {
-  char *const roots[] = {(char *)path, NULL};
-  FTS *walk = fts_open(roots, FTS_PHYSICAL | FTS_COMFOLLOW | FTS_NOCHDIR, NULL);
-  if (!walk)
-    return sprof_error_system("%s", path);
-  struct sprof_error *error = NULL;
-  for (const FTSENT *entry; !error && (entry = fts_read(walk));) {
-    bool named = entry->fts_level == FTS_ROOTLEVEL;
-    if (named && in_list && entry->fts_info == FTS_F && is_script_or_data(entry->fts_path))
-      continue;
-    if (entry->fts_info == FTS_DNR)
-      error = sprof_error_create("%s: %s", entry->fts_path, strerror(entry->fts_errno));
-    else if (entry->fts_info == FTS_F ||
-             (named && entry->fts_info != FTS_D && entry->fts_info != FTS_DP))
-      error = hear_file(checker, entry->fts_path, named);
-  }
-  fts_close(walk);
-  return error;
 }
 
 static const char without_profile[] = "compiled without a profile";
@@ -165,11 +112,10 @@ static void divide(double effects[SPROF_EFFECTS], double amount, enum sprof_effe
   effects[SPROF_EFFECT_DROPPED] += amount * (SPROF_MILLION - placed) / SPROF_MILLION;
 }
 
-static void weigh_instance(const struct sprof_checker *checker,
-                           const struct sprof_instance *instance, const struct builds *builds,
-                           double share) {
+static void weigh_instance(const struct sprof_check *check, const struct sprof_instance *instance,
+                           const struct builds *builds, double share, struct sprof_table *bodies) {
   sprof_foreach (child, &instance->children)
-    weigh_instance(checker, *child, builds, share);
+    weigh_instance(check, *child, builds, share, bodies);
   const struct sprof_symbol *symbol = instance->symbol;
   size_t records = 0;
   sprof_foreach (record, &instance->records)
@@ -180,7 +126,7 @@ static void weigh_instance(const struct sprof_checker *checker,
       builds ? sprof_table_find(builds->outcomes, &symbol->id, sizeof symbol->id) : NULL;
   enum sprof_effect effect =
       outcome && outcome->status == SPROF_MATCHED ? SPROF_EFFECT_MATCHED : SPROF_EFFECT_RECOVERED;
-  struct sprof_body_effect *body = sprof_table_get(checker->effects, &symbol, sizeof(void *), NULL);
+  struct sprof_body_effect *body = sprof_table_get(bodies, &symbol, sizeof(void *), NULL);
   body->symbol = symbol;
   body->reason = reason_for(builds, outcome);
   divide(body->samples, share * (double)sprof_instance_samples(instance), effect,
@@ -188,21 +134,21 @@ static void weigh_instance(const struct sprof_checker *checker,
   divide(body->records, share * (double)records, effect, outcome ? outcome->records_placed : 0);
 }
 
-static void weigh_function(const struct sprof_checker *checker,
-                           const struct sprof_function *function) {
+static void weigh_function(const struct sprof_check *check, const struct sprof_function *function,
+                           struct sprof_table *bodies) {
   const struct sprof_instance *root = function->root;
-  double unclaimed = 1;
+  double unassigned = 1;
   sprof_foreach (share, &function->shares) {
     const struct builds *builds =
-        sprof_table_find(checker->builds, &share->program, sizeof share->program);
+        sprof_table_find(check->builds, &share->program, sizeof share->program);
     double part = root->total ? (double)share->samples / (double)root->total : 0;
-    unclaimed -= part;
-    if (builds || !checker->check->sampled_binaries)
-      weigh_instance(checker, root, builds, part);
+    unassigned -= part;
+    if (builds || !check->sampled_binaries)
+      weigh_instance(check, root, builds, part, bodies);
   }
-  if (unclaimed * (double)root->total >= 1 && unclaimed > 1e-9)
-    weigh_instance(checker, root,
-                   sprof_table_find(checker->builds, &(uint64_t){0}, sizeof(uint64_t)), unclaimed);
+  if (unassigned * (double)root->total >= 1 && unassigned > 1e-9)
+    weigh_instance(check, root, sprof_table_find(check->builds, &(uint64_t){0}, sizeof(uint64_t)),
+                   unassigned, bodies);
 }
 
 // To hundredths, with the remainder dropped, so that the three add up as printed.
@@ -236,12 +182,12 @@ static const char *advice_for(const struct sprof_check *check) {
   return "the source has changed since the profile was recorded; record again";
 }
 
-static void sum_up(const struct sprof_checker *checker) {
-  struct sprof_check *check = checker->check;
-  sprof_foreach (function, &checker->profile->functions)
-    weigh_function(checker, *function);
-  for (size_t i = 0; i < sprof_table_count(checker->effects); i++) {
-    const struct sprof_body_effect *body = sprof_table_value(checker->effects, i);
+void sprof_check_finish(struct sprof_check *check) {
+  struct sprof_table *bodies = sprof_table_create(sizeof(struct sprof_body_effect));
+  sprof_foreach (function, &check->profile->functions)
+    weigh_function(check, *function, bodies);
+  for (size_t i = 0; i < sprof_table_count(bodies); i++) {
+    const struct sprof_body_effect *body = sprof_table_value(bodies, i);
     sprof_push(&check->bodies, *body);
     for (int effect = 0; effect < SPROF_EFFECTS; effect++) {
       check->total += body->samples[effect];
@@ -249,39 +195,14 @@ static void sum_up(const struct sprof_checker *checker) {
       check->records[effect] += body->records[effect];
     }
   }
+  sprof_table_destroy(bodies);
   make_percentages(check->samples);
   make_percentages(check->records);
   sprof_sort(&check->bodies, by_falling_loss);
   check->advice = advice_for(check);
 }
 
-struct sprof_error *sprof_check_files(const struct sprof_profile *profile, uint64_t checksum,
-                                      const char *const *paths, size_t path_count,
-                                      struct sprof_check *ret) {
-  *ret = (struct sprof_check){0};
-  struct sprof_checker checker = {profile,
-                                  checksum,
-                                  sprof_table_create(sizeof(void *)),
-                                  sprof_table_create(sizeof(struct builds)),
-                                  sprof_table_create(sizeof(struct sprof_body_effect)),
-                                  ret};
-  sprof_foreach (function, &profile->functions)
-    index_symbols(checker.symbols_by_id, (*function)->root);
-  struct sprof_error *error = NULL;
-  for (size_t i = 0; !error && i < path_count; i++)
-    error = hear_path(&checker, paths[i], path_count > 1);
-  if (!error && !ret->binaries)
-    error = sprof_error_create(
-        "%s%s: no file there has a block map; build with the flags from 'sprof flags PROFILE', "
-        "and unpack packages first",
-        paths[0], path_count > 1 ? " and the others" : "");
-  if (!error)
-    sum_up(&checker);
-
-  for (size_t i = 0; i < sprof_table_count(checker.builds); i++)
-    sprof_table_destroy(((struct builds *)sprof_table_value(checker.builds, i))->outcomes);
-  sprof_table_destroy(checker.builds);
-  sprof_table_destroy(checker.symbols_by_id);
-  sprof_table_destroy(checker.effects);
-  return error;
+json_t *sprof_effects_json(const double amounts[SPROF_EFFECTS]) {
+  return json_pack("{sf sf sf}", "matched", amounts[SPROF_EFFECT_MATCHED], "recovered",
+                   amounts[SPROF_EFFECT_RECOVERED], "dropped", amounts[SPROF_EFFECT_DROPPED]);
 }

@@ -1,11 +1,14 @@
 // A rebuild changes a program's file name and build ID, so it is recognized by its units.
+#include "identify.h"
+
 #include <libiberty/libiberty.h>
 
-#include "identify.h"
+#include "support/parameter.h"
 #include "support/table.h"
 
-// The share of all their units that two builds of one program have in common, at the least.
-static const double least_likeness = 0.5;
+static SPROF_PARAMETER(
+    min_similarity, "check.min-similarity", 0.5, 0.01, 1,
+    "The share of all their units that two builds of one program have in common");
 
 static void add(struct sprof_table *set, char kind, const char *text) {
   SPROF_AUTO char *key = sprof_asprintf("%c%s", kind, text);
@@ -38,8 +41,8 @@ static struct sprof_table *traits_of(const struct sprof_blockmap *map,
   return traits;
 }
 
-static double likeness(const struct sprof_program *program, const struct sprof_table *traits,
-                       size_t unit_count) {
+static double similarity(const struct sprof_program *program, const struct sprof_table *traits,
+                         size_t unit_count) {
   size_t common = 0;
   sprof_foreach (unit, &program->units)
     common += has(traits, FILE_NAME, lbasename(unit->path)) || has(traits, OWNER, unit->owner) ||
@@ -55,17 +58,18 @@ size_t sprof_identify_build(const struct sprof_blockmap *map, const char *path,
   size_t unit_count = sprof_blockmap_units(map, &units), before = ret->count;
   struct sprof_table *traits = traits_of(map, symbols_by_id);
   SPROF_AUTO double *scores = SPROF_NEW(double, profile->programs.count);
-  double best = least_likeness;
+  double best = min_similarity;
   for (size_t i = 0; i < profile->programs.count; i++) {
-    scores[i] = likeness(profile->programs.items[i], traits, unit_count);
+    scores[i] = similarity(profile->programs.items[i], traits, unit_count);
     best = scores[i] > best ? scores[i] : best;
   }
   sprof_table_destroy(traits);
-  // A merged profile may hold several versions of the program, of which only one is the likest.
+  // A merged profile may hold several versions of the program, of which only one is the most
+  // similar.
   for (size_t i = 0; i < profile->programs.count; i++) {
     const struct sprof_program *program = profile->programs.items[i];
     if (scores[i] == best ||
-        (scores[i] >= least_likeness && !strcmp(program->name, lbasename(path))))
+        (scores[i] >= min_similarity && !strcmp(program->name, lbasename(path))))
       sprof_push(ret, program);
   }
   return ret->count - before;

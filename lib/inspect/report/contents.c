@@ -2,17 +2,17 @@
 #include <stdlib.h>
 
 #include "describe.h"
-#include "inspect/printable.h"
 #include "inspect/rank.h"
+#include "sources.h"
 #include "support/table.h"
 
 // A page stays quick to open, whatever the size of the profile.
 enum { MAX_ROWS = 2000, MAX_DETAILED = 300, MAX_INSTANCES = 12, MAX_CALLERS = 4 };
 
 // An instance, and the chain of those that it was inlined into.
-struct place {
+struct inline_chain {
   const struct sprof_instance *instance;
-  const struct place *parent;
+  const struct inline_chain *parent;
 };
 
 struct occurrence {
@@ -33,7 +33,7 @@ struct contents {
   struct detail details[MAX_DETAILED]; // by rank
   // From a symbol, of the profile or of the ranking, to its detail or NULL.
   struct sprof_table *by_symbol;
-  struct sources *sources;
+  struct sources sources;
 };
 
 static size_t at_most(size_t count, size_t limit) {
@@ -54,42 +54,42 @@ static struct detail *detail_of(struct contents *contents, const struct sprof_sy
 }
 
 // The innermost first.
-static json_t *describe_callers(const struct place *place) {
+static json_t *describe_callers(const struct inline_chain *chain) {
   json_t *callers = json_array();
-  for (; place->parent && json_array_size(callers) < MAX_CALLERS; place = place->parent) {
-    json_t *caller = sprof_describe_symbol(place->parent->instance->symbol);
-    json_object_set_new(caller, "offset", json_integer(place->instance->site.line));
+  for (; chain->parent && json_array_size(callers) < MAX_CALLERS; chain = chain->parent) {
+    json_t *caller = sprof_describe_symbol(chain->parent->instance->symbol);
+    json_object_set_new(caller, "offset", json_integer(chain->instance->site.line));
     json_array_append_new(callers, caller);
   }
   return callers;
 }
 
-static void gather(struct contents *contents, const struct place *place) {
-  const struct sprof_instance *instance = place->instance;
+static void gather(struct contents *contents, const struct inline_chain *chain) {
+  const struct sprof_instance *instance = chain->instance;
   struct detail *detail = detail_of(contents, instance->symbol);
   if (detail) {
     if (!detail->sum)
       detail->sum = sprof_instance_create(instance->symbol);
     sprof_series_add(&detail->series, detail->sum, instance, NULL);
-    sprof_sources_want(contents->sources, instance->symbol->path);
+    sprof_sources_want(&contents->sources, instance->symbol->path);
     uint64_t samples = sprof_instance_samples(instance);
     if (samples)
       sprof_push(&detail->occurrences,
-                 {instance, samples, detail->occurrences.count, describe_callers(place)});
+                 {instance, samples, detail->occurrences.count, describe_callers(chain)});
   }
   sprof_foreach (child, &instance->children)
-    gather(contents, &(struct place){*child, place});
+    gather(contents, &(struct inline_chain){*child, chain});
 }
 
 static void contents_init(struct contents *contents, const struct sprof_profile *profile) {
-  *contents = (struct contents){.by_symbol = sprof_table_create(sizeof(struct detail *)),
-                                .sources = sprof_sources_create()};
+  *contents = (struct contents){.by_symbol = sprof_table_create(sizeof(struct detail *))};
+  sprof_sources_init(&contents->sources);
   sprof_ranking_init(&contents->ranking, profile);
   for (size_t rank = 0; rank < at_most(contents->ranking.functions.count, MAX_DETAILED); rank++)
     *slot_of(contents, contents->ranking.functions.items[rank].symbol, NULL) =
         &contents->details[rank];
   sprof_foreach (function, &profile->functions)
-    gather(contents, &(struct place){(*function)->root, NULL});
+    gather(contents, &(struct inline_chain){(*function)->root, NULL});
   for (size_t i = 0; i < MAX_DETAILED; i++)
     sprof_series_end(&contents->details[i].series, contents->details[i].sum);
 }
@@ -104,7 +104,7 @@ static void contents_deinit(struct contents *contents) {
   }
   sprof_ranking_deinit(&contents->ranking);
   sprof_table_destroy(contents->by_symbol);
-  sprof_sources_destroy(contents->sources);
+  sprof_sources_deinit(&contents->sources);
 }
 
 static int by_samples(const void *left, const void *right) {
@@ -126,9 +126,9 @@ static json_t *describe_detail(struct contents *contents, struct detail *detail)
   }
   const struct sprof_shape *shape = detail->sum->symbol->shape;
   return json_pack("{so so so so* so*}", "sum", sprof_describe_counts(detail->sum), "instances",
-                   instances, "instanceCount", json_number(detail->occurrences.count), "shape",
+                   instances, "instanceCount", json_count(detail->occurrences.count), "shape",
                    shape ? sprof_describe_shape(shape) : NULL, "source",
-                   sprof_sources_quote(contents->sources, detail->sum));
+                   sprof_sources_quote(&contents->sources, detail->sum));
 }
 
 static json_t *describe_functions(struct contents *contents) {
@@ -136,7 +136,7 @@ static json_t *describe_functions(struct contents *contents) {
   for (size_t rank = 0; rank < at_most(contents->ranking.functions.count, MAX_ROWS); rank++) {
     const struct sprof_ranked_function *function = &contents->ranking.functions.items[rank];
     json_t *row = sprof_describe_symbol(function->symbol);
-    json_object_set_new(row, "samples", json_number(function->samples));
+    json_object_set_new(row, "samples", json_count(function->samples));
     if (rank < MAX_DETAILED)
       json_object_set_new(row, "detail", describe_detail(contents, &contents->details[rank]));
     json_array_append_new(rows, row);
@@ -152,7 +152,7 @@ static json_t *describe_calls(const struct sprof_ranking *ranking) {
                           json_pack("{so si so so}", "caller", sprof_describe_symbol(call->caller),
                                     "offset", call->site.line, "callee",
                                     sprof_json_text(sprof_display_name, call->callee), "count",
-                                    json_number(call->count)));
+                                    json_count(call->count)));
   }
   return rows;
 }
@@ -163,14 +163,9 @@ static json_t *describe_variables(const struct sprof_ranking *ranking) {
     const struct sprof_ranked_variable *variable = &ranking->variables.items[rank];
     json_array_append_new(rows, json_pack("{so so}", "name",
                                           sprof_json_text(sprof_display_name, variable->name),
-                                          "count", json_number(variable->count)));
+                                          "count", json_count(variable->count)));
   }
   return rows;
-}
-
-static json_t *describe_effects(const double effects[SPROF_EFFECTS]) {
-  return json_pack("{sf sf sf}", "matched", effects[SPROF_EFFECT_MATCHED], "recovered",
-                   effects[SPROF_EFFECT_RECOVERED], "dropped", effects[SPROF_EFFECT_DROPPED]);
 }
 
 // Lists the bodies that were not simply matched.
@@ -180,26 +175,26 @@ static json_t *describe_check(const struct sprof_check *check) {
     if (json_array_size(rows) < MAX_ROWS &&
         body->samples[SPROF_EFFECT_RECOVERED] + body->samples[SPROF_EFFECT_DROPPED] > 0) {
       json_t *row = sprof_describe_symbol(body->symbol);
-      json_object_set_new(row, "samples", describe_effects(body->samples));
+      json_object_set_new(row, "samples", sprof_effects_json(body->samples));
       json_object_set_new(row, "reason", json_string(body->reason));
       json_array_append_new(rows, row);
     }
-  return json_pack("{so so sf so ss?}", "samples", describe_effects(check->samples), "records",
-                   describe_effects(check->records), "total", check->total, "bodies", rows,
+  return json_pack("{so so sf so ss?}", "samples", sprof_effects_json(check->samples), "records",
+                   sprof_effects_json(check->records), "total", check->total, "bodies", rows,
                    "advice", check->advice);
 }
 
-struct sprof_error *sprof_describe_report(struct sprof_report *report, json_t **ret) {
+struct sprof_error *sprof_report_contents(struct sprof_report *report, json_t **ret) {
   SPROF_CLEANUP(contents_deinit) struct contents contents;
   contents_init(&contents, report->profile);
-  SPROF_TRY(sprof_sources_find(contents.sources, report));
+  SPROF_TRY(sprof_sources_find(&contents.sources, report));
   const struct sprof_ranking *ranking = &contents.ranking;
-  json_t *sizes = json_pack("{so so so}", "functions", json_number(ranking->functions.count),
-                            "calls", json_number(ranking->calls.count), "variables",
-                            json_number(ranking->variables.count));
+  json_t *sizes = json_pack("{so so so}", "functions", json_count(ranking->functions.count),
+                            "calls", json_count(ranking->calls.count), "variables",
+                            json_count(ranking->variables.count));
   *ret = json_pack(
       "{so so so so so so so*}", "title", sprof_json_text(sprof_printable, report->title),
-      "samples", json_number(ranking->samples), "sizes", sizes, "functions",
+      "samples", json_count(ranking->samples), "sizes", sizes, "functions",
       describe_functions(&contents), "calls", describe_calls(ranking), "variables",
       describe_variables(ranking), "verdict", report->check ? describe_check(report->check) : NULL);
   return NULL;

@@ -1,17 +1,11 @@
-// One function's graph and counts.
 #include "describe.h"
-#include "flow/infer.h"
-#include "inspect/printable.h"
 
-json_t *sprof_json_text(char *(*convert)(const char *), const char *text) {
-  SPROF_AUTO char *converted = convert(text);
-  return json_string(converted);
-}
+#include "flow/infer.h"
 
 json_t *sprof_describe_symbol(const struct sprof_symbol *symbol) {
   return json_pack("{so so so}", "name", sprof_json_text(sprof_display_name, symbol->name), "file",
                    sprof_json_text(sprof_printable, symbol->path), "line",
-                   json_number(symbol->line));
+                   json_count(symbol->line));
 }
 
 json_t *sprof_describe_shape(const struct sprof_shape *shape) {
@@ -22,15 +16,15 @@ json_t *sprof_describe_shape(const struct sprof_shape *shape) {
   sprof_foreach (line, &shape->lines)
     json_array_append_new(json_array_get(blocks, line->block), json_integer(line->line));
   sprof_foreach (edge, &shape->edges)
-    json_array_append_new(edges, json_pack("[oos]", json_number(edge->from), json_number(edge->to),
-                                           kinds[edge->kind]));
+    json_array_append_new(
+        edges, json_pack("[oos]", json_count(edge->from), json_count(edge->to), kinds[edge->kind]));
   return json_pack("{so so}", "blocks", blocks, "edges", edges);
 }
 
 static json_t *describe_call(struct sprof_key site, const struct sprof_symbol *callee,
                              uint64_t count, bool inlined) {
   return json_pack("{si so so sb}", "offset", site.line, "callee", sprof_describe_symbol(callee),
-                   "count", json_number(count), "inlined", inlined);
+                   "count", json_count(count), "inlined", inlined);
 }
 
 static json_t *describe_calls(const struct sprof_instance *instance) {
@@ -51,23 +45,23 @@ static json_t *describe_flow(const struct sprof_instance *instance) {
   SPROF_CLEANUP(sprof_flow_deinit) struct sprof_flow flow = sprof_instance_flow(instance);
   json_t *blocks = json_array(), *edges = json_array();
   sprof_foreach (block, &flow.blocks)
-    json_array_append_new(blocks, json_number(block->count));
+    json_array_append_new(blocks, json_count(block->count));
   sprof_foreach (edge, &flow.edges)
-    json_array_append_new(edges, json_number(edge->count));
+    json_array_append_new(edges, json_count(edge->count));
   return json_pack("{so so}", "blocks", blocks, "edges", edges);
 }
 
 static json_t *describe_lines(const struct sprof_instance *instance) {
   json_t *lines = json_array();
   sprof_foreach (record, &instance->records)
-    json_array_append_new(lines, json_pack("[io]", record->key.line, json_number(record->count)));
+    json_array_append_new(lines, json_pack("[io]", record->key.line, json_count(record->count)));
   return json_pack("{so}", "lines", lines);
 }
 
 json_t *sprof_describe_counts(const struct sprof_instance *instance) {
   json_t *counts = instance->symbol->shape ? describe_flow(instance) : describe_lines(instance);
   json_object_set_new(counts, "calls", describe_calls(instance));
-  json_object_set_new(counts, "samples", json_number(sprof_instance_samples(instance)));
-  json_object_set_new(counts, "entries", json_number(sprof_instance_entries(instance)));
+  json_object_set_new(counts, "samples", json_count(sprof_instance_samples(instance)));
+  json_object_set_new(counts, "entries", json_count(sprof_instance_entries(instance)));
   return counts;
 }

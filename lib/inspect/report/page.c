@@ -1,5 +1,5 @@
 // Puts the page together. All text from the profile is in its data, and none in its markup.
-#include "describe.h"
+#include "report.h"
 
 // The file's contents, and then a NUL.
 #define EMBED(name, path)                                                                          \
@@ -38,7 +38,7 @@ static int append_data(const char *json, size_t size, void *out) {
 
 struct sprof_error *sprof_report_write(struct sprof_report *report, struct sprof_buffer *out) {
   json_auto_t *data = NULL;
-  SPROF_TRY(sprof_describe_report(report, &data));
+  SPROF_TRY(sprof_report_contents(report, &data));
   append(out, page_markup);
   append(out, "<style>\n");
   append(out, page_style);

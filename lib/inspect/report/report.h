@@ -17,6 +17,9 @@ struct sprof_report {
 // A page may replace an earlier one, but no other HTML.
 extern const struct sprof_output_kind sprof_page_kind;
 
+// All that the page shows, for its script.
+struct sprof_error *sprof_report_contents(struct sprof_report *report, json_t **ret);
+
 // Appends the page to `out`.
 struct sprof_error *sprof_report_write(struct sprof_report *report, struct sprof_buffer *out);
 

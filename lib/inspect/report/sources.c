@@ -1,11 +1,10 @@
-// Finds source files, and quotes functions from them. A profile may come from anywhere, so its
-// paths never lead out of the folders that the user chose.
+#include "sources.h"
+
 #include <fts.h>
 #include <libiberty/libiberty.h>
 #include <stdlib.h>
 #include <sys/stat.h>
 
-#include "describe.h"
 #include "inspect/printable.h"
 #include "support/file.h"
 #include "support/lines.h"
@@ -16,22 +15,16 @@ enum { MAX_LINES = 20000, MAX_LINE_LENGTH = 400, MAX_LINES_BEFORE = 4 };
 struct source {
   char *found;    // NULL if nothing is
   unsigned tail;  // how many components of the path it has
-  bool contested; // another file has as many
+  bool ambiguous; // another file has as many
   struct sprof_file file;
   SPROF_VECTOR(size_t) starts; // of the lines, and then the end
 };
 
-struct sources {
-  struct sprof_table *by_path;
-};
-
-struct sources *sprof_sources_create(void) {
-  struct sources *sources = SPROF_NEW(struct sources, 1);
+void sprof_sources_init(struct sources *sources) {
   sources->by_path = sprof_table_create(sizeof(struct source));
-  return sources;
 }
 
-void sprof_sources_destroy(struct sources *sources) {
+void sprof_sources_deinit(struct sources *sources) {
   for (size_t i = 0; i < sprof_table_count(sources->by_path); i++) {
     struct source *source = sprof_table_value(sources->by_path, i);
     free(source->found);
@@ -39,7 +32,6 @@ void sprof_sources_destroy(struct sources *sources) {
     sprof_file_deinit(&source->file);
   }
   sprof_table_destroy(sources->by_path);
-  free(sources);
 }
 
 void sprof_sources_want(struct sources *sources, const char *path) {
@@ -55,7 +47,7 @@ static void offer_file(struct sources *sources, const char *file) {
       free(source->found);
       *source = (struct source){.found = xstrdup(file), .tail = tail};
     } else if (tail && tail == source->tail && strcmp(file, source->found) != 0) {
-      source->contested = true;
+      source->ambiguous = true;
     }
   }
 }
@@ -98,7 +90,7 @@ struct sprof_error *sprof_sources_find(struct sources *sources, struct sprof_rep
   for (size_t i = 0; i < report->files_wanted; i++) {
     struct source *source = sprof_table_value(sources->by_path, i);
     const char *path = sprof_table_key(sources->by_path, source);
-    if (source->found && !source->contested)
+    if (source->found && !source->ambiguous)
       path = source->found;
     else if (!is_file_below(path))
       continue;
