@@ -7,8 +7,8 @@ needs jq
 # profile FILE LINE...
 profile() { printf '%s\n' 'sprof-profile 1' "${@:2}" end-of-profile >"$1"; }
 
-# twins FILE ORIGIN COUNT ORIGIN COUNT: two functions named step.
-twins() {
+# namesakes FILE ORIGIN COUNT ORIGIN COUNT: two functions named step.
+namesakes() {
   profile "$1" "body step keys=gcc $2" "body step twin=1 keys=gcc $4" \
     'function step' "at 1 $3" end 'function step twin=1' "at 1 $5" end
 }
@@ -36,16 +36,16 @@ check "what moved, most first" json '
 sprof diff outline shifted >plain
 check "people see the line" grep -qF 'f (a.c:12): 30.00% -> 5.00%' plain
 
-twins folders 'file=x/util.c' 90 'file=y/util.c' 10
-twins swapped 'file=x/util.c' 10 'file=y/util.c' 90
-twins moved 'file=v2/x/util.c' 90 'file=v2/y/util.c' 10
-twins owned 'file=util.c owner=x' 90 'file=util.c owner=y' 10
-twins owned-swapped 'file=util.c owner=x' 10 'file=util.c owner=y' 90
-twins elsewhere 'file=p/util.c' 90 'file=q/util.c' 10
+namesakes folders 'file=x/util.c' 90 'file=y/util.c' 10
+namesakes swapped 'file=x/util.c' 10 'file=y/util.c' 90
+namesakes moved 'file=v2/x/util.c' 90 'file=v2/y/util.c' 10
+namesakes owned 'file=util.c owner=x' 90 'file=util.c owner=y' 10
+namesakes owned-swapped 'file=util.c owner=x' 10 'file=util.c owner=y' 90
+namesakes elsewhere 'file=p/util.c' 90 'file=q/util.c' 10
 profile pathless 'body step keys=llvm' 'function step' 'at 1 7' end
-check "twins stay apart by folder" overlap 20 folders swapped
-check "twins stay apart by owner" overlap 20 owned owned-swapped
-check "other folders hold other twins" overlap 0 folders elsewhere
+check "namesakes stay apart by folder" overlap 20 folders swapped
+check "namesakes stay apart by owner" overlap 20 owned owned-swapped
+check "other folders hold other namesakes" overlap 0 folders elsewhere
 check "a build may move" overlap 100 folders moved
 check "a profile without paths compares by name" overlap 100 folders pathless
 

@@ -101,5 +101,5 @@ rank=$(data_of app.html | jq '[.functions[].name] | index("note")')
 render "app.html#f=$rank&i=0&tab=Variables"
 check "an instance has its branch shares" grep -qF '>25% true<' dom
 check "and its graph" grep -q '<svg.*>line 4</text><text[^>]*>250<' dom
-check "the verdict is shown" grep -qF '100.0% matched' dom
+check "the check is shown" grep -qF '100.0% matched' dom
 check "the address picks a list" grep -qF '<span>sink</span>' dom

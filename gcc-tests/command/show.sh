@@ -13,7 +13,7 @@ shows() { json "$1" sprof show --json "$stored"; }
 check "top-level functions and their total" shows '.functions == 4 and .total == 8043'
 check "what was counted" shows '.sources[0:2] == ["exact", "bursts"]'
 check "the programs" shows '.programs == [{name: "shapes", units: 3, total: 8003}]'
-check "functions rank by their own code, inlined or not, and twins stay apart" shows '
+check "functions rank by their own code, inlined or not, and namesakes stay apart" shows '
   [.hottest_functions[] | [.name, .file, .count]][0:4] ==
   [["step", "x/util.c", 5000], ["main", "src/main.cc", 1403],
    ["_ZN6shapes4areaEii", "src/shapes.h", 1400], ["step", "y/util.c", 200]]'

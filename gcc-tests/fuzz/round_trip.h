@@ -24,7 +24,7 @@ static inline size_t mutate_profile(enum sprof_format format, uint8_t *data, siz
   return LLVMFuzzerMutate(data, size, room);
 }
 
-// Whatever is accepted must come back from both formats, and be fit to rank and compare.
+// Whatever is accepted must come back from both formats, and be fit to rank and to diff.
 static inline void check_round_trips(const void *data, size_t size) {
   SPROF_AUTO_PROFILE struct sprof_profile *profile = NULL;
   sprof_error_destroy(sprof_profile_parse(data, size, &profile));
@@ -41,8 +41,8 @@ static inline void check_round_trips(const void *data, size_t size) {
   struct sprof_ranking ranking;
   sprof_ranking_init(&ranking, profile);
   sprof_ranking_deinit(&ranking);
-  struct sprof_diff comparison = sprof_diff_of(profile, profile);
-  if (!CHECK(comparison.overlap == 100 && !comparison.changes.count))
+  struct sprof_diff diff = sprof_diff_of(profile, profile);
+  if (!CHECK(diff.overlap == 100 && !diff.changes.count))
     abort();
 }
 

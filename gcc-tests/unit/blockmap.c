@@ -1,29 +1,10 @@
 #include <stdlib.h>
 
+#include "assemble.h"
 #include "blockmap/blockmap.h"
 #include "check.h"
 
-enum { ADDRESS = 0x1000, LABEL_STEP = 16, ENTRY = 0, EXIT, TEST, YES, NO, NODES };
-
-// Understands the few directives that the writer uses. Label N is spelt LN.
-static void assemble(struct sprof_buffer *text, struct sprof_buffer *section) {
-  sprof_write_bytes(text, "", 1);
-  char *rest = NULL;
-  for (char *line = strtok_r((char *)text->items, "\n", &rest); line;
-       line = strtok_r(NULL, "\n", &rest)) {
-    char *at = strchr(line, ' ') + 1;
-    if (*at == 'L') {
-      uint64_t offset = LABEL_STEP * strtoul(at + 1, NULL, 10);
-      bool is_address = !strchr(at, '-');
-      sprof_write_fixed(section, is_address ? ADDRESS + offset : offset, is_address ? 8 : 4);
-      continue;
-    }
-    for (at++; *at != '"'; at += *at == '\\' ? 4 : 1)
-      sprof_write_fixed(
-          section, *at == '\\' ? strtoul((char[]){at[1], at[2], at[3], 0}, NULL, 8) : (uint8_t)*at,
-          1);
-  }
-}
+enum { ENTRY = 0, EXIT, TEST, YES, NO, NODES };
 
 // `if (...) yes; else no;`, whose arms have the given copies. The test is at label 0.
 static void write_map(const struct sprof_blockmap_copy *copies, size_t count,

@@ -191,6 +191,41 @@ static void unusable_sections_are_refused(void) {
   CHECK_ERROR(try_section(77, UINT64_MAX, "anything"), "no samples");
 }
 
+// As LLVM 22 writes it: each body, inlined or not, ends with the types seen at its virtual calls.
+static struct sprof_buffer with_vtables(uint8_t type_name) {
+  static const char names[] = "\3f\0g\0_ZTV1A";
+  // clang-format off
+  const uint8_t functions[] = {
+      2, 0, 9,                     // f: entries, name, total
+      1, 1, 0, 4, 1, 1, 4,         // one record, which calls g
+      1, 2, 0, 1, 5,               // g, inlined
+      1, 3, 0, 5, 0, 0,            //   one record, nothing inlined
+      1, 3, 0, 1, 2, 5,            //   one site with one type
+      2, 1, 0, 1, type_name, 4, 7, 1, 0, // two sites, the second without types
+      1, 1, 6, 1, 0, 0, 6, 0, 0, 0};     // g on its own, without sites
+  // clang-format on
+  struct sprof_buffer file = {0};
+  sprof_write_uleb(&file, LLVM_MAGIC | LLVM_EXTENSIBLE);
+  sprof_write_uleb(&file, LLVM_VERSION);
+  sprof_write_fixed(&file, 3, 8);
+  uint64_t start = file.count + sizeof(uint64_t[3][4]);
+  const uint64_t table[3][4] = {{LLVM_SUMMARY, UINT64_C(1) << 37, start, 0},
+                                {LLVM_NAMES, 0, start, sizeof names},
+                                {LLVM_FUNCTIONS, 0, start + sizeof names, sizeof functions}};
+  sprof_write_bytes(&file, table, sizeof table);
+  sprof_write_bytes(&file, names, sizeof names);
+  sprof_write_bytes(&file, functions, sizeof functions);
+  return file;
+}
+
+static void binary_vtable_counts_are_skipped(void) {
+  SPROF_AUTO struct sprof_buffer file = with_vtables(2), damaged = with_vtables(3);
+  const char expected[] = "f:9:2\n 1: 4 g:4\n 2: g:5\n  3: 5\ng:6:1\n 0: 6\n";
+  CHECK(reads_as(parse(file.items, file.count), expected));
+  CHECK(reads_as(through(SPROF_FORMAT_LLVM_BINARY, parse(file.items, file.count)), expected));
+  CHECK_ERROR(try_parse(damaged.items, damaged.count), "damaged LLVM profile");
+}
+
 static void copies_join_their_function(void) {
   const char copies[] = "f:1:10\n 1: 10\n 2: f.part.1:6\n  5: 6\n"
                         "f.part.0:1:4\n 3: 4 g.constprop.0.isra.0:4\n"
@@ -231,7 +266,7 @@ static struct sprof_instance *add_root(struct sprof_profile *profile, struct spr
   return sprof_profile_function(profile, sprof_pool_symbol(profile->pool, &symbol))->root;
 }
 
-static struct sprof_profile *twins_with_columns(size_t count) {
+static struct sprof_profile *namesakes_with_columns(size_t count) {
   struct sprof_profile *profile = sprof_profile_create();
   const char *const paths[] = {"x/util.c", "y/util.c", "main.c"};
   for (size_t i = 0; i < count; i++) {
@@ -244,11 +279,11 @@ static struct sprof_profile *twins_with_columns(size_t count) {
   return profile;
 }
 
-static void twins_add_up_and_lose_their_file(void) {
-  CHECK(reads_as(through(SPROF_FORMAT_AFDO2, twins_with_columns(3)), "step:70:70\n 1: 70\n"));
+static void namesakes_add_up_and_lose_their_file(void) {
+  CHECK(reads_as(through(SPROF_FORMAT_AFDO2, namesakes_with_columns(3)), "step:70:70\n 1: 70\n"));
   for (size_t count = 2; count <= 3; count++) {
     SPROF_AUTO_PROFILE struct sprof_profile *profile =
-        through(SPROF_FORMAT_AFDO3, twins_with_columns(count));
+        through(SPROF_FORMAT_AFDO3, namesakes_with_columns(count));
     if (CHECK_EQUAL(profile->functions.count, 1))
       CHECK(!strcmp(profile->functions.items[0]->root->symbol->path, count == 2 ? "util.c" : ""));
   }
@@ -328,11 +363,12 @@ int main(void) {
   RUN(every_gcc_version_is_read);
   RUN(a_cut_off_file_is_an_error);
   RUN(unusable_sections_are_refused);
+  RUN(binary_vtable_counts_are_skipped);
   RUN(copies_join_their_function);
   RUN(foreign_discriminators_become_ranks);
   RUN(gcc_12_finds_the_largest_count_last_and_every_site);
   RUN(contexts_that_were_calls_become_functions);
-  RUN(twins_add_up_and_lose_their_file);
+  RUN(namesakes_add_up_and_lose_their_file);
   RUN(blocks_become_lines_without_gaps);
   RUN(hashed_names_suit_only_llvm);
   RUN(a_name_cannot_forge_text);
