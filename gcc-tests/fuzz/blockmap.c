@@ -1,5 +1,5 @@
 // The block map. Its chunks' checksums are made right, so that the decoder is reached.
-#include "blockmap/blockmap.h"
+#include "symbolize/map/count.h"
 
 // Where a small program has its code.
 enum { ADDRESS = 0x1000, SIZE = 1024 };
@@ -24,11 +24,18 @@ static void count(const struct sprof_blockmap *map, struct sprof_profile *profil
   struct sprof_coverage *coverage = sprof_coverage_create(ranges, SIZE);
   for (uint64_t i = 0; i < SIZE; i += 2)
     sprof_coverage_add_taken(coverage, ADDRESS + i, i);
-  for (size_t i = 0; i < SIZE; i += 7)
-    sprof_coverage_add_tally(coverage, SPROF_SURPRISE, &ranges[i]);
-  sprof_blockmap_count(map, coverage, exact, profile);
-  sprof_blockmap_add_idle(map, profile);
+  static const uint32_t kinds[] = {SPROF_NOTE_SIZE, SPROF_NOTE_MISPREDICTION,
+                                   SPROF_NOTE_EXPERIMENT};
+  struct sprof_address_notes notes = {0};
+  for (size_t i = 0; i < SIZE; i += 2)
+    sprof_push(&notes, {ADDRESS + i, {kinds[i % 3], 0, ranges[i].count}});
+  sprof_coverage_set_notes(coverage, notes);
+  sprof_map_count(map, coverage, exact, profile);
+  sprof_map_add_idle(map, profile);
   sprof_coverage_destroy(coverage);
+  SPROF_AUTO struct sprof_blockmap_labels labels = {0};
+  for (size_t record = 0; record < sprof_blockmap_record_count(map); record++)
+    sprof_blockmap_labels(map, record, &labels);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {

@@ -5,8 +5,8 @@
 #include <stdlib.h>
 
 #include "../unit/check.h"
-#include "blockmap/blockmap.h"
 #include "export/export.h"
+#include "symbolize/map/count.h"
 
 enum { MAX_DEPTH = 3, MAX_TARGETS = 5 };
 
@@ -108,9 +108,10 @@ static void fill(struct sprof_instance *instance, const struct body *body, int d
     struct sprof_record *record = sprof_instance_record(instance, block->key);
     record->count = is_entry ? instance->head : any_count();
     record->doubt = chance(gap_percent) ? below(record->count + 1) : 0;
-    uint64_t surprises = chance(note_percent) ? record->count / 2 : any_count();
+    uint64_t mispredictions = chance(note_percent) ? record->count / 2 : any_count();
     if (chance(note_percent))
-      sprof_record_add_note(record, (struct sprof_note){SPROF_NOTE_MISPREDICTION, 0, surprises});
+      sprof_record_add_note(record,
+                            (struct sprof_note){SPROF_NOTE_MISPREDICTION, 0, mispredictions});
   }
   sprof_foreach (call, &shape->calls) {
     const struct body *callee = body_named(call->callee);
@@ -169,7 +170,7 @@ static struct sprof_error *invent(bool mismatched, const char *section, const ch
   SPROF_AUTO_PROFILE struct sprof_profile *idle = sprof_profile_create();
   struct sprof_blockmap *map;
   SPROF_TRY(sprof_blockmap_read(sprof_cursor_over(file.data, file.size), idle->pool, &map));
-  sprof_blockmap_add_idle(map, idle);
+  sprof_map_add_idle(map, idle);
   const struct sprof_unit *units;
   size_t unit_count = sprof_blockmap_units(map, &units);
   sprof_profile_program(profile, "invented", units, unit_count);

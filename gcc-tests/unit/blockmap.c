@@ -1,8 +1,8 @@
 #include <stdlib.h>
 
 #include "assemble.h"
-#include "blockmap/blockmap.h"
 #include "check.h"
+#include "symbolize/map/count.h"
 
 enum { ENTRY = 0, EXIT, TEST, YES, NO, NODES };
 
@@ -60,7 +60,7 @@ static struct sprof_record count_yes(struct sprof_blockmap_copy copy, bool exact
       {ADDRESS + 2 * LABEL_STEP, ADDRESS + 2 * LABEL_STEP, 100, 1}};
   struct sprof_coverage *coverage = sprof_coverage_create(ranges, 3);
   sprof_coverage_add_taken(coverage, ADDRESS + 2 * LABEL_STEP, 30);
-  sprof_blockmap_count(map, coverage, exact, profile);
+  sprof_map_count(map, coverage, exact, profile);
   sprof_coverage_destroy(coverage);
   sprof_blockmap_destroy(map);
   const struct sprof_instance *root = profile->functions.items[0]->root;

@@ -5,7 +5,7 @@
 
 #include "flow/view.h"
 #include "outcome.h"
-#include "symbolize/coverage.h"
+#include "support/table.h"
 
 // strip removes this name, and dwz, which rejects unknown ".debug_" sections, lets it pass.
 #define SPROF_BLOCKMAP_SECTION ".debug.sprof"
@@ -52,12 +52,20 @@ struct sprof_blockmap_copy {
   double weight;
 };
 
+// An instruction of a statement that has a key of its own (sprof_statement_key).
+struct sprof_blockmap_statement {
+  uint32_t label, context, line, column;
+  enum sprof_statement_class on;
+};
+
 // One function's machine code. Its labels are numbered from 0 in order of address, and a call's
 // `place` is its label. Each fragment, such as a hot or a cold part, has a label at either end.
 struct sprof_blockmap_code {
   struct sprof_view view; // a node's confidence is that in the sum of its copies
   SPROF_VECTOR(struct sprof_blockmap_copy) copies;
   SPROF_VECTOR(uint32_t) fragments; // how many labels each has
+  SPROF_VECTOR(struct sprof_blockmap_statement) statements;
+  SPROF_VECTOR(uint64_t) addresses; // by label; only in what was read
 };
 
 void sprof_blockmap_code_deinit(struct sprof_blockmap_code *code);
@@ -85,10 +93,32 @@ size_t sprof_blockmap_units(const struct sprof_blockmap *map, const struct sprof
 const struct sprof_blockmap_unit *sprof_blockmap_unit_at(const struct sprof_blockmap *map,
                                                          size_t index);
 
-// Keeps only the records of functions' code that `keep` accepts. Until it returns, the next three
-// functions tell it about each record.
+// A body as the units describe it. The catalog decodes `data` when the symbol is first needed.
+struct sprof_stored_body {
+  uint64_t id;
+  const char *name;
+  bool split; // in any unit
+  struct sprof_cursor data;
+};
+
+// By id.
+const struct sprof_table *sprof_blockmap_bodies(const struct sprof_blockmap *map);
+struct sprof_catalog *sprof_blockmap_catalog(const struct sprof_blockmap *map);
+
+// Each record describes one function's code. They are numbered from 0.
+size_t sprof_blockmap_record_count(const struct sprof_blockmap *map);
+
+// Leaves the records that `keep` does not accept without fragments.
 void sprof_blockmap_filter(struct sprof_blockmap *map, bool (*keep)(void *context, size_t record),
                            void *context);
+
+// Whether an earlier record has its address, as where a linker folded identical functions.
+bool sprof_blockmap_is_hidden(const struct sprof_blockmap *map, size_t record);
+
+// False if the record contradicts itself; only its fragments and addresses are then of use. *ret
+// starts as zeros, and the caller deinitializes it either way.
+bool sprof_blockmap_decode(const struct sprof_blockmap *map, size_t record,
+                           struct sprof_blockmap_code *ret);
 
 // False if the record has no fragment with that index.
 bool sprof_blockmap_fragment(const struct sprof_blockmap *map, size_t record, size_t index,
@@ -97,9 +127,17 @@ bool sprof_blockmap_fragment(const struct sprof_blockmap *map, size_t record, si
 // The source function that it was compiled from, or NULL.
 const struct sprof_symbol *sprof_blockmap_root(const struct sprof_blockmap *map, size_t record);
 
+enum sprof_label_kind {
+  SPROF_LABEL_BLOCK,
+  SPROF_LABEL_CALL,
+  SPROF_LABEL_BRANCH,
+  SPROF_LABEL_STATEMENT,
+  SPROF_LABEL_END
+};
+
 struct sprof_blockmap_label {
   uint64_t address;
-  enum { SPROF_LABEL_BLOCK, SPROF_LABEL_CALL, SPROF_LABEL_BRANCH, SPROF_LABEL_END } kind;
+  enum sprof_label_kind kind;
 };
 
 struct sprof_blockmap_labels {
@@ -115,13 +153,5 @@ void sprof_blockmap_labels(const struct sprof_blockmap *map, size_t record,
 // whether a call to that function lands there.
 const struct sprof_symbol *sprof_blockmap_function_at(const struct sprof_blockmap *map,
                                                       uint64_t address, bool *is_entry);
-
-// Adds the counts of all mapped code to `profile`, whose pool the map was read into, with totals
-// and `first_run`. Sources, grain and shares are the caller's to set.
-void sprof_blockmap_count(const struct sprof_blockmap *map, const struct sprof_coverage *coverage,
-                          bool exact, struct sprof_profile *profile);
-
-// Gives every mapped function that `profile` lacks records of 0. Only exact counts justify that.
-void sprof_blockmap_add_idle(const struct sprof_blockmap *map, struct sprof_profile *profile);
 
 #endif

@@ -1,12 +1,37 @@
-#include <math.h>
+// Reads the section's chunks, and indexes the records of code by address.
 #include <stdlib.h>
 
-#include "layout.h"
-#include "support/table.h"
+#include "chunk.h"
+#include "support/search.h"
+
+struct fragment {
+  uint64_t begin, end;
+  struct sprof_cursor offsets; // of its labels
+  size_t record;
+  bool is_first;
+};
+
+struct record {
+  size_t first_fragment, fragment_count;
+  uint64_t root; // id of the body that it was compiled from
+  struct sprof_cursor payload;
+  bool is_hidden;
+};
+
+struct sprof_blockmap {
+  struct sprof_pool *pool;
+  SPROF_VECTOR(struct sprof_unit) unit_names;
+  SPROF_VECTOR(struct sprof_blockmap_unit) units;
+  SPROF_VECTOR(struct record) records;
+  SPROF_VECTOR(struct fragment) fragments;
+  SPROF_VECTOR(const struct fragment *) by_address;
+  struct sprof_table *bodies;
+  struct sprof_catalog *catalog;
+};
 
 static const struct sprof_symbol *decode_body(void *source, uint64_t id) {
   const struct sprof_blockmap *map = source;
-  const struct stored_body *body = sprof_table_find(map->bodies, &id, sizeof id);
+  const struct sprof_stored_body *body = sprof_table_find(map->bodies, &id, sizeof id);
   if (!body)
     return NULL;
   struct sprof_cursor in = body->data;
@@ -38,11 +63,14 @@ static void read_unit(struct sprof_blockmap *map, struct sprof_cursor *in) {
   for (size_t n = sprof_read_count(in, 10); n; n--) {
     uint64_t id = sprof_read_fixed(in, 8);
     bool added;
-    struct stored_body *body = sprof_table_get(map->bodies, &id, sizeof id, &added);
+    struct sprof_stored_body *body = sprof_table_get(map->bodies, &id, sizeof id, &added);
     body->split |= sprof_read_uleb(in) != 0;
     struct sprof_cursor data = sprof_read_part(in, sprof_read_uleb(in));
-    if (added)
-      body->data = data;
+    if (!added)
+      continue;
+    body->id = id;
+    body->data = data;
+    body->name = sprof_read_string(&data);
   }
 }
 
@@ -60,25 +88,25 @@ static struct fragment read_fragment(struct sprof_cursor *in, size_t address_siz
   return fragment;
 }
 
-static void read_code(struct sprof_blockmap *map, struct sprof_cursor *payload,
-                      struct sprof_cursor *labels) {
+static void read_record(struct sprof_blockmap *map, struct sprof_cursor *payload,
+                        struct sprof_cursor *labels) {
   size_t address_size = sprof_read_index(payload, sizeof(uint64_t) + 1);
-  struct code code = {map->fragments.count, sprof_read_count(payload, 1), 0, {0}, false};
-  for (size_t i = 0; i < code.fragment_count; i++) {
+  struct record record = {map->fragments.count, sprof_read_count(payload, 1), 0, {0}, false};
+  for (size_t i = 0; i < record.fragment_count; i++) {
     struct fragment fragment =
         read_fragment(labels, address_size, sprof_read_index(payload, UINT32_MAX));
-    fragment.code = map->codes.count;
+    fragment.record = map->records.count;
     fragment.is_first = i == 0;
     sprof_push(&map->fragments, fragment);
   }
-  code.payload = *payload;
+  record.payload = *payload;
   if (sprof_read_uleb(payload))
-    code.root = sprof_read_fixed(payload, 8);
+    record.root = sprof_read_fixed(payload, 8);
   // Linkers leave the records of discarded code at address 0.
-  if (code.fragment_count && map->fragments.items[code.first_fragment].begin)
-    sprof_push(&map->codes, code);
+  if (record.fragment_count && map->fragments.items[record.first_fragment].begin)
+    sprof_push(&map->records, record);
   else
-    map->fragments.count = code.first_fragment;
+    map->fragments.count = record.first_fragment;
 }
 
 static struct sprof_error *read_chunk(struct sprof_blockmap *map, struct sprof_cursor *in) {
@@ -95,7 +123,7 @@ static struct sprof_error *read_chunk(struct sprof_blockmap *map, struct sprof_c
   else if (kind == CHUNK_UNIT)
     read_unit(map, &payload);
   else if (kind == CHUNK_CODE)
-    read_code(map, &payload, &rest);
+    read_record(map, &payload, &rest);
   return sprof_cursor_error(payload.failure ? &payload : &rest);
 }
 
@@ -108,7 +136,7 @@ static int by_address(const void *left, const void *right) {
 static void index_fragments(struct sprof_blockmap *map) {
   map->by_address.count = 0;
   sprof_foreach (fragment, &map->fragments)
-    if (fragment->begin < fragment->end && map->codes.items[fragment->code].fragment_count)
+    if (fragment->begin < fragment->end && map->records.items[fragment->record].fragment_count)
       sprof_push(&map->by_address, fragment);
   sprof_sort(&map->by_address, by_address);
   size_t kept = 0;
@@ -116,17 +144,17 @@ static void index_fragments(struct sprof_blockmap *map) {
     if (!kept || (*fragment)->begin >= map->by_address.items[kept - 1]->end)
       map->by_address.items[kept++] = *fragment;
     else if ((*fragment)->is_first)
-      map->codes.items[(*fragment)->code].is_hidden = true;
+      map->records.items[(*fragment)->record].is_hidden = true;
   }
   map->by_address.count = kept;
 }
 
 void sprof_blockmap_filter(struct sprof_blockmap *map, bool (*keep)(void *context, size_t record),
                            void *context) {
-  for (size_t i = 0; i < map->codes.count; i++) {
-    map->codes.items[i].is_hidden = false;
+  for (size_t i = 0; i < map->records.count; i++) {
+    map->records.items[i].is_hidden = false;
     if (!keep(context, i))
-      map->codes.items[i].fragment_count = 0;
+      map->records.items[i].fragment_count = 0;
   }
   index_fragments(map);
 }
@@ -135,7 +163,7 @@ struct sprof_error *sprof_blockmap_read(struct sprof_cursor section, struct spro
                                         struct sprof_blockmap **ret) {
   struct sprof_blockmap *map = SPROF_NEW(struct sprof_blockmap, 1);
   map->pool = pool;
-  map->bodies = sprof_table_create(sizeof(struct stored_body));
+  map->bodies = sprof_table_create(sizeof(struct sprof_stored_body));
   map->catalog = sprof_catalog_create(decode_body, map);
   while (sprof_cursor_left(&section)) {
     struct sprof_error *error = read_chunk(map, &section);
@@ -156,7 +184,7 @@ void sprof_blockmap_destroy(struct sprof_blockmap *map) {
     free(unit->outcomes.items);
   free(map->units.items);
   free(map->unit_names.items);
-  free(map->codes.items);
+  free(map->records.items);
   free(map->fragments.items);
   free(map->by_address.items);
   sprof_catalog_destroy(map->catalog);
@@ -174,83 +202,61 @@ const struct sprof_blockmap_unit *sprof_blockmap_unit_at(const struct sprof_bloc
   return &map->units.items[index];
 }
 
-static int locate(const void *address, const void *item) {
-  const struct fragment *fragment = *(const struct fragment *const *)item;
-  return (*(const uint64_t *)address >= fragment->end) -
-         (*(const uint64_t *)address < fragment->begin);
+const struct sprof_table *sprof_blockmap_bodies(const struct sprof_blockmap *map) {
+  return map->bodies;
+}
+
+struct sprof_catalog *sprof_blockmap_catalog(const struct sprof_blockmap *map) {
+  return map->catalog;
+}
+
+size_t sprof_blockmap_record_count(const struct sprof_blockmap *map) {
+  return map->records.count;
+}
+
+bool sprof_blockmap_is_hidden(const struct sprof_blockmap *map, size_t record) {
+  return map->records.items[record].is_hidden;
+}
+
+static const struct fragment *fragment_of(const struct sprof_blockmap *map, size_t record,
+                                          size_t index) {
+  const struct record *found = &map->records.items[record];
+  return index < found->fragment_count ? &map->fragments.items[found->first_fragment + index]
+                                       : NULL;
+}
+
+bool sprof_blockmap_decode(const struct sprof_blockmap *map, size_t record,
+                           struct sprof_blockmap_code *ret) {
+  const struct fragment *fragment;
+  for (size_t i = 0; (fragment = fragment_of(map, record, i)); i++) {
+    sprof_push(&ret->fragments, (uint32_t)(1 + sprof_cursor_left(&fragment->offsets) / 4));
+    sprof_push(&ret->addresses, fragment->begin);
+    for (struct sprof_cursor in = fragment->offsets; sprof_cursor_left(&in);)
+      sprof_push(&ret->addresses, fragment->begin + sprof_read_fixed(&in, 4));
+  }
+  struct sprof_cursor in = map->records.items[record].payload;
+  sprof_blockmap_read_code(&in, ret);
+  return !in.failure;
+}
+
+bool sprof_blockmap_fragment(const struct sprof_blockmap *map, size_t record, size_t index,
+                             uint64_t *begin, uint64_t *end) {
+  const struct fragment *fragment = fragment_of(map, record, index);
+  if (fragment) {
+    *begin = fragment->begin;
+    *end = fragment->end;
+  }
+  return fragment;
+}
+
+const struct sprof_symbol *sprof_blockmap_root(const struct sprof_blockmap *map, size_t record) {
+  return sprof_catalog_find(map->catalog, map->records.items[record].root);
 }
 
 const struct sprof_symbol *sprof_blockmap_function_at(const struct sprof_blockmap *map,
                                                       uint64_t address, bool *is_entry) {
-  const struct fragment *const *found =
-      map->by_address.count
-          ? bsearch(&address, map->by_address.items, map->by_address.count, sizeof(void *), locate)
-          : NULL;
-  *is_entry = found && (*found)->is_first && (*found)->begin == address;
-  return found ? sprof_catalog_find(map->catalog, map->codes.items[(*found)->code].root) : NULL;
-}
-
-static uint32_t read_number(struct sprof_cursor *in, size_t limit) {
-  return (uint32_t)sprof_read_index(in, limit < UINT32_MAX ? limit : UINT32_MAX);
-}
-
-static void read_graph(struct sprof_cursor *in, struct sprof_flow *flow) {
-  for (size_t n = sprof_read_count(in, 1); n; n--) {
-    uint32_t flags = read_number(in, 2 * SPROF_MOST_VOTES + 2);
-    struct sprof_flow_block node = sprof_flow_block_with_votes(0, flags / 2);
-    node.may_leave = flags % 2;
-    sprof_push(&flow->blocks, node);
-  }
-  if (!flow->blocks.count)
-    sprof_cursor_fail(in, "no entry");
-  for (size_t n = sprof_read_count(in, 3); n; n--) {
-    struct sprof_flow_edge edge = {.from = read_number(in, flow->blocks.count)};
-    edge.to = read_number(in, flow->blocks.count);
-    uint32_t prior = read_number(in, PRIOR_UNLIKELY + 1);
-    edge.prior = exp2(-(double)prior / STEPS_PER_DOUBLING);
-    edge.unlikely = prior == PRIOR_UNLIKELY;
-    if (!edge.to)
-      sprof_cursor_fail(in, "an edge to the entry");
-    sprof_push(&flow->edges, edge);
-  }
-}
-
-static void read_view(struct sprof_cursor *in, size_t label_count, struct sprof_view *view) {
-  for (size_t n = sprof_read_count(in, 12); n; n--) {
-    struct sprof_context context = {.body = sprof_read_fixed(in, 8)};
-    context.parent = read_number(in, view->contexts.count + 1) - 1;
-    context.line = read_number(in, UINT32_MAX);
-    context.column = read_number(in, UINT32_MAX);
-    context.early = sprof_read_uleb(in) != 0;
-    sprof_push(&view->contexts, context);
-  }
-  read_graph(in, &view->flow);
-  struct sprof_probe probe = {0};
-  for (size_t n = sprof_read_count(in, 3); n; n--) {
-    probe.node += read_number(in, view->flow.blocks.count - probe.node);
-    probe.context = read_number(in, view->contexts.count);
-    probe.block = read_number(in, UINT32_MAX);
-    sprof_push(&view->probes, probe);
-  }
-  for (size_t n = sprof_read_count(in, 4); n; n--) {
-    struct sprof_view_call call = {.place = read_number(in, label_count), .callee = ""};
-    call.context = read_number(in, view->contexts.count);
-    call.line = read_number(in, UINT32_MAX);
-    call.column = read_number(in, UINT32_MAX);
-    sprof_push(&view->calls, call);
-  }
-}
-
-bool sprof_blockmap_decode(const struct code *code, size_t label_count,
-                           struct sprof_blockmap_code *ret) {
-  struct sprof_cursor in = code->payload;
-  read_view(&in, label_count, &ret->view);
-  for (size_t n = sprof_read_count(&in, 4); n; n--) {
-    struct sprof_blockmap_copy copy = {.node = read_number(&in, ret->view.flow.blocks.count)};
-    copy.label = read_number(&in, label_count);
-    copy.kind = (enum sprof_copy_kind)read_number(&in, SPROF_COPY_KINDS);
-    copy.weight = exp2(fmin((double)sprof_read_signed(&in), MAX_STEPS) / STEPS_PER_DOUBLING);
-    sprof_push(&ret->copies, copy);
-  }
-  return !in.failure;
+  size_t after = sprof_lower_bound(item, &map->by_address, (*item)->begin <= address);
+  const struct fragment *last = after ? map->by_address.items[after - 1] : NULL;
+  *is_entry = last && last->is_first && last->begin == address;
+  return last && address < last->end ? sprof_blockmap_root(map, last->record) : NULL;
 }

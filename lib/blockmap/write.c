@@ -1,15 +1,8 @@
 #include <math.h>
 #include <stdarg.h>
 #include <stdio.h>
-#include <stdlib.h>
 
-#include "layout.h"
-
-void sprof_blockmap_code_deinit(struct sprof_blockmap_code *code) {
-  sprof_view_deinit(&code->view);
-  free(code->copies.items);
-  free(code->fragments.items);
-}
+#include "chunk.h"
 
 SPROF_PRINTF(2) static void print(struct sprof_buffer *out, const char *format, ...) {
   enum { MAX_LINE = 256 };
@@ -152,6 +145,13 @@ void sprof_blockmap_write_code(const struct sprof_blockmap_code *code, unsigned 
     sprof_write_uleb(&payload, copy->label);
     sprof_write_uleb(&payload, copy->kind);
     sprof_write_signed(&payload, steps_of(copy->weight));
+  }
+  sprof_foreach (statement, &code->statements) {
+    sprof_write_uleb(&payload, statement->label);
+    sprof_write_uleb(&payload, statement->context);
+    sprof_write_uleb(&payload, statement->line);
+    sprof_write_uleb(&payload, statement->column);
+    sprof_write_uleb(&payload, statement->on);
   }
   print_chunk(out, CHUNK_CODE, &payload, extra);
 

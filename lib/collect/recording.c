@@ -12,6 +12,7 @@ struct sprof_recording *sprof_recording_create(enum sprof_source source) {
   recording->object_numbers = sprof_table_create(0);
   for (int kind = 0; kind < SPROF_TALLY_KINDS; kind++)
     recording->tallies[kind] = sprof_table_create(sizeof(struct sprof_tally));
+  recording->notes = sprof_table_create(sizeof(struct sprof_address_note));
   sprof_recording_object(recording, &(struct sprof_object){.path = "[no file]", .fd = -1});
   return recording;
 }
@@ -24,6 +25,7 @@ void sprof_recording_destroy(struct sprof_recording *recording) {
       close(object->fd);
   for (int kind = 0; kind < SPROF_TALLY_KINDS; kind++)
     sprof_table_destroy(recording->tallies[kind]);
+  sprof_table_destroy(recording->notes);
   sprof_table_destroy(recording->object_numbers);
   free(recording->objects.items);
   free(recording);
@@ -55,4 +57,14 @@ void sprof_recording_add(struct sprof_recording *recording, enum sprof_tally_kin
   if (added)
     *tally = (struct sprof_tally){from, to, 0, recording->now};
   tally->count = sprof_add(tally->count, count);
+}
+
+void sprof_recording_add_note(struct sprof_recording *recording, sprof_address address,
+                              struct sprof_note note) {
+  if (note.value > sprof_note_kind(note.kind)->max_value)
+    return;
+  const uint64_t key[] = {address, note.kind, note.value};
+  struct sprof_address_note *sum = sprof_table_get(recording->notes, key, sizeof key, NULL);
+  note.count = sprof_add(sum->note.count, note.count);
+  *sum = (struct sprof_address_note){address, note};
 }

@@ -44,16 +44,22 @@ struct sprof_tally {
   uint64_t first_seen; // the recording's `now` when it was first added
 };
 
-// A call to copy or fill more than this costs little beside the work.
-#define SPROF_MAX_SIZE 64
-
 enum sprof_tally_kind {
-  SPROF_RANGE,    // every instruction that starts in [from, to], of one object, ran `count` times
-  SPROF_BRANCH,   // the instruction at `from` jumped to or called `to`; returns may be left out
-  SPROF_TICK,     // a timer found the program at `from`, which equals `to`
-  SPROF_SIZE,     // the call at `from` had `to`, up to SPROF_MAX_SIZE, as its third argument
-  SPROF_SURPRISE, // the conditional branch at `from` went against a predictor; `to` is 0
+  SPROF_RANGE,  // every instruction that starts in [from, to], of one object, ran `count` times
+  SPROF_BRANCH, // the instruction at `from` jumped to or called `to`; returns may be left out
+  SPROF_TICK,   // a timer found the program at `from`, which equals `to`
   SPROF_TALLY_KINDS
+};
+
+// What an observer saw at the instruction that starts at `address`.
+struct sprof_address_note {
+  sprof_address address;
+  struct sprof_note note;
+};
+
+struct sprof_address_notes {
+  struct sprof_address_note *items;
+  size_t count, capacity;
 };
 
 struct sprof_recording {
@@ -63,6 +69,7 @@ struct sprof_recording {
   SPROF_VECTOR(struct sprof_object) objects;
   struct sprof_table *object_numbers;
   struct sprof_table *tallies[SPROF_TALLY_KINDS]; // values are struct sprof_tally
+  struct sprof_table *notes;                      // values are struct sprof_address_note
 };
 
 struct sprof_recording *sprof_recording_create(enum sprof_source source);
@@ -78,5 +85,9 @@ uint32_t sprof_recording_object(struct sprof_recording *recording,
 // Memory grows with the number of distinct tallies, not with the length of the run.
 void sprof_recording_add(struct sprof_recording *recording, enum sprof_tally_kind kind,
                          sprof_address from, sprof_address to, uint64_t count);
+
+// Likewise. A value above the kind's greatest is left out.
+void sprof_recording_add_note(struct sprof_recording *recording, sprof_address address,
+                              struct sprof_note note);
 
 #endif

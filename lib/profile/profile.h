@@ -3,7 +3,7 @@
 #ifndef SPROF_PROFILE_PROFILE_H
 #define SPROF_PROFILE_PROFILE_H
 
-#include "symbol.h"
+#include "note.h"
 
 // Readers refuse deeper nesting of instances, so that walks may recurse.
 #define SPROF_MAX_DEPTH 1000
@@ -31,25 +31,6 @@ struct sprof_target {
   const struct sprof_symbol *callee; // without a body
   uint64_t count;
 };
-
-// Further measurements of a place, such as values seen. They add up by kind and value, and kinds
-// that a release does not know are kept.
-enum {
-  SPROF_NOTE_SIZE = 1,          // that a call of memcpy, memmove, mempcpy or memset was given
-  SPROF_NOTE_MISPREDICTION = 2, // mispredictions of the branch that alone leads to a block; value 0
-  // Under DWARF's keys, where one line and column holds loops, as a macro's does: the runs of the
-  // busiest code that lies in `value` of them.
-  SPROF_NOTE_LOOP = 3,
-  // There too: the rounds of loop I, from 0, of the N outermost ones. The value is 256 N + I.
-  SPROF_NOTE_SIBLING_LOOP = 4,
-};
-
-struct sprof_note {
-  uint32_t kind;
-  uint64_t value, count;
-};
-
-int sprof_note_compare(const struct sprof_note *a, const struct sprof_note *b);
 
 // A place that has no record is unknown; a record of 0 was watched and never seen.
 // Under block-map keys a block's record has its count, and a call's record has only targets.

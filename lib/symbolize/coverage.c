@@ -16,7 +16,7 @@ struct sprof_coverage {
   SPROF_VECTOR(struct step) steps;
   SPROF_VECTOR(struct sprof_coverage_call) calls;
   SPROF_VECTOR(struct taken) branches;
-  SPROF_VECTOR(struct sprof_tally) tallies[SPROF_TALLY_KINDS];
+  struct sprof_address_notes notes;
 };
 
 struct change {
@@ -90,8 +90,7 @@ void sprof_coverage_destroy(struct sprof_coverage *coverage) {
   free(coverage->steps.items);
   free(coverage->calls.items);
   free(coverage->branches.items);
-  for (int kind = 0; kind < SPROF_TALLY_KINDS; kind++)
-    free(coverage->tallies[kind].items);
+  free(coverage->notes.items);
   free(coverage);
 }
 
@@ -125,17 +124,16 @@ bool sprof_coverage_taken(const struct sprof_coverage *coverage, uint64_t addres
   return coverage->branches.count;
 }
 
-void sprof_coverage_add_tally(struct sprof_coverage *coverage, enum sprof_tally_kind kind,
-                              const struct sprof_tally *tally) {
-  sprof_push(&coverage->tallies[kind], *tally);
+void sprof_coverage_set_notes(struct sprof_coverage *coverage, struct sprof_address_notes notes) {
+  coverage->notes = notes;
+  sprof_sort(&coverage->notes, by_address);
 }
 
-size_t sprof_coverage_tallies(const struct sprof_coverage *coverage, enum sprof_tally_kind kind,
-                              uint64_t begin, uint64_t end, const struct sprof_tally **ret) {
-  size_t first = count_below(&coverage->tallies[kind], begin);
-  size_t last = count_below(&coverage->tallies[kind], end);
-  *ret = first < last ? &coverage->tallies[kind].items[first] : NULL;
-  return first < last ? last - first : 0;
+struct sprof_address_notes sprof_coverage_notes(const struct sprof_coverage *coverage,
+                                                uint64_t begin, uint64_t end) {
+  size_t first = count_below(&coverage->notes, begin), last = count_below(&coverage->notes, end);
+  return first < last ? (struct sprof_address_notes){coverage->notes.items + first, last - first, 0}
+                      : (struct sprof_address_notes){0};
 }
 
 // The first step with a count that ends above `address`, or the number of steps.

@@ -21,13 +21,12 @@ void sprof_coverage_add_taken(struct sprof_coverage *coverage, uint64_t address,
 // How often the instruction at `address` branched. False if the recording cannot tell.
 bool sprof_coverage_taken(const struct sprof_coverage *coverage, uint64_t address, uint64_t *ret);
 
-// Tallies of each kind must be added in order of `from`, which is an ELF address.
-void sprof_coverage_add_tally(struct sprof_coverage *coverage, enum sprof_tally_kind kind,
-                              const struct sprof_tally *tally);
+// Takes over the notes, which hold ELF addresses and may be in any order. Call it at most once.
+void sprof_coverage_set_notes(struct sprof_coverage *coverage, struct sprof_address_notes notes);
 
-// Those of the instructions that start in [begin, end). Returns how many.
-size_t sprof_coverage_tallies(const struct sprof_coverage *coverage, enum sprof_tally_kind kind,
-                              uint64_t begin, uint64_t end, const struct sprof_tally **ret);
+// Those of the instructions that start in [begin, end), by address, as a view.
+struct sprof_address_notes sprof_coverage_notes(const struct sprof_coverage *coverage,
+                                                uint64_t begin, uint64_t end);
 
 // Whether any instruction in [begin, end) ran. If so, *first_seen is the least clock value there.
 // `first_seen` may be NULL.

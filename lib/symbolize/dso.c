@@ -3,6 +3,7 @@
 #include <libiberty/libiberty.h>
 
 #include "binary/addresses.h"
+#include "map/count.h"
 
 // False if the recorded offset is not in the binary's code.
 static bool address_of(const struct sprof_dso *dso, uint64_t offset, uint64_t *ret) {
@@ -76,16 +77,13 @@ static void list_branches(struct sprof_dso *dso, const struct sprof_dsos *dsos) 
   sprof_sort(&dso->branches, by_address);
 }
 
-static void add_tallies(struct sprof_dso *dso, enum sprof_tally_kind kind) {
-  SPROF_AUTO struct sprof_tallies placed = {0};
-  sprof_foreach (tally, &dso->tallies[kind]) {
-    struct sprof_tally copy = *tally;
-    if (address_of(dso, sprof_address_offset(tally->from), &copy.from))
-      sprof_push(&placed, copy);
-  }
-  sprof_sort(&placed, by_address);
-  sprof_foreach (tally, &placed)
-    sprof_coverage_add_tally(dso->coverage, kind, tally);
+static struct sprof_address_notes list_notes(const struct sprof_dso *dso) {
+  struct sprof_address_notes notes = {0};
+  uint64_t address;
+  sprof_foreach (seen, &dso->notes)
+    if (address_of(dso, sprof_address_offset(seen->address), &address))
+      sprof_push(&notes, {address, seen->note});
+  return notes;
 }
 
 // The part of the DSO's samples that its block map, or its DWARF if that is open, accounts for.
@@ -147,8 +145,7 @@ struct sprof_error *sprof_dso_cover(struct sprof_dso *dso) {
   dso->coverage = sprof_coverage_create(ranges.items, ranges.count);
   sprof_foreach (branch, &dso->branches)
     sprof_coverage_add_taken(dso->coverage, branch->from, branch->count);
-  add_tallies(dso, SPROF_SIZE);
-  add_tallies(dso, SPROF_SURPRISE);
+  sprof_coverage_set_notes(dso->coverage, list_notes(dso));
   if (!dso->by_dwarf)
     return NULL;
   SPROF_TRY(sprof_dwarf_open(&(struct sprof_dwarf_input){dso->binary, sprof_dso_functions(dso),
@@ -193,15 +190,14 @@ void sprof_dso_count(struct sprof_dso *dso, struct sprof_dsos *dsos,
                      const struct sprof_recording *recording) {
   sprof_dso_find_calls(dso, dsos);
   if (dso->map)
-    sprof_blockmap_count(dso->map, dso->coverage, recording->source == SPROF_SOURCE_EXACT,
-                         dso->profile);
+    sprof_map_count(dso->map, dso->coverage, recording->source == SPROF_SOURCE_EXACT, dso->profile);
   if (dso->dwarf)
     sprof_dwarf_count(dso->dwarf);
   if (!sprof_profile_total(dso->profile))
     return;
   // A function whose record was removed may well have run.
   if (dso->map && !dso->change && recording->source == SPROF_SOURCE_EXACT)
-    sprof_blockmap_add_idle(dso->map, dso->profile);
+    sprof_map_add_idle(dso->map, dso->profile);
   dso->placed = dso->share * explained_part(dso);
   label(dso, recording);
 }
@@ -209,6 +205,7 @@ void sprof_dso_count(struct sprof_dso *dso, struct sprof_dsos *dsos,
 void sprof_dso_deinit(struct sprof_dso *dso) {
   for (int kind = 0; kind < SPROF_TALLY_KINDS; kind++)
     free(dso->tallies[kind].items);
+  free(dso->notes.items);
   free(dso->change);
   free(dso->estimated.items);
   free(dso->functions.items);

@@ -16,6 +16,7 @@ struct sprof_dso {
   // Those that start here. Once it is loaded, ranges and ticks hold ELF addresses, and are in
   // order.
   struct sprof_tallies tallies[SPROF_TALLY_KINDS];
+  struct sprof_address_notes notes;
   double share; // of the recording's samples; 0 if the user's choice of binaries leaves it out
   bool named;   // by the user
   // It is part of the operating system, and has too few samples to be worth much time or a message.

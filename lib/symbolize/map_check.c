@@ -48,7 +48,8 @@ static bool fits_instructions(const struct checker *checker) {
     if (label->kind == SPROF_LABEL_END)
       continue;
     if (!sprof_binary_leads_to(checker->dso->binary, label->address, label[1].address) ||
-        (label->kind != SPROF_LABEL_BLOCK && !has_transfer(checker, label)))
+        ((label->kind == SPROF_LABEL_CALL || label->kind == SPROF_LABEL_BRANCH) &&
+         !has_transfer(checker, label)))
       return false;
   }
   return true;

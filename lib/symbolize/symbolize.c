@@ -19,6 +19,11 @@ static void distribute(const struct sprof_recording *recording, struct sprof_dso
       total += weight;
     }
   }
+  for (size_t i = 0; i < sprof_table_count(recording->notes); i++) {
+    const struct sprof_address_note *seen = sprof_table_value(recording->notes, i);
+    if (sprof_address_object(seen->address) < dsos->count)
+      sprof_push(&dsos->items[sprof_address_object(seen->address)].notes, *seen);
+  }
   sprof_foreach (dso, dsos)
     dso->share = total > 0 ? dso->share / total : 0;
 }

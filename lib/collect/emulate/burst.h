@@ -36,7 +36,7 @@ struct sprof_burst {
   uint64_t next_address;               // of the first instruction that did not run
   // The conditional branches that a processor is likely to mispredict, once for each time. Set by
   // sprof_engine_nanoseconds.
-  SPROF_VECTOR(uint64_t) surprises;
+  SPROF_VECTOR(uint64_t) mispredictions;
 };
 
 // Holds caches; one serves any number of threads and processes, one burst at a time.

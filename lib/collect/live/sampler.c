@@ -114,8 +114,8 @@ static void add_size(const struct sprof_maps *maps, const struct sprof_run *run,
   bool leaves = run[1].begin - run->last + FAR > 2 * (uint64_t)FAR;
   bool enters_stub = run[1].last - run[1].begin <= ENDBR_SIZE && run[1].end == SPROF_RUN_JUMP;
   if (leaves || enters_stub)
-    sprof_recording_add(maps->files->recording, SPROF_SIZE, sprof_maps_translate(maps, run->last),
-                        run->third_argument, count);
+    sprof_recording_add_note(maps->files->recording, sprof_maps_translate(maps, run->last),
+                             (struct sprof_note){SPROF_NOTE_SIZE, run->third_argument, count});
 }
 
 void sprof_sampler_add(struct sprof_sampler *sampler, const struct sprof_maps *maps,
@@ -139,9 +139,10 @@ void sprof_sampler_add(struct sprof_sampler *sampler, const struct sprof_maps *m
   }
   for (size_t i = 0; i < 1 << SLOT_BITS; i++)
     flush(&sampler->slots[i], maps);
-  sprof_foreach (branch, &burst->surprises)
-    sprof_recording_add(maps->files->recording, SPROF_SURPRISE, sprof_maps_translate(maps, *branch),
-                        0, (uint64_t)ceil((weight.first + weight.last) / 2));
+  sprof_foreach (branch, &burst->mispredictions)
+    sprof_recording_add_note(maps->files->recording, sprof_maps_translate(maps, *branch),
+                             (struct sprof_note){SPROF_NOTE_MISPREDICTION, 0,
+                                                 (uint64_t)ceil((weight.first + weight.last) / 2)});
 
   sampler->progress->samples++;
   sampler->progress->branches += burst->runs.count - 1;

@@ -5,6 +5,7 @@
 #include "binary/cfg.h"
 #include "binary/elf_symbols.h"
 #include "blockmap/blockmap.h"
+#include "symbolize/coverage.h"
 
 // All of it must outlive the reader.
 struct sprof_dwarf_input {

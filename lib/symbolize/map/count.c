@@ -1,11 +1,16 @@
 // Counts travel back the way the code came: from machine blocks to the graph that inlining left,
 // and from there to each instance's source graph. Inference fills the gaps at both steps, and does
 // so before any instances are added up, since a sum cannot show what its parts lacked.
+#include "count.h"
+
 #include <math.h>
 #include <stdlib.h>
 
-#include "blockmap/layout.h"
-#include "support/table.h"
+#include "support/parameter.h"
+
+static SPROF_PARAMETER(noise_ratio, "map.noise-ratio", 500, 1, 1e9,
+                       "An unmeasured arm did not run if it has less than one in so many of its "
+                       "branch's sampled executions");
 
 struct counter {
   const struct sprof_blockmap *map;
@@ -13,34 +18,26 @@ struct counter {
   bool exact;
   struct sprof_profile *profile;
   // Instances that hold only part of a body, or whose site is lost. They are completed together.
-  struct sprof_profile *strays;
-  SPROF_VECTOR(uint64_t) labels; // addresses, in the current function
+  struct sprof_profile *pooled;
 };
 
-// False if none of the code ran.
-static bool find_labels(struct counter *counter, const struct code *code, uint64_t *first_run) {
-  const struct fragment *fragments = counter->map->fragments.items + code->first_fragment;
+// False if none of the record's code ran.
+static bool has_run(const struct counter *counter, size_t record, uint64_t *first_run) {
   bool ran = false;
-  for (size_t i = 0; i < code->fragment_count; i++) {
-    uint64_t seen;
-    if (sprof_coverage_touches(counter->coverage, fragments[i].begin, fragments[i].end, &seen)) {
+  uint64_t begin, end, seen;
+  for (size_t i = 0; sprof_blockmap_fragment(counter->map, record, i, &begin, &end); i++) {
+    if (sprof_coverage_touches(counter->coverage, begin, end, &seen)) {
       *first_run = ran && *first_run < seen ? *first_run : seen;
       ran = true;
     }
-  }
-  counter->labels.count = 0;
-  for (size_t i = 0; ran && i < code->fragment_count; i++) {
-    sprof_push(&counter->labels, fragments[i].begin);
-    for (struct sprof_cursor in = fragments[i].offsets; sprof_cursor_left(&in);)
-      sprof_push(&counter->labels, fragments[i].begin + sprof_read_fixed(&in, 4));
   }
   return ran;
 }
 
 // How often the copy's event happened, and how often the opposite. False if that is not known.
 static bool count_event(const struct counter *counter, const struct sprof_blockmap_copy *copy,
-                        uint64_t outcomes[2]) {
-  uint64_t address = counter->labels.items[copy->label], taken = 0;
+                        uint64_t address, uint64_t outcomes[2]) {
+  uint64_t taken = 0;
   uint64_t count = sprof_coverage_count(counter->coverage, address);
   if (copy->kind != SPROF_COPY_BLOCK && !sprof_coverage_taken(counter->coverage, address, &taken))
     return false;
@@ -56,7 +53,7 @@ static void add_copies(const struct counter *counter, struct sprof_blockmap_code
   sprof_foreach (copy, &code->copies) {
     struct sprof_flow_block *node = &flow->blocks.items[copy->node];
     uint64_t outcomes[2] = {0};
-    bool known = count_event(counter, copy, outcomes);
+    bool known = count_event(counter, copy, code->addresses.items[copy->label], outcomes);
     if (copy->kind >= SPROF_COPY_FIRST_IF_TAKEN) {
       for (size_t i = 0; i < 2; i++)
         shares[(size_t)2 * copy->node + i] += (double)outcomes[i];
@@ -76,12 +73,11 @@ static void add_copies(const struct counter *counter, struct sprof_blockmap_code
 // Bursts begin and end anywhere, so a branch's sampled arms differ slightly from its own count.
 // An arm without evidence would take that difference, and an error path would seem hot.
 static void drop_noise(struct sprof_flow *flow) {
-  enum { NOISE_RATIO = 500 };
   bool dropped = false;
   sprof_foreach (edge, &flow->edges) {
     struct sprof_flow_block *arm = &flow->blocks.items[edge->to];
     if (!arm->has_count && arm->count && arm->count == edge->count &&
-        arm->count < flow->blocks.items[edge->from].count / NOISE_RATIO) {
+        arm->count < flow->blocks.items[edge->from].count / (uint64_t)noise_ratio) {
       arm->count = 0;
       arm->confidence = 1;
       arm->has_count = true;
@@ -92,19 +88,11 @@ static void drop_noise(struct sprof_flow *flow) {
     sprof_infer(flow);
 }
 
-static void count_nodes(const struct counter *counter, struct sprof_blockmap_code *code) {
-  struct sprof_flow *flow = &code->view.flow;
-  add_copies(counter, code);
-  sprof_infer(flow);
-  if (!counter->exact)
-    drop_noise(flow);
-}
-
 // The machine code does not say whom a call was written for, which matters where one position has
 // several calls; the commonest target stands in.
-static void name_callees(const struct counter *counter, struct sprof_view *view) {
-  sprof_foreach (call, &view->calls) {
-    uint64_t address = counter->labels.items[call->place], most = 0;
+static void name_callees(const struct counter *counter, struct sprof_blockmap_code *code) {
+  sprof_foreach (call, &code->view.calls) {
+    uint64_t address = code->addresses.items[call->place], most = 0;
     const struct sprof_coverage_call *made;
     for (size_t n = sprof_coverage_calls(counter->coverage, address, address + 1, &made); n--;) {
       if (made[n].count > most) {
@@ -115,29 +103,33 @@ static void name_callees(const struct counter *counter, struct sprof_view *view)
   }
 }
 
-// Where a context's counts go.
-struct home {
-  struct sprof_instance *instance;
-  unsigned depth;
-  bool stray;
+// Where the counts of a view's contexts go. Each array has an item for each context.
+struct destinations {
+  struct sprof_instance *root; // the function's own tree, unless it is pooled
+  struct sprof_instance **instances;
+  unsigned *depths; // 0 for the root of a tree
 };
 
-static struct home home_of(struct counter *counter, const struct sprof_context *context,
-                           const struct home *homes, struct sprof_instance **root) {
-  if (!context->symbol)
-    return (struct home){0};
-  const struct stored_body *body =
-      sprof_table_find(counter->map->bodies, &context->body, sizeof context->body);
-  if (!body->split && context->parent == SPROF_NONE && !*root)
-    return (struct home){*root = sprof_instance_create(context->symbol), 0, false};
-  if (body->split || !context->site.count ||
-      homes[context->parent].depth + 1 >= SPROF_MAX_DEPTH / 2)
-    return (struct home){sprof_profile_function(counter->strays, context->symbol)->root, 0, true};
-  const struct home *parent = &homes[context->parent];
-  struct sprof_instance *child =
-      sprof_instance_child(parent->instance, context->site.calls[0]->key, context->symbol);
-  child->flags |= context->early ? SPROF_INLINED_EARLY : 0;
-  return (struct home){child, parent->depth + 1, false};
+static bool is_pooled(const struct destinations *to, size_t context) {
+  return to->instances[context] && !to->depths[context] && to->instances[context] != to->root;
+}
+
+static void choose_instance(const struct counter *counter, const struct sprof_context *context,
+                            size_t index, struct destinations *to) {
+  const struct sprof_stored_body *body =
+      sprof_table_find(sprof_blockmap_bodies(counter->map), &context->body, sizeof context->body);
+  struct sprof_instance **instance = &to->instances[index];
+  if (!body->split && context->parent == SPROF_NONE && !to->root) {
+    *instance = to->root = sprof_instance_create(context->symbol);
+  } else if (body->split || !context->site.count ||
+             to->depths[context->parent] + 1 >= SPROF_MAX_DEPTH / 2) {
+    *instance = sprof_profile_function(counter->pooled, context->symbol)->root;
+  } else {
+    *instance = sprof_instance_child(to->instances[context->parent], context->site.calls[0]->key,
+                                     context->symbol);
+    (*instance)->flags |= context->early ? SPROF_INLINED_EARLY : 0;
+    to->depths[index] = to->depths[context->parent] + 1;
+  }
 }
 
 static void add_target(struct sprof_instance *caller, struct sprof_site site,
@@ -147,97 +139,28 @@ static void add_target(struct sprof_instance *caller, struct sprof_site site,
 }
 
 static void add_probes(const struct counter *counter, const struct sprof_view *view,
-                       const struct home *homes) {
+                       const struct destinations *to) {
   sprof_foreach (probe, &view->probes) {
     const struct sprof_context *context = &view->contexts.items[probe->context];
     const struct sprof_flow_block *node = &view->flow.blocks.items[probe->node];
     struct sprof_record *record = sprof_instance_record(
-        homes[probe->context].instance, context->symbol->shape->blocks.items[probe->block].key);
+        to->instances[probe->context], context->symbol->shape->blocks.items[probe->block].key);
     record->count = sprof_add(record->count, node->count);
     record->doubt = sprof_add(record->doubt, node->measured ? 0 : node->count);
-    if (!probe->block && homes[probe->context].stray && context->site.count)
-      add_target(homes[context->parent].instance, context->site,
+    if (!probe->block && is_pooled(to, probe->context) && context->site.count)
+      add_target(to->instances[context->parent], context->site,
                  sprof_pool_target(counter->profile->pool, context->symbol), node->count);
   }
 }
 
-// Only sizes may enter a profile: any other argument is the program's data.
-static void add_sizes(const struct counter *counter, uint64_t address, struct sprof_site site,
-                      struct sprof_instance *caller) {
-  static const char *const sized[] = {"memcpy",        "memmove",      "mempcpy",
-                                      "memset",        "__memcpy_chk", "__memmove_chk",
-                                      "__mempcpy_chk", "__memset_chk"};
-  for (size_t i = 0; site.count && i < sizeof sized / sizeof *sized; i++) {
-    if (strcmp(site.calls[0]->callee, sized[i]) != 0)
-      continue;
-    const struct sprof_tally *sizes;
-    for (size_t n =
-             sprof_coverage_tallies(counter->coverage, SPROF_SIZE, address, address + 1, &sizes);
-         n--;)
-      sprof_record_add_note(sprof_instance_record(caller, site.calls[0]->key),
-                            (struct sprof_note){SPROF_NOTE_SIZE, sizes[n].to, sizes[n].count});
-  }
-}
-
-static void add_calls(const struct counter *counter, const struct sprof_view *view,
-                      const struct home *homes) {
-  sprof_foreach (call, &view->calls) {
-    uint64_t address = counter->labels.items[call->place];
+static void add_calls(const struct counter *counter, const struct sprof_blockmap_code *code,
+                      const struct destinations *to) {
+  sprof_foreach (call, &code->view.calls) {
+    uint64_t address = code->addresses.items[call->place];
     const struct sprof_coverage_call *made;
     for (size_t n = sprof_coverage_calls(counter->coverage, address, address + 1, &made); n--;)
-      add_target(homes[call->context].instance, call->site,
+      add_target(to->instances[call->context], call->site,
                  sprof_pool_target(counter->profile->pool, made[n].callee), made[n].count);
-    add_sizes(counter, address, call->site, homes[call->context].instance);
-  }
-}
-
-struct start {
-  uint64_t address;
-  size_t order;
-  uint32_t node;
-};
-
-static int by_start(const void *left, const void *right) {
-  const struct start *a = left, *b = right;
-  return a->address != b->address ? SPROF_ORDER(a->address, b->address)
-                                  : SPROF_ORDER(a->order, b->order);
-}
-
-// By node. A machine block's branch belongs to the last node that begins there.
-static uint64_t *count_surprises(const struct counter *counter,
-                                 const struct sprof_blockmap_code *code) {
-  uint64_t *surprises = SPROF_NEW(uint64_t, code->view.flow.blocks.count);
-  SPROF_AUTO SPROF_VECTOR(struct start) starts = {0};
-  sprof_foreach (copy, &code->copies)
-    if (copy->kind == SPROF_COPY_BLOCK)
-      sprof_push(&starts, {counter->labels.items[copy->label], starts.count, copy->node});
-  sprof_sort(&starts, by_start);
-  for (size_t i = 0; i < starts.count; i++) {
-    const struct start *start = &starts.items[i];
-    uint64_t end =
-        i + 1 < starts.count ? start[1].address : counter->labels.items[counter->labels.count - 1];
-    const struct sprof_tally *first;
-    if (sprof_coverage_tallies(counter->coverage, SPROF_SURPRISE, start->address, end, &first))
-      surprises[start->node] = sprof_add(surprises[start->node], first->count);
-  }
-  return surprises;
-}
-
-// The note goes to the arms, since inlining a call leaves a block's own marker far from its branch.
-static void add_surprises(const struct counter *counter, const struct sprof_blockmap_code *code,
-                          const struct home *homes) {
-  enum { NEGLIGIBLE_RATIO = 50 }; // such notes would only make the profile larger
-  const struct sprof_view *view = &code->view;
-  SPROF_AUTO uint64_t *surprises = count_surprises(counter, code);
-  SPROF_AUTO struct sprof_arms arms = {0};
-  sprof_view_arms(view, &arms);
-  sprof_foreach (arm, &arms) {
-    struct sprof_record *record =
-        sprof_block_record(homes[arm->probe->context].instance, arm->probe->block);
-    if (record->count && surprises[arm->way->from] >
-                             view->flow.blocks.items[arm->way->from].count / NEGLIGIBLE_RATIO)
-      sprof_record_add_note(
-          record, (struct sprof_note){SPROF_NOTE_MISPREDICTION, 0, surprises[arm->way->from]});
   }
 }
 
@@ -254,10 +177,11 @@ static void complete(struct sprof_instance *instance) {
     instance->children.items[kept++] = *child;
   }
   instance->children.count = kept;
-  sprof_blockmap_share_merged_calls(instance);
+  sprof_map_share_merged_calls(instance);
 }
 
-static void add_tree(struct counter *counter, struct sprof_instance *root, uint64_t first_run) {
+static void add_tree(const struct counter *counter, struct sprof_instance *root,
+                     uint64_t first_run) {
   if (!sprof_instance_sum(root))
     return;
   complete(root);
@@ -267,49 +191,53 @@ static void add_tree(struct counter *counter, struct sprof_instance *root, uint6
   sprof_function_ran_at(function, first_run);
 }
 
-static void count_code(struct counter *counter, const struct code *stored) {
+static void count_record(const struct counter *counter, size_t record) {
   uint64_t first_run = 0;
   SPROF_CLEANUP(sprof_blockmap_code_deinit) struct sprof_blockmap_code code = {0};
-  if (!find_labels(counter, stored, &first_run) ||
-      !sprof_blockmap_decode(stored, counter->labels.count, &code))
+  if (!has_run(counter, record, &first_run) || !sprof_blockmap_decode(counter->map, record, &code))
     return;
-  count_nodes(counter, &code);
   struct sprof_view *view = &code.view;
-  name_callees(counter, view);
-  sprof_view_resolve(view, counter->map->catalog);
+  add_copies(counter, &code);
+  sprof_infer(&view->flow);
+  if (!counter->exact)
+    drop_noise(&view->flow);
+  name_callees(counter, &code);
+  sprof_view_resolve(view, sprof_blockmap_catalog(counter->map));
 
-  struct sprof_instance *root = NULL;
-  SPROF_AUTO struct home *homes = SPROF_NEW(struct home, view->contexts.count);
-  for (size_t i = 0; i < view->contexts.count; i++)
-    homes[i] = home_of(counter, &view->contexts.items[i], homes, &root);
-  add_probes(counter, view, homes);
-  add_calls(counter, view, homes);
-  add_surprises(counter, &code, homes);
-  if (view->contexts.count && homes[0].stray)
-    sprof_function_ran_at(sprof_profile_function(counter->strays, homes[0].instance->symbol),
-                          first_run);
-  if (root)
-    add_tree(counter, root, first_run);
-  sprof_instance_destroy(root);
+  size_t contexts = view->contexts.count;
+  SPROF_AUTO struct sprof_instance **instances = SPROF_NEW(struct sprof_instance *, contexts);
+  SPROF_AUTO unsigned *depths = SPROF_NEW(unsigned, contexts);
+  struct destinations to = {NULL, instances, depths};
+  for (size_t i = 0; i < contexts; i++)
+    if (view->contexts.items[i].symbol)
+      choose_instance(counter, &view->contexts.items[i], i, &to);
+  add_probes(counter, view, &to);
+  add_calls(counter, &code, &to);
+  sprof_map_add_notes(&code, counter->coverage, instances);
+  if (contexts && is_pooled(&to, 0))
+    sprof_function_ran_at(sprof_profile_function(counter->pooled, instances[0]->symbol), first_run);
+  if (to.root)
+    add_tree(counter, to.root, first_run);
+  sprof_instance_destroy(to.root);
 }
 
-void sprof_blockmap_count(const struct sprof_blockmap *map, const struct sprof_coverage *coverage,
-                          bool exact, struct sprof_profile *profile) {
-  SPROF_AUTO_PROFILE struct sprof_profile *strays = sprof_profile_create();
-  struct counter counter = {map, coverage, exact, profile, strays, {0}};
-  sprof_foreach (code, &map->codes)
-    if (!code->is_hidden)
-      count_code(&counter, code);
-  sprof_foreach (stray, &strays->functions)
-    add_tree(&counter, (*stray)->root, (*stray)->first_run);
-  free(counter.labels.items);
-  sprof_blockmap_unfold(map, profile);
+void sprof_map_count(const struct sprof_blockmap *map, const struct sprof_coverage *coverage,
+                     bool exact, struct sprof_profile *profile) {
+  SPROF_AUTO_PROFILE struct sprof_profile *pooled = sprof_profile_create();
+  const struct counter counter = {map, coverage, exact, profile, pooled};
+  for (size_t record = 0; record < sprof_blockmap_record_count(map); record++)
+    if (!sprof_blockmap_is_hidden(map, record))
+      count_record(&counter, record);
+  sprof_foreach (function, &pooled->functions)
+    add_tree(&counter, (*function)->root, (*function)->first_run);
+  sprof_map_unfold(map, profile);
 }
 
-void sprof_blockmap_add_idle(const struct sprof_blockmap *map, struct sprof_profile *profile) {
-  for (size_t i = 0; i < sprof_table_count(map->bodies); i++) {
-    const uint64_t *id = sprof_table_key(map->bodies, sprof_table_value(map->bodies, i));
-    const struct sprof_symbol *symbol = sprof_catalog_find(map->catalog, *id);
+void sprof_map_add_idle(const struct sprof_blockmap *map, struct sprof_profile *profile) {
+  const struct sprof_table *bodies = sprof_blockmap_bodies(map);
+  for (size_t i = 0; i < sprof_table_count(bodies); i++) {
+    const struct sprof_stored_body *body = sprof_table_value(bodies, i);
+    const struct sprof_symbol *symbol = sprof_catalog_find(sprof_blockmap_catalog(map), body->id);
     if (!symbol)
       continue;
     struct sprof_instance *root = sprof_profile_function(profile, symbol)->root;

@@ -1,9 +1,9 @@
 // Compilers and linkers fold identical functions into one, whose samples then stand for all. A
-// function that was called, has no samples, and has a sampled twin, takes its share of the twin's.
+// function that was called but has no samples takes its share of those of an identical one, its
+// survivor.
 #include <stdlib.h>
 
-#include "blockmap/layout.h"
-#include "support/table.h"
+#include "count.h"
 
 // What the callers tell of one function, by name.
 struct demand {
@@ -15,7 +15,7 @@ struct demand {
 
 struct survey {
   struct sprof_table *demands;
-  struct sprof_table *models; // by structure: the top-level instance that is entered most often
+  struct sprof_table *survivors; // by structure: the top-level instance that is entered most often
   struct sprof_catalog *catalog;
 };
 
@@ -27,7 +27,7 @@ static uint64_t structure_of(const struct sprof_shape *shape) {
   return sprof_hash(shape->edges.items, shape->edges.count * sizeof *shape->edges.items, hash);
 }
 
-static bool are_twins(const struct sprof_shape *a, const struct sprof_shape *b) {
+static bool are_identical(const struct sprof_shape *a, const struct sprof_shape *b) {
   return a->blocks.count == b->blocks.count && a->calls.count == b->calls.count &&
          structure_of(a) == structure_of(b);
 }
@@ -64,17 +64,17 @@ static void copy_record(struct sprof_instance *into, struct sprof_key key,
     sprof_record_add_target(record, target->callee, sprof_scale(target->count, share));
 }
 
-// Twins' blocks and calls correspond by index.
-static void copy_share(struct sprof_instance *into, const struct sprof_instance *model,
+// The blocks and calls of identical functions correspond by index.
+static void copy_share(struct sprof_instance *into, const struct sprof_instance *survivor,
                        struct sprof_ratio share) {
-  const struct sprof_shape *own = into->symbol->shape, *other = model->symbol->shape;
-  into->head = sprof_scale(model->head, share);
+  const struct sprof_shape *own = into->symbol->shape, *other = survivor->symbol->shape;
+  into->head = sprof_scale(survivor->head, share);
   for (uint32_t i = 0; i < own->blocks.count; i++)
-    copy_record(into, own->blocks.items[i].key, sprof_block_record(model, i), share);
+    copy_record(into, own->blocks.items[i].key, sprof_block_record(survivor, i), share);
   for (size_t i = 0; i < own->calls.count; i++) {
     struct sprof_key site = other->calls.items[i].key;
-    copy_record(into, own->calls.items[i].key, sprof_instance_find(model, site), share);
-    sprof_foreach (child, &model->children)
+    copy_record(into, own->calls.items[i].key, sprof_instance_find(survivor, site), share);
+    sprof_foreach (child, &survivor->children)
       if (!sprof_key_compare((*child)->site, site))
         sprof_instance_add(sprof_instance_child(into, own->calls.items[i].key, (*child)->symbol),
                            *child, share, NULL);
@@ -83,24 +83,24 @@ static void copy_share(struct sprof_instance *into, const struct sprof_instance 
 }
 
 static void unfold(struct sprof_profile *profile, const struct sprof_symbol *symbol,
-                   struct sprof_function *model, uint64_t calls) {
-  uint64_t head = model->root->head;
-  if (!are_twins(symbol->shape, model->root->symbol->shape) || !head)
+                   struct sprof_function *survivor, uint64_t calls) {
+  uint64_t head = survivor->root->head;
+  if (!are_identical(symbol->shape, survivor->root->symbol->shape) || !head)
     return;
   struct sprof_function *function = sprof_profile_function(profile, symbol);
-  function->first_run = model->first_run;
-  copy_share(function->root, model->root, (struct sprof_ratio){calls, head});
+  function->first_run = survivor->first_run;
+  copy_share(function->root, survivor->root, (struct sprof_ratio){calls, head});
 
-  // The twin keeps some, since it may have callers that were not seen.
-  struct sprof_instance *rest = sprof_instance_create(model->root->symbol);
-  sprof_instance_add(rest, model->root, (struct sprof_ratio){head > calls ? head - calls : 1, head},
-                     NULL);
-  sprof_instance_destroy(model->root);
-  model->root = rest;
+  // The survivor keeps some, since it may have callers that were not seen.
+  struct sprof_instance *rest = sprof_instance_create(survivor->root->symbol);
+  sprof_instance_add(rest, survivor->root,
+                     (struct sprof_ratio){head > calls ? head - calls : 1, head}, NULL);
+  sprof_instance_destroy(survivor->root);
+  survivor->root = rest;
   sprof_instance_sum(rest);
 }
 
-// The function that the source calls at an instance's site, if the instance is of its twin.
+// The function that the source calls at an instance's site, if the instance is of an identical one.
 static const struct sprof_symbol *folded_callee(const struct survey *survey,
                                                 const struct sprof_shape *caller,
                                                 const struct sprof_instance *instance) {
@@ -111,62 +111,62 @@ static const struct sprof_symbol *folded_callee(const struct survey *survey,
     if (demand->bodies != 1 || !strcmp(call->callee, instance->symbol->name))
       return NULL;
     const struct sprof_symbol *callee = sprof_catalog_find(survey->catalog, demand->body);
-    return callee && are_twins(callee->shape, instance->symbol->shape) ? callee : NULL;
+    return callee && are_identical(callee->shape, instance->symbol->shape) ? callee : NULL;
   }
   return NULL;
 }
 
-// A call that was inlined after folding holds the twin's code, and all of it is the callee's.
+// A call that was inlined after folding holds the survivor's code, and all of it is the callee's.
 static void unfold_inlined(const struct survey *survey, struct sprof_instance *parent) {
-  SPROF_AUTO SPROF_VECTOR(struct sprof_instance *) twins = {0};
+  SPROF_AUTO SPROF_VECTOR(struct sprof_instance *) misnamed = {0};
   size_t kept = 0;
   sprof_foreach (child, &parent->children) {
     if (folded_callee(survey, parent->symbol->shape, *child))
-      sprof_push(&twins, *child);
+      sprof_push(&misnamed, *child);
     else
       parent->children.items[kept++] = *child;
   }
   parent->children.count = kept;
-  sprof_foreach (twin, &twins) {
-    const struct sprof_symbol *callee = folded_callee(survey, parent->symbol->shape, *twin);
+  sprof_foreach (child, &misnamed) {
+    const struct sprof_symbol *callee = folded_callee(survey, parent->symbol->shape, *child);
     struct sprof_instance *own = sprof_instance_create(callee);
-    copy_share(own, *twin, SPROF_ONE);
-    sprof_instance_add(sprof_instance_child(parent, (*twin)->site, callee), own, SPROF_ONE, NULL);
+    copy_share(own, *child, SPROF_ONE);
+    sprof_instance_add(sprof_instance_child(parent, (*child)->site, callee), own, SPROF_ONE, NULL);
     sprof_instance_destroy(own);
-    sprof_instance_destroy(*twin);
+    sprof_instance_destroy(*child);
   }
   sprof_foreach (child, &parent->children)
     unfold_inlined(survey, *child);
 }
 
-void sprof_blockmap_unfold(const struct sprof_blockmap *map, struct sprof_profile *profile) {
+void sprof_map_unfold(const struct sprof_blockmap *map, struct sprof_profile *profile) {
   struct survey survey = {sprof_table_create(sizeof(struct demand)),
-                          sprof_table_create(sizeof(void *)), map->catalog};
+                          sprof_table_create(sizeof(void *)), sprof_blockmap_catalog(map)};
   sprof_foreach (function, &profile->functions) {
     const struct sprof_instance *root = (*function)->root;
     if (!root->symbol->shape)
       continue;
     survey_instance(&survey, root);
     uint64_t structure = structure_of(root->symbol->shape);
-    struct sprof_function **model =
-        sprof_table_get(survey.models, &structure, sizeof structure, NULL);
-    if (!*model || (*model)->root->head < root->head)
-      *model = *function;
+    struct sprof_function **survivor =
+        sprof_table_get(survey.survivors, &structure, sizeof structure, NULL);
+    if (!*survivor || (*survivor)->root->head < root->head)
+      *survivor = *function;
   }
-  for (size_t i = 0; i < sprof_table_count(map->bodies); i++) {
-    const struct stored_body *body = sprof_table_value(map->bodies, i);
-    struct sprof_cursor in = body->data;
-    const char *name = sprof_read_string(&in);
-    struct demand *demand = demand_for(&survey, name);
+  const struct sprof_table *bodies = sprof_blockmap_bodies(map);
+  for (size_t i = 0; i < sprof_table_count(bodies); i++) {
+    const struct sprof_stored_body *body = sprof_table_value(bodies, i);
+    struct demand *demand = demand_for(&survey, body->name);
     demand->bodies++;
-    demand->body = *(const uint64_t *)sprof_table_key(map->bodies, body);
+    demand->body = body->id;
     if (!demand->calls || demand->has_samples)
       continue;
-    const struct sprof_symbol *symbol = sprof_catalog_find(map->catalog, demand->body);
+    const struct sprof_symbol *symbol = sprof_catalog_find(survey.catalog, demand->body);
     uint64_t structure = symbol ? structure_of(symbol->shape) : 0;
-    struct sprof_function **model = sprof_table_find(survey.models, &structure, sizeof structure);
-    if (symbol && model) {
-      unfold(profile, symbol, *model, demand->calls);
+    struct sprof_function **survivor =
+        sprof_table_find(survey.survivors, &structure, sizeof structure);
+    if (symbol && survivor) {
+      unfold(profile, symbol, *survivor, demand->calls);
       demand->has_samples = true;
     }
   }
@@ -174,5 +174,5 @@ void sprof_blockmap_unfold(const struct sprof_blockmap *map, struct sprof_profil
     if ((*function)->root->symbol->shape)
       unfold_inlined(&survey, (*function)->root);
   sprof_table_destroy(survey.demands);
-  sprof_table_destroy(survey.models);
+  sprof_table_destroy(survey.survivors);
 }

@@ -3,8 +3,13 @@
 // others never. Here they share what was recorded, by the counts of their blocks.
 #include <stdlib.h>
 
-#include "blockmap/layout.h"
-#include "support/table.h"
+#include "count.h"
+#include "support/parameter.h"
+
+// Bursts begin and end anywhere, so a small excess means nothing.
+static SPROF_PARAMETER(excess_ratio, "map.excess-ratio", 10, 1, 1e9,
+                       "A call stands for others if its block cannot account for one in so many of "
+                       "its executions");
 
 struct balance {
   struct sprof_key key;
@@ -21,10 +26,8 @@ static int by_callee_and_position(const void *left, const void *right) {
   return order ? order : SPROF_ORDER(a->key.discriminator, b->key.discriminator);
 }
 
-// Bursts begin and end anywhere, so a small excess means nothing.
 static bool has_excess(const struct balance *site) {
-  enum { NOISE_RATIO = 10 };
-  return site->recorded - site->recorded / NOISE_RATIO > site->made;
+  return site->recorded - site->recorded / (uint64_t)excess_ratio > site->made;
 }
 
 static void add_share(struct sprof_record *into, const struct sprof_record *from,
@@ -69,7 +72,7 @@ static uint64_t count_targets(const struct sprof_record *record) {
   return count;
 }
 
-void sprof_blockmap_share_merged_calls(struct sprof_instance *instance) {
+void sprof_map_share_merged_calls(struct sprof_instance *instance) {
   struct sprof_table *inlined = sprof_table_create(1);
   sprof_foreach (child, &instance->children)
     sprof_table_get(inlined, &(*child)->site, sizeof(*child)->site, NULL);

@@ -37,7 +37,7 @@ void sprof_engine_destroy(struct sprof_engine *engine) {
     return;
   sprof_stubs_deinit(&engine->machine.blocks.stubs);
   free(engine->burst.runs.items);
-  free(engine->burst.surprises.items);
+  free(engine->burst.mispredictions.items);
   free(engine->allocation);
 }
 

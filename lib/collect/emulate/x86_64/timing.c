@@ -136,7 +136,7 @@ static inline void time_branch(struct core *core, struct predictor *predictor,
       is_mispredicted(predictor, branch, distance)) {
     core->now = later(core->now, resolved) + MISPREDICTION;
     if (op->kind == OP_BRANCH)
-      sprof_push(&core->burst->surprises, step->address + op->start);
+      sprof_push(&core->burst->mispredictions, step->address + op->start);
   }
   if (distance != step->block->size) {
     core->now += TAKEN_BRANCH;
@@ -148,7 +148,7 @@ uint64_t sprof_timing_estimate(struct timing *timing, const struct machine *mach
                                struct sprof_burst *burst) {
   const struct trace *trace = &machine->trace;
   struct core core = {.access = trace->accesses, .caches = &timing->caches, .burst = burst};
-  burst->surprises.count = 0;
+  burst->mispredictions.count = 0;
   caches_begin_burst(&timing->caches);
   for (size_t i = 0; i < trace->step_count; i++) {
     const struct block *block = trace->steps[i].block;

@@ -13,7 +13,7 @@ struct timing {
   struct caches caches;
 };
 
-// In nanoseconds; at least 1. Also lists the burst's surprises.
+// In nanoseconds; at least 1. Also lists the burst's mispredictions.
 uint64_t sprof_timing_estimate(struct timing *timing, const struct machine *machine,
                                struct sprof_burst *burst);
 

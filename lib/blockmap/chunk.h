@@ -1,0 +1,17 @@
+// What the block map's writer and reader agree on.
+#ifndef SPROF_BLOCKMAP_CHUNK_H
+#define SPROF_BLOCKMAP_CHUNK_H
+
+#include "blockmap.h"
+
+// A chunk begins with the magic, the version, its kind, and the size of the rest in 4 bytes. Its
+// payload is summed, so that damage shows before the payload is needed.
+enum { CHUNK_MAGIC = 0x5053, CHUNK_VERSION = 1, CHUNK_UNIT = 1, CHUNK_CODE = 2 };
+
+// Priors and weights are stored as logarithms.
+enum { STEPS_PER_DOUBLING = 8, MAX_STEPS = 254, PRIOR_UNLIKELY = MAX_STEPS + 1 };
+
+// Reads what follows the fragments in a code chunk's payload. `code` has its addresses already.
+void sprof_blockmap_read_code(struct sprof_cursor *in, struct sprof_blockmap_code *code);
+
+#endif

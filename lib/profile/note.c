@@ -1,0 +1,42 @@
+#include "note.h"
+
+static const char *const copy_and_fill[] = {"memcpy",        "memmove",      "mempcpy",
+                                            "memset",        "__memcpy_chk", "__memmove_chk",
+                                            "__mempcpy_chk", "__memset_chk", NULL};
+
+// Those without classes are not observed: the symbolizer derives them.
+static const struct sprof_note_kind kinds[] = {
+    {SPROF_NOTE_SIZE, "size", SPROF_ON(CALL), SPROF_MAX_SIZE, copy_and_fill},
+    {SPROF_NOTE_MISPREDICTION, "misprediction", SPROF_ON(BRANCH), 0, NULL},
+    {SPROF_NOTE_LOOP, "loop", 0, 0, NULL},
+    {SPROF_NOTE_SIBLING_LOOP, "sibling-loop", 0, 0, NULL},
+    {SPROF_NOTE_EXECUTIONS, "executions", 0, 0, NULL},
+};
+
+const struct sprof_note_kind *sprof_note_kind(uint32_t number) {
+  // An experiment reaches only statements that the build was told to label.
+  static const struct sprof_note_kind experiment = {SPROF_NOTE_EXPERIMENT, "experiment",
+                                                    SPROF_ON_KEYED, UINT64_MAX, NULL};
+  static const struct sprof_note_kind unknown = {.name = "unknown"};
+  for (size_t i = 0; i < sizeof kinds / sizeof *kinds; i++)
+    if (kinds[i].number == number)
+      return &kinds[i];
+  return number >= SPROF_NOTE_EXPERIMENT ? &experiment : &unknown;
+}
+
+bool sprof_note_kind_allows(const struct sprof_note_kind *kind, enum sprof_statement_class on,
+                            const char *callee) {
+  if (!(kind->classes & 1U << on))
+    return false;
+  for (const char *const *name = kind->callees; on == SPROF_STATEMENT_CALL && *name; name++)
+    if (!strcmp(*name, callee))
+      return true;
+  return on != SPROF_STATEMENT_CALL;
+}
+
+unsigned sprof_note_classes(void) {
+  unsigned classes = 0;
+  for (size_t i = 0; i < sizeof kinds / sizeof *kinds; i++)
+    classes |= kinds[i].classes;
+  return classes;
+}

@@ -1,0 +1,83 @@
+// Notes: what was observed at a statement besides how often it ran. Only a kind's observer and the
+// step that uses it know what its values mean; all code between them goes by the table of kinds.
+#ifndef SPROF_PROFILE_NOTE_H
+#define SPROF_PROFILE_NOTE_H
+
+#include "symbol.h"
+
+// Notes add up by kind and value. Profiles keep those of kinds that a release does not know.
+struct sprof_note {
+  uint32_t kind;
+  uint64_t value, count;
+};
+
+int sprof_note_compare(const struct sprof_note *a, const struct sprof_note *b);
+
+// Profiles store these numbers.
+enum {
+  SPROF_NOTE_SIZE = 1,          // that a call to copy or fill memory was given
+  SPROF_NOTE_MISPREDICTION = 2, // the value is 0
+  // Under DWARF's keys, where one line and column holds loops, as a macro's does: the runs of the
+  // busiest code that lies in `value` of them.
+  SPROF_NOTE_LOOP = 3,
+  // There too: the rounds of loop I, from 0, of the N outermost ones. The value is 256 N + I.
+  SPROF_NOTE_SIBLING_LOOP = 4,
+  SPROF_NOTE_EXECUTIONS = 5, // of the instructions of a statement that has its own key; value 0
+  // No release gives a meaning to the numbers from here on.
+  SPROF_NOTE_EXPERIMENT = 1000,
+};
+
+// A call to copy or fill more than this costs little beside the work.
+#define SPROF_MAX_SIZE 64
+
+// What a note attaches to. Block maps and profiles store these numbers.
+enum sprof_statement_class {
+  SPROF_STATEMENT_CALL,   // its notes are in the call's record
+  SPROF_STATEMENT_BRANCH, // its notes are in the record of each block that it alone leads to
+  // The others have keys of their own. The block map labels them only if they are asked for.
+  SPROF_STATEMENT_LOAD,
+  SPROF_STATEMENT_STORE,
+  SPROF_STATEMENT_SELECT, // a conditional move
+  SPROF_STATEMENT_OTHER,
+  SPROF_STATEMENT_CLASSES
+};
+
+// Sets of classes.
+#define SPROF_ON(name) (1U << SPROF_STATEMENT_##name)
+#define SPROF_ON_KEYED (SPROF_ON(LOAD) | SPROF_ON(STORE) | SPROF_ON(SELECT) | SPROF_ON(OTHER))
+
+// An observer sees only addresses, and so may report the program's data. Nothing enters a profile
+// that its kind does not allow.
+struct sprof_note_kind {
+  uint32_t number;
+  const char *name;
+  unsigned classes; // that an observer's notes may attach to
+  uint64_t max_value;
+  const char *const *callees; // for SPROF_ON(CALL): their linkage names, and then NULL
+};
+
+// Never NULL. An unknown kind attaches to nothing.
+const struct sprof_note_kind *sprof_note_kind(uint32_t number);
+
+// `callee` is that of a call.
+bool sprof_note_kind_allows(const struct sprof_note_kind *kind, enum sprof_statement_class on,
+                            const char *callee);
+
+// The classes that some kind attaches to, other than an experiment.
+unsigned sprof_note_classes(void);
+
+// A shape lists only blocks and calls, so that it is the same whatever is labelled. Any other
+// statement is known by its position and class. Its record has notes, and a count of 0.
+#define SPROF_STATEMENT_DISCRIMINATOR 1000000000U
+
+static inline struct sprof_key sprof_statement_key(const struct sprof_symbol *body, uint32_t line,
+                                                   uint32_t column, enum sprof_statement_class on) {
+  return (struct sprof_key){(int32_t)(line - body->line), SPROF_STATEMENT_DISCRIMINATOR + on,
+                            column};
+}
+
+static inline bool sprof_is_statement_key(struct sprof_key key) {
+  return key.discriminator >= SPROF_STATEMENT_DISCRIMINATOR;
+}
+
+#endif
