@@ -1,6 +1,8 @@
+#include "binary.h"
+
 #include <stdlib.h>
 
-#include "binary.h"
+#include "operands.h"
 #include "support/table.h"
 
 static void list_segments(struct sprof_binary *binary) {
@@ -9,7 +11,7 @@ static void list_segments(struct sprof_binary *binary) {
   elf_rawfile(binary->file->elf, &file_size);
   GElf_Phdr segment;
   for (size_t i = 0; i < count && gelf_getphdr(binary->file->elf, (int)i, &segment); i++)
-    if (segment.p_type == PT_LOAD && (segment.p_flags & PF_X) && segment.p_offset <= file_size &&
+    if (segment.p_type == PT_LOAD && segment.p_offset <= file_size &&
         segment.p_filesz <= file_size - segment.p_offset)
       sprof_push(&binary->segments, segment);
 }
@@ -71,7 +73,7 @@ struct sprof_error *sprof_binary_section(struct sprof_binary *binary, const char
 
 bool sprof_binary_address(const struct sprof_binary *binary, uint64_t offset, uint64_t *ret) {
   sprof_foreach (segment, &binary->segments) {
-    if (offset - segment->p_offset < segment->p_filesz) {
+    if (offset - segment->p_offset < segment->p_filesz && segment->p_flags & PF_X) {
       *ret = offset - segment->p_offset + segment->p_vaddr;
       return true;
     }
@@ -79,14 +81,22 @@ bool sprof_binary_address(const struct sprof_binary *binary, uint64_t offset, ui
   return false;
 }
 
+static struct sprof_cursor contents_from(const struct sprof_binary *binary,
+                                         const GElf_Phdr *segment, uint64_t skip) {
+  return sprof_cursor_over(elf_rawfile(binary->file->elf, NULL) + segment->p_offset + skip,
+                           segment->p_filesz - skip);
+}
+
 struct sprof_cursor sprof_binary_code(const struct sprof_binary *binary, uint64_t address) {
-  sprof_foreach (segment, &binary->segments) {
-    uint64_t into = address - segment->p_vaddr;
-    if (into < segment->p_filesz)
-      return sprof_cursor_over(elf_rawfile(binary->file->elf, NULL) + segment->p_offset + into,
-                               segment->p_filesz - into);
-  }
+  sprof_foreach (segment, &binary->segments)
+    if (address - segment->p_vaddr < segment->p_filesz && segment->p_flags & PF_X)
+      return contents_from(binary, segment, address - segment->p_vaddr);
   return sprof_cursor_over("", 0);
+}
+
+bool sprof_binary_has_code(const struct sprof_binary *binary, uint64_t address, uint64_t size) {
+  struct sprof_cursor code = sprof_binary_code(binary, address);
+  return sprof_cursor_left(&code) >= size;
 }
 
 struct sprof_instruction sprof_binary_decode(const struct sprof_binary *binary, uint64_t address) {
@@ -130,6 +140,20 @@ struct sprof_instructions sprof_binary_instructions(const struct sprof_binary *b
     begin += next.size;
   }
   return *all;
+}
+
+// Pointers, relocations and the dynamic symbols all hold an address as an aligned word.
+void sprof_binary_scan_addresses(const struct sprof_binary *binary,
+                                 void (*found)(void *context, uint64_t address), void *context) {
+  sprof_foreach (segment, &binary->segments) {
+    struct sprof_cursor data = contents_from(binary, segment, 0);
+    if (segment->p_flags & PF_X)
+      sprof_operand_addresses(binary->file->header.e_machine, data, segment->p_vaddr, found,
+                              context);
+    sprof_read_bytes(&data, -segment->p_vaddr % sizeof(uint64_t));
+    while (sprof_cursor_left(&data) >= sizeof(uint64_t))
+      found(context, sprof_read_fixed(&data, sizeof(uint64_t)));
+  }
 }
 
 bool sprof_binary_is_stub(const struct sprof_binary *binary, uint64_t address) {

@@ -10,7 +10,7 @@ struct sprof_binary {
   struct sprof_elf *debug; // NULL if it was not needed or not found
   bool searched;           // for `debug`
   enum sprof_reach reach;
-  SPROF_VECTOR(GElf_Phdr) segments; // those with code
+  SPROF_VECTOR(GElf_Phdr) segments; // those that are loaded
   SPROF_VECTOR(GElf_Shdr) stubs;    // the sections of the procedure linkage table
   struct sprof_table *decoded;      // struct sprof_instructions, by span
 };
@@ -38,6 +38,8 @@ bool sprof_binary_address(const struct sprof_binary *binary, uint64_t offset, ui
 // From `address` to the end of its segment; empty if there is no code there.
 struct sprof_cursor sprof_binary_code(const struct sprof_binary *binary, uint64_t address);
 
+bool sprof_binary_has_code(const struct sprof_binary *binary, uint64_t address, uint64_t size);
+
 struct sprof_instruction sprof_binary_decode(const struct sprof_binary *binary, uint64_t address);
 
 // False if the instructions that run on from `from` show that none starts at `to`. Whatever follows
@@ -55,6 +57,11 @@ struct sprof_instructions {
 // Those that start in [begin, end). Several steps want each sampled function's, so they are kept.
 struct sprof_instructions sprof_binary_instructions(const struct sprof_binary *binary,
                                                     uint64_t begin, uint64_t end);
+
+// Gives `found` each address that the code computes or that the data holds, among many numbers that
+// only look like one. The file must be 64-bit and little-endian.
+void sprof_binary_scan_addresses(const struct sprof_binary *binary,
+                                 void (*found)(void *context, uint64_t address), void *context);
 
 // Whether `address` is in the procedure linkage table.
 bool sprof_binary_is_stub(const struct sprof_binary *binary, uint64_t address);

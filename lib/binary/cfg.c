@@ -1,9 +1,10 @@
 #include "cfg.h"
 
 #include "addresses.h"
+#include "support/parameter.h"
 
-// Where code cannot be decoded, this much of it is taken to run together.
-enum { UNDECODED_BLOCK_SIZE = 32 };
+static SPROF_PARAMETER(undecoded_block_size, "cfg.undecoded-block-size", 32, 4, 4096,
+                       "bytes that are taken to run together where code cannot be decoded");
 
 struct builder {
   struct sprof_cfg *cfg;
@@ -20,18 +21,13 @@ static void decode_span(struct builder *builder, const struct sprof_binary *bina
     sprof_push(&builder->instructions, *instruction);
 }
 
-// The branches that were seen to leave `instruction` are those from *first up to the result.
-static const struct sprof_branch *branches_from(const struct sprof_branches *branches,
-                                                const struct sprof_instruction *instruction,
-                                                const struct sprof_branch **first) {
-  if (!branches->count)
-    return *first = NULL;
-  *first = branches->items + count_below(branches, instruction->address);
-  const struct sprof_branch *end = *first;
-  while (end < branches->items + branches->count &&
-         end->from < instruction->address + instruction->size)
+struct sprof_branches sprof_branches_from(const struct sprof_branches *branches,
+                                          const struct sprof_instruction *instruction) {
+  size_t first = count_below(branches, instruction->address), end = first;
+  while (end < branches->count &&
+         branches->items[end].from < instruction->address + instruction->size)
     end++;
-  return end;
+  return (struct sprof_branches){first < end ? &branches->items[first] : NULL, end - first, 0};
 }
 
 static void mark_target(struct builder *builder, uint64_t address) {
@@ -48,12 +44,12 @@ static bool mark_targets(struct builder *builder, const struct sprof_instruction
     return true;
   if (instruction->target)
     mark_target(builder, instruction->target);
-  const struct sprof_branch *branch, *end = branches_from(builder->branches, instruction, &branch);
-  bool ends = branch != end || instruction->control != SPROF_UNDECODED;
-  for (; branch != end; branch++)
+  struct sprof_branches taken = sprof_branches_from(builder->branches, instruction);
+  sprof_foreach (branch, &taken)
     if (branch->stays)
       mark_target(builder, branch->to);
-  return ends || (instruction->address + instruction->size) % UNDECODED_BLOCK_SIZE == 0;
+  return taken.count || instruction->control != SPROF_UNDECODED ||
+         (instruction->address + instruction->size) % (unsigned)undecoded_block_size == 0;
 }
 
 static void make_blocks(struct builder *builder) {
@@ -96,10 +92,10 @@ static void add_edges(struct builder *builder, struct sprof_cfg_block *block) {
   block->first_edge = (uint32_t)cfg->edges.count;
   if (last->control != SPROF_GOES_ON && last->control != SPROF_CALLS &&
       last->control != SPROF_LEAVES) {
-    const struct sprof_branch *branch, *end = branches_from(builder->branches, last, &branch);
-    if (branch == end && last->target)
+    struct sprof_branches taken = sprof_branches_from(builder->branches, last);
+    if (!taken.count && last->target)
       add_edge(cfg, block, last->target, false, 0);
-    for (; branch != end; branch++)
+    sprof_foreach (branch, &taken)
       if (branch->stays)
         add_edge(cfg, block, branch->to, false, branch->count);
   }
@@ -146,20 +142,4 @@ struct sprof_nesting *sprof_cfg_loops(const struct sprof_cfg *cfg, uint64_t entr
   sprof_foreach (edge, &cfg->edges)
     sprof_push(&arcs, {edge->from + 1, edge->to + 1});
   return sprof_find_loops(cfg->blocks.count + 1, &arcs);
-}
-
-void sprof_cfg_count_falls(struct sprof_cfg *cfg, const struct sprof_coverage *coverage,
-                           const struct sprof_branches *branches) {
-  sprof_foreach (edge, &cfg->edges) {
-    const struct sprof_instruction *last = &cfg->blocks.items[edge->from].last;
-    if (!edge->falls)
-      continue;
-    edge->count = sprof_coverage_count(coverage, last->address);
-    const struct sprof_branch *branch, *end = branches_from(branches, last, &branch);
-    for (; branch != end && last->control != SPROF_CALLS; branch++)
-      edge->count -= branch->count < edge->count ? branch->count : edge->count;
-    // A call may not come back.
-    uint64_t arrivals = sprof_coverage_count(coverage, cfg->blocks.items[edge->to].address);
-    edge->count = edge->count < arrivals ? edge->count : arrivals;
-  }
 }

@@ -4,8 +4,6 @@
 
 #include "binary.h"
 #include "flow/loops.h"
-#include "instruction.h"
-#include "symbolize/coverage.h"
 
 struct sprof_span {
   uint64_t address, end;
@@ -29,6 +27,10 @@ struct sprof_branches {
   size_t count, capacity;
 };
 
+// Those that leave `instruction`. They are not copied.
+struct sprof_branches sprof_branches_from(const struct sprof_branches *branches,
+                                          const struct sprof_instruction *instruction);
+
 // A call does not end a block.
 struct sprof_cfg_block {
   uint64_t address;
@@ -41,8 +43,8 @@ struct sprof_cfg_block {
 
 struct sprof_cfg_edge {
   uint32_t from, to;
-  bool falls; // through, without a jump
-  uint64_t count;
+  bool falls;     // through, without a jump
+  uint64_t count; // of a jump, as the branches show; of falling through, the caller's to set
 };
 
 // Every list is by address.
@@ -56,10 +58,6 @@ struct sprof_cfg {
 void sprof_cfg_init(struct sprof_cfg *cfg, const struct sprof_binary *binary,
                     const struct sprof_spans *spans, const struct sprof_branches *branches);
 void sprof_cfg_deinit(struct sprof_cfg *cfg);
-
-// Edges come with the counts of taken branches; this adds those of falling through.
-void sprof_cfg_count_falls(struct sprof_cfg *cfg, const struct sprof_coverage *coverage,
-                           const struct sprof_branches *branches);
 
 // Block b is node b + 1, since node 0 leads to the entry. The caller frees the result.
 struct sprof_nesting *sprof_cfg_loops(const struct sprof_cfg *cfg, uint64_t entry);

@@ -105,9 +105,8 @@ const char *sprof_elf_section_name(const struct sprof_elf *file, const GElf_Shdr
 }
 
 Elf_Scn *sprof_elf_section(const struct sprof_elf *file, const char *name) {
-  GElf_Shdr header;
-  for (Elf_Scn *section = NULL; (section = elf_nextscn(file->elf, section));)
-    if (gelf_getshdr(section, &header) && header.sh_type != SHT_NOBITS && header.sh_size &&
+  sprof_foreach_section (section, header, file)
+    if (header.sh_type != SHT_NOBITS && header.sh_size &&
         !strcmp(sprof_elf_section_name(file, &header), name))
       return section;
   return NULL;
@@ -154,26 +153,26 @@ struct sprof_error *sprof_elf_unpack(struct sprof_elf *file, Elf_Scn *section,
   return NULL;
 }
 
+bool sprof_elf_has_section_prefix(const struct sprof_elf *file, const char *prefix) {
+  sprof_foreach_section (section, header, file)
+    if (!strncmp(sprof_elf_section_name(file, &header), prefix, strlen(prefix)))
+      return true;
+  return false;
+}
+
 bool sprof_elf_has_dwarf(const struct sprof_elf *file) {
   return sprof_elf_section(file, ".debug_info") || sprof_elf_section(file, ".zdebug_info");
 }
 
 bool sprof_elf_is_from_bolt(const struct sprof_elf *file) {
-  GElf_Shdr header;
-  for (Elf_Scn *section = NULL; (section = elf_nextscn(file->elf, section));) {
-    const char *name = gelf_getshdr(section, &header) ? sprof_elf_section_name(file, &header) : "";
-    if (!strncmp(name, ".bolt.", strlen(".bolt.")) ||
-        !strncmp(name, ".note.bolt_", strlen(".note.bolt_")))
-      return true;
-  }
-  return false;
+  return sprof_elf_has_section_prefix(file, ".bolt.") ||
+         sprof_elf_has_section_prefix(file, ".note.bolt_");
 }
 
 bool sprof_elf_has_code(const struct sprof_elf *file) {
-  GElf_Shdr header;
   bool removed = false;
-  for (Elf_Scn *section = NULL; (section = elf_nextscn(file->elf, section));) {
-    if (!gelf_getshdr(section, &header) || !(header.sh_flags & SHF_EXECINSTR))
+  sprof_foreach_section (section, header, file) {
+    if (!(header.sh_flags & SHF_EXECINSTR))
       continue;
     if (header.sh_type != SHT_NOBITS)
       return true;

@@ -37,6 +37,11 @@ void sprof_elf_destroy(struct sprof_elf *file);
 // Closes the descriptor unless libdw will need it, since a recording can name thousands of files.
 void sprof_elf_spare_descriptor(struct sprof_elf *file);
 
+// `section` is each one in turn, and `header` its header.
+#define sprof_foreach_section(section, header, file)                                               \
+  for (Elf_Scn *section = NULL; (section = elf_nextscn((file)->elf, section));)                    \
+    for (GElf_Shdr header, *once_ = gelf_getshdr(section, &header); once_; once_ = NULL)
+
 // "" if it has none.
 const char *sprof_elf_section_name(const struct sprof_elf *file, const GElf_Shdr *header);
 
@@ -47,6 +52,7 @@ Elf_Scn *sprof_elf_section(const struct sprof_elf *file, const char *name);
 struct sprof_error *sprof_elf_unpack(struct sprof_elf *file, Elf_Scn *section,
                                      struct sprof_cursor *ret);
 
+bool sprof_elf_has_section_prefix(const struct sprof_elf *file, const char *prefix);
 bool sprof_elf_has_dwarf(const struct sprof_elf *file);
 
 // Whether it has the note that BOLT adds, or any of the sections that BOLT renames.

@@ -4,8 +4,8 @@
 
 struct symbol_table {
   Elf *elf;
-  Elf_Data *data; // NULL if there is none
-  size_t names;
+  Elf_Data *data;      // NULL if there is none
+  size_t index, names; // sections: its own, and that of its strings
 };
 
 static struct symbol_table table_in(const struct sprof_elf *file, const char *name) {
@@ -13,7 +13,8 @@ static struct symbol_table table_in(const struct sprof_elf *file, const char *na
   GElf_Shdr header;
   if (!section || !gelf_getshdr(section, &header))
     return (struct symbol_table){0};
-  return (struct symbol_table){file->elf, elf_getdata(section, NULL), header.sh_link};
+  return (struct symbol_table){file->elf, elf_getdata(section, NULL), elf_ndxscn(section),
+                               header.sh_link};
 }
 
 static struct symbol_table fullest_table(const struct sprof_elf *file,
@@ -64,6 +65,52 @@ const struct sprof_elf_function *sprof_elf_function_at(const struct sprof_elf_fu
   if (function)
     function = &functions->items[count_below(functions, function->address)];
   return function && address - function->address < function->size ? function : NULL;
+}
+
+const struct sprof_elf_function *
+sprof_elf_function_entered(const struct sprof_elf_functions *functions, uint64_t address) {
+  const struct sprof_elf_function *function = sprof_elf_function_at(functions, address);
+  return function && function->address == address ? function : NULL;
+}
+
+// NULL unless the symbol may be a function: an undefined one need not state its type.
+static const char *callable_name(struct symbol_table table, const GElf_Sym *symbol) {
+  int type = GELF_ST_TYPE(symbol->st_info);
+  return type == STT_FUNC || type == STT_NOTYPE
+             ? elf_strptr(table.elf, table.names, symbol->st_name)
+             : NULL;
+}
+
+static void add_slots(struct sprof_elf_dynamic *dynamic, struct symbol_table table,
+                      Elf_Data *relocations) {
+  GElf_Rela relocation;
+  GElf_Sym symbol;
+  const char *name;
+  for (int i = 0; gelf_getrela(relocations, i, &relocation); i++) {
+    uint64_t type = GELF_R_TYPE(relocation.r_info);
+    if ((type == R_X86_64_JUMP_SLOT || type == R_X86_64_GLOB_DAT || type == R_AARCH64_JUMP_SLOT ||
+         type == R_AARCH64_GLOB_DAT) &&
+        gelf_getsym(table.data, (int)GELF_R_SYM(relocation.r_info), &symbol) &&
+        (name = callable_name(table, &symbol)))
+      sprof_push(&dynamic->slots,
+                 {relocation.r_offset, name, symbol.st_shndx == SHN_UNDEF ? 0 : symbol.st_value});
+  }
+}
+
+struct sprof_elf_dynamic sprof_elf_dynamic_read(const struct sprof_elf *file) {
+  struct sprof_elf_dynamic dynamic = {0};
+  struct symbol_table table = table_in(file, ".dynsym");
+  GElf_Sym symbol;
+  const char *name;
+  for (int i = 0; (name = read_symbol(table, i, &symbol)); i++)
+    if (*name && callable_name(table, &symbol))
+      sprof_push(&dynamic.exports,
+                 {symbol.st_value, symbol.st_size, name, GELF_ST_BIND(symbol.st_info)});
+  sprof_foreach_section (section, header, file)
+    if (header.sh_type == SHT_RELA && header.sh_link == table.index)
+      add_slots(&dynamic, table, elf_getdata(section, NULL));
+  sprof_sort(&dynamic.slots, by_address);
+  return dynamic;
 }
 
 struct sprof_table *sprof_elf_strong_names(const struct sprof_elf *file,

@@ -8,8 +8,6 @@
 #include <unistd.h>
 #include <zlib.h>
 
-#include "blockmap/blockmap.h"
-
 #define SYSTEM_DEBUG_FOLDER "/usr/lib/debug"
 
 // What proves that a file is the one sought, and the first file that passed.
@@ -102,8 +100,9 @@ static char *folder_of(const struct sprof_elf *file) {
   return path;
 }
 
+// DWARF, or a section that is named for strip to treat it alike, as the block map is.
 static bool has_debug_sections(const struct sprof_elf *file) {
-  return sprof_elf_has_dwarf(file) || sprof_elf_section(file, SPROF_BLOCKMAP_SECTION);
+  return sprof_elf_has_dwarf(file) || sprof_elf_has_section_prefix(file, ".debug.");
 }
 
 struct sprof_elf *sprof_lookup_debug(const struct sprof_elf *file, enum sprof_reach reach) {

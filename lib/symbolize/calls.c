@@ -28,9 +28,8 @@ static struct sprof_branch past_stub(const struct sprof_dsos *dsos,
 
 static const struct sprof_symbol *callee_by_name(struct sprof_dso *dso, uint64_t address) {
   const struct sprof_elf_function *function =
-      sprof_elf_function_at(sprof_dso_functions(dso), address);
-  if (!function || function->address != address || strstr(function->name, ".cold") ||
-      strstr(function->name, ".part."))
+      sprof_elf_function_entered(sprof_dso_functions(dso), address);
+  if (!function || strstr(function->name, ".cold") || strstr(function->name, ".part."))
     return NULL;
   SPROF_AUTO char *name = xstrndup(function->name, strcspn(function->name, "@"));
   name[sprof_name_stem(name)] = '\0';

@@ -10,8 +10,7 @@ static bool address_of(const struct sprof_dso *dso, uint64_t offset, uint64_t *r
   if (dso->object->addressing == SPROF_FILE_OFFSETS)
     return sprof_binary_address(dso->binary, offset, ret);
   *ret = dso->base + offset;
-  struct sprof_cursor code = sprof_binary_code(dso->binary, *ret);
-  return sprof_cursor_left(&code) > 0;
+  return sprof_binary_has_code(dso->binary, *ret, 1);
 }
 
 // Drops what lies outside the code.
@@ -61,6 +60,10 @@ const struct sprof_elf_functions *sprof_dso_functions(struct sprof_dso *dso) {
         sprof_elf_functions_read(binary->file, dso->is_minor && !dso->map ? NULL : binary->debug);
   dso->has_functions = true;
   return &dso->functions;
+}
+
+const char *sprof_dso_path(const struct sprof_dso *dso) {
+  return dso->named ? dso->binary->file->path : dso->object->path;
 }
 
 static void list_branches(struct sprof_dso *dso, const struct sprof_dsos *dsos) {
@@ -137,12 +140,9 @@ struct sprof_error *sprof_dso_prepare(struct sprof_dso *dso, const struct sprof_
 }
 
 struct sprof_error *sprof_dso_cover(struct sprof_dso *dso) {
-  SPROF_AUTO struct sprof_tallies ranges = {0};
   sprof_foreach (range, &dso->tallies[SPROF_RANGE])
-    sprof_push(&ranges, *range);
-  sprof_foreach (range, &dso->estimated)
-    sprof_push(&ranges, *range);
-  dso->coverage = sprof_coverage_create(ranges.items, ranges.count);
+    sprof_push(&dso->ranges, *range);
+  dso->coverage = sprof_coverage_create(dso->ranges.items, dso->ranges.count);
   sprof_foreach (branch, &dso->branches)
     sprof_coverage_add_taken(dso->coverage, branch->from, branch->count);
   sprof_coverage_set_notes(dso->coverage, list_notes(dso));
@@ -152,12 +152,12 @@ struct sprof_error *sprof_dso_cover(struct sprof_dso *dso) {
                                                          dso->coverage, &dso->branches, dso->map,
                                                          dso->profile},
                              &dso->dwarf));
-  dso->problem = sprof_dwarf_take_problem(dso->dwarf);
-  const char *misfit = sprof_dwarf_misfit(dso->dwarf);
-  if (misfit && !dso->change)
+  dso->problem = dso->dwarf->problem;
+  dso->dwarf->problem = NULL;
+  if (dso->dwarf->misfit && !dso->change)
     dso->change = sprof_asprintf("%s was changed after linking, so its debug information no longer "
                                  "describes %s",
-                                 dso->binary->file->path, misfit);
+                                 dso->binary->file->path, dso->dwarf->misfit);
   return NULL;
 }
 
@@ -169,37 +169,35 @@ static void add_doubt(struct sprof_instance *instance) {
     add_doubt(*child);
 }
 
-static void label(struct sprof_dso *dso, const struct sprof_recording *recording) {
-  const struct sprof_unit *units;
-  size_t count =
-      dso->map ? sprof_blockmap_units(dso->map, &units) : sprof_dwarf_units(dso->dwarf, &units);
-  const char *name = lbasename(dso->named ? dso->binary->file->path : dso->object->path);
-  uint64_t program = sprof_profile_program(dso->profile, name, units, count)->id;
-  bool is_timed = recording->source == SPROF_SOURCE_TIME;
+static void describe_functions(struct sprof_dso *dso, enum sprof_source source, uint64_t grain) {
+  const struct sprof_unit *units = dso->map ? NULL : dso->dwarf->linked.items;
+  size_t count = dso->map ? sprof_blockmap_units(dso->map, &units) : dso->dwarf->linked.count;
+  uint64_t program =
+      sprof_profile_program(dso->profile, lbasename(sprof_dso_path(dso)), units, count)->id;
   sprof_foreach (function, &dso->profile->functions) {
-    (*function)->sources = recording->source;
-    (*function)->grain = is_timed ? sprof_tick_grain(recording->grain) : recording->grain;
+    (*function)->sources = source;
+    (*function)->grain = grain;
     if ((*function)->root->total)
       sprof_function_add_share(*function, program, (*function)->root->total);
-    if (is_timed)
+    if (source == SPROF_SOURCE_TIME)
       add_doubt((*function)->root);
   }
 }
 
-void sprof_dso_count(struct sprof_dso *dso, struct sprof_dsos *dsos,
-                     const struct sprof_recording *recording) {
+void sprof_dso_count(struct sprof_dso *dso, struct sprof_dsos *dsos, enum sprof_source source,
+                     uint64_t grain) {
   sprof_dso_find_calls(dso, dsos);
   if (dso->map)
-    sprof_map_count(dso->map, dso->coverage, recording->source == SPROF_SOURCE_EXACT, dso->profile);
+    sprof_map_count(dso->map, dso->coverage, source == SPROF_SOURCE_EXACT, dso->profile);
   if (dso->dwarf)
     sprof_dwarf_count(dso->dwarf);
   if (!sprof_profile_total(dso->profile))
     return;
   // A function whose record was removed may well have run.
-  if (dso->map && !dso->change && recording->source == SPROF_SOURCE_EXACT)
+  if (dso->map && !dso->change && source == SPROF_SOURCE_EXACT)
     sprof_map_add_idle(dso->map, dso->profile);
   dso->placed = dso->share * explained_part(dso);
-  label(dso, recording);
+  describe_functions(dso, source, grain);
 }
 
 void sprof_dso_deinit(struct sprof_dso *dso) {
@@ -207,7 +205,7 @@ void sprof_dso_deinit(struct sprof_dso *dso) {
     free(dso->tallies[kind].items);
   free(dso->notes.items);
   free(dso->change);
-  free(dso->estimated.items);
+  free(dso->ranges.items);
   free(dso->functions.items);
   free(dso->branches.items);
   sprof_dwarf_destroy(dso->dwarf);

@@ -13,8 +13,7 @@ struct sprof_tallies {
 struct sprof_dso {
   const struct sprof_object *object;
   uint32_t number; // of the object
-  // Those that start here. Once it is loaded, ranges and ticks hold ELF addresses, and are in
-  // order.
+  // Those that start here. Loading gives ranges and ticks ELF addresses, and sorts them.
   struct sprof_tallies tallies[SPROF_TALLY_KINDS];
   struct sprof_address_notes notes;
   double share; // of the recording's samples; 0 if the user's choice of binaries leaves it out
@@ -26,14 +25,14 @@ struct sprof_dso {
   struct sprof_error *problem; // why samples find no place, if that is not just missing DWARF
   char *change;                // how it was changed after linking, if that spoilt its map or DWARF
   bool loaded;
-  bool by_dwarf,
-      is_mappable; // its DWARF is needed; that or a block map is there, and it has a share
-  uint64_t base;   // what its offsets count from, unless they are file offsets
-  size_t outside;  // ranges and ticks that are not in its code
+  bool by_dwarf;    // its DWARF is needed
+  bool is_mappable; // it has a share, and a block map or DWARF to map that by
+  uint64_t base;    // what its offsets count from, unless they are file offsets
+  size_t outside;   // ranges and ticks that are not in its code
   struct sprof_elf_functions functions;
   bool has_functions;
 
-  struct sprof_tallies estimated; // ranges, from ticks
+  struct sprof_tallies ranges; // for the coverage: those that ticks suggest, then those recorded
   struct sprof_branches branches;
   struct sprof_coverage *coverage; // NULL if there is nothing to map it by
   struct sprof_blockmap *map;      // may be NULL
@@ -56,8 +55,7 @@ bool sprof_dso_is_runtime(const struct sprof_dso *dso);
 struct sprof_error *sprof_dsos_locate(struct sprof_dsos *dsos,
                                       const struct sprof_symbolize_options *options);
 
-// Every DSO goes through loading, preparing, covering and counting before any goes on to the
-// next.
+// All DSOs are loaded before any is prepared, and so on for covering and counting.
 
 // Reads the block map, and turns ranges and ticks into ELF addresses.
 struct sprof_error *sprof_dso_load(struct sprof_dso *dso);
@@ -79,17 +77,14 @@ struct sprof_error *sprof_dso_verify(struct sprof_dso *dso);
 const struct sprof_elf_functions *sprof_dso_functions(struct sprof_dso *dso);
 
 // Fills dso->profile, and sets `placed`.
-void sprof_dso_count(struct sprof_dso *dso, struct sprof_dsos *dsos,
-                     const struct sprof_recording *recording);
-
-// Gives each mappable DSO the ranges and the branches that the ticks suggest.
-void sprof_dsos_spread_ticks(struct sprof_dsos *dsos, uint64_t grain);
-
-// What one tick then stands for, if it stood for `grain` in the recording.
-uint64_t sprof_tick_grain(uint64_t grain);
+void sprof_dso_count(struct sprof_dso *dso, struct sprof_dsos *dsos, enum sprof_source source,
+                     uint64_t grain);
 
 // Gives the DSO's coverage the calls that it made, to itself and to the others.
 void sprof_dso_find_calls(struct sprof_dso *dso, struct sprof_dsos *dsos);
+
+// That of the file that the user named, or else as it was recorded.
+const char *sprof_dso_path(const struct sprof_dso *dso);
 
 void sprof_dso_deinit(struct sprof_dso *dso);
 

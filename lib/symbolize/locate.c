@@ -5,9 +5,11 @@
 
 #include "dso.h"
 #include "support/file.h"
+#include "support/parameter.h"
 
 // Reading the C library's DWARF alone takes longer than all the rest.
-#define MINOR_SHARE 0.05
+static SPROF_PARAMETER(minor_share, "symbolize.minor-share", 0.05, 0, 1,
+                       "the share of samples below which a system file's DWARF is not read");
 
 static bool starts_with_any(const char *text, const char *const *prefixes) {
   for (; *prefixes; prefixes++)
@@ -36,7 +38,7 @@ static void mark_minor(struct sprof_dsos *dsos) {
   sprof_foreach (dso, dsos) {
     bool is_system = sprof_dso_is_runtime(dso) ||
                      (dso->share < most && starts_with_any(dso->object->path, folders));
-    dso->is_minor = !dso->named && (dso->share <= 0 || (is_system && dso->share < MINOR_SHARE));
+    dso->is_minor = !dso->named && (dso->share <= 0 || (is_system && dso->share < minor_share));
   }
 }
 

@@ -3,11 +3,13 @@
 #include <stdlib.h>
 
 #include "dso.h"
+#include "support/parameter.h"
 
 enum { MAX_LISTED = 5 };
 
 // Smaller losses are the start-up code and padding of any program.
-#define NOTABLE_SHARE 0.01
+static SPROF_PARAMETER(notable_share, "symbolize.notable-share", 0.01, 0, 1,
+                       "the share of samples whose loss is worth a notice");
 
 #define REMEDY "with the flags that `sprof flags` prints, or with -g"
 
@@ -32,16 +34,12 @@ static bool is_fileless(const struct sprof_dso *dso) {
   return dso->object->path[0] == '[' && dso->object->addressing != SPROF_KERNEL_OFFSETS;
 }
 
-static const char *path_of(const struct sprof_dso *dso) {
-  return dso->named ? dso->binary->file->path : dso->object->path;
-}
-
 // A profile of the C library alone is not what the user came for, even if that library happens to
 // have debug information. Nor is one of the lesser part of a program that was rewritten.
 static bool justifies_profile(const struct sprof_dso *dso) {
   if (dso->placed <= 0 || (dso->change && dso->placed < dso->share / 2))
     return false;
-  return dso->map || (!sprof_dso_is_runtime(dso) && dso->placed >= NOTABLE_SHARE * dso->share);
+  return dso->map || (!sprof_dso_is_runtime(dso) && dso->placed >= notable_share * dso->share);
 }
 
 static char *list_of(const struct losses *losses) {
@@ -50,7 +48,7 @@ static char *list_of(const struct losses *losses) {
     const struct sprof_dso *dso = losses->items[i];
     SPROF_AUTO char *item =
         sprof_asprintf("%s%s%s (%.1f%% of the samples)", i ? ", " : "",
-                       dso->placed > 0 ? "part of " : "", path_of(dso), 100 * lost(dso));
+                       dso->placed > 0 ? "part of " : "", sprof_dso_path(dso), 100 * lost(dso));
     list = reconcat(list, list, item, NULL);
   }
   return losses->count > MAX_LISTED ? reconcat(list, list, " and others", NULL) : list;
@@ -82,14 +80,14 @@ static struct sprof_error *refuse(const struct sprof_dsos *dsos) {
   if (!own.count)
     return sprof_error_create("no sample fell in the program's own code, only in %s and the like; "
                               "record a longer run, of a program built " REMEDY,
-                              path_of(all.items[0]));
+                              sprof_dso_path(all.items[0]));
   if (own.items[0]->change)
     return sprof_error_create("%s; " CHANGE_REMEDY, own.items[0]->change);
   if (own.items[0]->problem)
     return sprof_error_create("%s", own.items[0]->problem->message);
   size_t kept = 0;
   sprof_foreach (dso, &own)
-    if (!(*dso)->problem && !(*dso)->change && (!kept || lost(*dso) >= NOTABLE_SHARE))
+    if (!(*dso)->problem && !(*dso)->change && (!kept || lost(*dso) >= notable_share))
       own.items[kept++] = *dso;
   own.count = kept;
   SPROF_AUTO char *cause = missing_debug_information(&own);
@@ -102,15 +100,16 @@ static bool deserves_notice(const struct sprof_dso *dso) {
   bool is_unreadable = dso->binary && dso->problem;
   if (is_unreadable || dso->change || (dso->named && dso->placed <= 0))
     return true;
-  return lost(dso) >= NOTABLE_SHARE && !dso->is_minor;
+  return lost(dso) >= notable_share && !dso->is_minor;
 }
 
-static char *change_notice(const struct sprof_dso *dso) {
-  if (lost(dso) < NOTABLE_SHARE * dso->share)
+static char *explain_loss(const struct sprof_dso *dso) {
+  if (dso->change && lost(dso) < notable_share * dso->share)
     return sprof_asprintf("%s; %sfor the best profile, " CHANGE_REMEDY, dso->change,
                           dso->by_dwarf ? "DWARF is used where it still fits, but " : "");
-  return sprof_asprintf("%.1f%% of the samples are left out: %s; " CHANGE_REMEDY, 100 * lost(dso),
-                        dso->change);
+  return sprof_asprintf("%.1f%% of the samples are left out: %s%s", 100 * lost(dso),
+                        dso->change ? dso->change : dso->problem->message,
+                        dso->change ? "; " CHANGE_REMEDY : "");
 }
 
 static void notify(const struct sprof_dsos *dsos, void (*notice)(const char *)) {
@@ -118,12 +117,8 @@ static void notify(const struct sprof_dsos *dsos, void (*notice)(const char *)) 
   sprof_foreach (dso, dsos) {
     if (!deserves_notice(dso))
       continue;
-    if (dso->change) {
-      SPROF_AUTO char *message = change_notice(dso);
-      notice(message);
-    } else if (dso->problem) {
-      SPROF_AUTO char *message = sprof_asprintf("%.1f%% of the samples are left out: %s",
-                                                100 * lost(dso), dso->problem->message);
+    if (dso->change || dso->problem) {
+      SPROF_AUTO char *message = explain_loss(dso);
       notice(message);
     } else {
       sprof_push(&losses, dso);

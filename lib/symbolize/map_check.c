@@ -5,24 +5,29 @@
 
 #include "binary/addresses.h"
 #include "dso.h"
+#include "support/parameter.h"
 
 // The most machine instructions that GCC emits for one call or branch: a call for a thread-local
 // variable, or a far branch.
 enum { MAX_SEQUENCE = 5 };
 
-// Hardly any block of sound code begins where no jump leads. A record fails if this many do, and
-// one in so many.
-enum { LEAST_STRAYS = 3, STRAY_RATIO = 4 };
+// Hardly any block of sound code begins where no jump leads.
+static SPROF_PARAMETER(least_unreached, "map-check.least-unreached", 3, 1, 1e9,
+                       "blocks that no jump leads to, from which on a function's map may fail");
+static SPROF_PARAMETER(unreached_share, "map-check.unreached-share", 0.25, 0, 1,
+                       "the share of such blocks at which it does");
 
-// If two or more sampled functions fail, and one in so many, the others have passed by chance.
-enum { WHOLESALE_RATIO = 4 };
+// Then the others have passed by chance.
+static SPROF_PARAMETER(
+    failing_share, "map-check.failing-share", 0.25, 0, 1,
+    "the share of sampled functions whose failure, if they are several, drops the whole map");
 
 struct checker {
   struct sprof_dso *dso;
   struct sprof_blockmap_labels labels; // of the current record
   struct sprof_table *named;           // a set: the addresses at which a record and a symbol agree
   size_t tried, failed;
-  const char *example; // a function that failed
+  const struct sprof_symbol *example; // the first function that failed; may be NULL
 };
 
 // A linker may turn a call into padding, or into a read of the thread pointer.
@@ -73,16 +78,15 @@ static bool fits_blocks(const struct checker *checker, size_t record) {
     }
   }
   sprof_sort(&starts, by_address);
-  size_t blocks = 0, strays = 0;
+  double blocks = 0, unreached = 0;
   sprof_foreach (label, &checker->labels) {
     if (label->kind != SPROF_LABEL_BLOCK ||
         (label > checker->labels.items && label[-1].address == label->address))
       continue;
-    const uint64_t *start = last_up_to(&starts, label->address);
     blocks++;
-    strays += !start || *start != label->address;
+    unreached += !item_at(&starts, label->address);
   }
-  return strays < LEAST_STRAYS || STRAY_RATIO * strays < blocks;
+  return unreached < least_unreached || unreached < unreached_share * blocks;
 }
 
 // Whether one of the symbols at that of `function` is the record's, or that of a copy of it.
@@ -99,18 +103,18 @@ static bool is_named_alike(const struct checker *checker, size_t record,
 }
 
 // How a record stands to the symbol table.
-enum place {
+enum symbol_fit {
   NAMED,     // it lies in its own symbol
   OVERLONG,  // it begins there, and runs past the end
   NAMELESS,  // its symbol may have been stripped or renamed
   DISCARDED, // other code is there, or none
 };
 
-static enum place find_place(const struct checker *checker, size_t record, uint64_t begin,
-                             uint64_t end, bool is_sampled) {
+static enum symbol_fit fit_to_symbols(const struct checker *checker, size_t record, uint64_t begin,
+                                      uint64_t end, bool is_sampled) {
   const struct sprof_elf_functions *functions = sprof_dso_functions(checker->dso);
-  struct sprof_cursor code = sprof_binary_code(checker->dso->binary, begin);
-  if (sprof_cursor_left(&code) < end - begin || sprof_binary_is_stub(checker->dso->binary, begin))
+  if (!sprof_binary_has_code(checker->dso->binary, begin, end - begin) ||
+      sprof_binary_is_stub(checker->dso->binary, begin))
     return DISCARDED;
   const struct sprof_elf_function *function = sprof_elf_function_at(functions, begin);
   if (!function)
@@ -138,12 +142,6 @@ static bool has_symbols(const struct sprof_binary *binary) {
          (binary->debug && sprof_elf_section(binary->debug, ".symtab"));
 }
 
-static void note_failure(struct checker *checker, size_t record) {
-  const struct sprof_symbol *root = sprof_blockmap_root(checker->dso->map, record);
-  if (!checker->failed++)
-    checker->example = root ? root->name : "a function";
-}
-
 static bool fits(void *context, size_t record) {
   struct checker *checker = context;
   const struct sprof_blockmap *map = checker->dso->map;
@@ -151,29 +149,29 @@ static bool fits(void *context, size_t record) {
   if (!sprof_blockmap_fragment(map, record, 0, &begin, &end))
     return false;
   bool is_sampled = was_sampled(checker, record);
-  enum place place = find_place(checker, record, begin, end, is_sampled);
-  if (place == DISCARDED || !is_sampled)
-    return place == NAMED || place == NAMELESS;
+  enum symbol_fit fit = fit_to_symbols(checker, record, begin, end, is_sampled);
+  if (fit == DISCARDED || !is_sampled)
+    return fit == NAMED || fit == NAMELESS;
   sprof_blockmap_labels(map, record, &checker->labels);
-  bool is_sound = place != OVERLONG && fits_instructions(checker) && fits_blocks(checker, record);
+  bool is_sound = fit != OVERLONG && fits_instructions(checker) && fits_blocks(checker, record);
   // Without its symbol, a misfit is rather discarded code, unless all symbols were stripped.
-  if (place == NAMELESS && has_symbols(checker->dso->binary))
+  if (fit == NAMELESS && has_symbols(checker->dso->binary))
     return is_sound;
   checker->tried++;
-  if (!is_sound)
-    note_failure(checker, record);
-  if (place == NAMED)
+  if (!is_sound && !checker->failed++)
+    checker->example = sprof_blockmap_root(map, record);
+  if (fit == NAMED)
     sprof_table_get(checker->named, &begin, sizeof begin, NULL);
   return is_sound;
 }
 
 // Of the records at one address, those that have their symbols there come first.
-static bool has_best_claim(void *context, size_t record) {
+static bool is_preferred(void *context, size_t record) {
   const struct checker *checker = context;
   uint64_t begin, end;
   return sprof_blockmap_fragment(checker->dso->map, record, 0, &begin, &end) &&
          (!sprof_table_find(checker->named, &begin, sizeof begin) ||
-          find_place(checker, record, begin, end, true) == NAMED);
+          fit_to_symbols(checker, record, begin, end, true) == NAMED);
 }
 
 static void drop_map(struct sprof_dso *dso) {
@@ -181,32 +179,30 @@ static void drop_map(struct sprof_dso *dso) {
   dso->map = NULL;
 }
 
-// BOLT can swap two blocks of one size and invert their branch, which no label would show.
-static void note_bolt(struct sprof_dso *dso) {
-  if (dso->map)
-    dso->change = sprof_asprintf("BOLT rewrote %s after linking, so its block map no longer "
-                                 "describes its code",
-                                 dso->binary->file->path);
-  drop_map(dso);
-}
-
 void sprof_dso_check_map(struct sprof_dso *dso) {
-  if (sprof_binary_is_from_bolt(dso->binary))
-    note_bolt(dso);
+  // BOLT can swap two blocks of one size and invert their branch, which no label would show.
+  if (dso->map && sprof_binary_is_from_bolt(dso->binary)) {
+    dso->change = sprof_asprintf(
+        "BOLT rewrote %s after linking, so its block map no longer describes its code",
+        dso->binary->file->path);
+    drop_map(dso);
+  }
   if (!dso->map)
     return;
   struct checker checker = {.dso = dso, .named = sprof_table_create(0)};
   sprof_blockmap_filter(dso->map, fits, &checker);
-  sprof_blockmap_filter(dso->map, has_best_claim, &checker);
+  sprof_blockmap_filter(dso->map, is_preferred, &checker);
   sprof_table_destroy(checker.named);
   free(checker.labels.items);
   if (!checker.failed)
     return;
-  bool is_wholesale = checker.failed > 1 && WHOLESALE_RATIO * checker.failed >= checker.tried;
+  const char *example = checker.example ? checker.example->name : "a function";
+  bool fails_whole =
+      checker.failed > 1 && (double)checker.failed >= failing_share * (double)checker.tried;
   dso->change =
       sprof_asprintf("%s was changed after linking, so its block map no longer describes %s%s",
-                     dso->binary->file->path, is_wholesale ? "its code" : checker.example,
-                     !is_wholesale && checker.failed > 1 ? " and other functions" : "");
-  if (is_wholesale)
+                     dso->binary->file->path, fails_whole ? "its code" : example,
+                     !fails_whole && checker.failed > 1 ? " and other functions" : "");
+  if (fails_whole)
     drop_map(dso);
 }

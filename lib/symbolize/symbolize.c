@@ -1,5 +1,7 @@
 // Sorts a recording's tallies by object, takes each object through its steps, and adds them up.
-#include "dso.h"
+#include "symbolize.h"
+
+#include "ticks/ticks.h"
 
 static void distribute(const struct sprof_recording *recording, struct sprof_dsos *dsos) {
   sprof_foreach (object, &recording->objects)
@@ -29,7 +31,7 @@ static void distribute(const struct sprof_recording *recording, struct sprof_dso
 }
 
 // A file that cannot be read spoils only its own samples, unless the user asked for it.
-static struct sprof_error *contain(struct sprof_dso *dso, struct sprof_error *error) {
+static struct sprof_error *isolate(struct sprof_dso *dso, struct sprof_error *error) {
   if (error && !dso->named) {
     dso->problem = error;
     return NULL;
@@ -44,19 +46,20 @@ static struct sprof_error *count_all(const struct sprof_recording *recording,
   SPROF_TRY(sprof_dsos_locate(dsos, options));
   sprof_foreach (dso, dsos)
     if (dso->binary)
-      SPROF_TRY(contain(dso, sprof_dso_load(dso)));
+      SPROF_TRY(isolate(dso, sprof_dso_load(dso)));
   sprof_foreach (dso, dsos)
     if (dso->loaded)
-      SPROF_TRY(contain(dso, sprof_dso_prepare(dso, dsos)));
+      SPROF_TRY(isolate(dso, sprof_dso_prepare(dso, dsos)));
   // Ticks beside counted executions would be on another scale.
-  if (recording->source == SPROF_SOURCE_TIME)
-    sprof_dsos_spread_ticks(dsos, recording->grain);
+  uint64_t grain = recording->source == SPROF_SOURCE_TIME
+                       ? sprof_ticks_estimate(dsos, recording->grain)
+                       : recording->grain;
   sprof_foreach (dso, dsos)
     if (dso->is_mappable)
-      SPROF_TRY(contain(dso, sprof_dso_cover(dso)));
+      SPROF_TRY(isolate(dso, sprof_dso_cover(dso)));
   sprof_foreach (dso, dsos)
     if (dso->coverage)
-      sprof_dso_count(dso, dsos, recording);
+      sprof_dso_count(dso, dsos, recording->source, grain);
   return sprof_dsos_report_losses(dsos, options);
 }
 

@@ -2,6 +2,8 @@
 
 #include <stdlib.h>
 
+#include "support/search.h"
+
 // Of code from files: in one process, and in all together.
 enum { MAX_PROCESS_MAPPINGS = 1 << 14, MAX_MAPPINGS = 1 << 23 };
 
@@ -21,15 +23,7 @@ void sprof_spaces_deinit(struct spaces *spaces) {
 }
 
 static size_t first_ending_after(const struct space *space, uint64_t address) {
-  size_t low = 0, high = space->count;
-  while (low < high) {
-    size_t middle = (low + high) / 2;
-    if (space->items[middle].end > address)
-      high = middle;
-    else
-      low = middle + 1;
-  }
-  return low;
+  return sprof_lower_bound(mapping, space, mapping->end <= address);
 }
 
 // Replaces the mappings from `first` up to `last`.

@@ -2,11 +2,14 @@
 
 #include <stdlib.h>
 
-enum {
-  RECENT_BITS = 14,
-  MAX_RANGE = 1 << 20,   // bytes that run without a taken branch
-  MAX_TIGHT_LOOP = 4096, // bytes of a loop with only one taken branch
-};
+#include "support/parameter.h"
+
+enum { RECENT_BITS = 14 };
+
+static SPROF_PARAMETER(longest_range, "perf.longest-range", 1 << 20, 0, 1 << 30,
+                       "bytes that can run without a taken branch");
+static SPROF_PARAMETER(longest_tight_loop, "perf.longest-tight-loop", 4096, 0, 1 << 30,
+                       "bytes of a loop with only one taken branch");
 
 // A direct-mapped cache before the recording's tables, which takes nearly all additions.
 struct recent_tally {
@@ -53,7 +56,8 @@ static inline void count(struct tallier *tallier, enum sprof_tally_kind kind, sp
 }
 
 static void count_range(struct tallier *tallier, sprof_address first, sprof_address last) {
-  if (sprof_address_object(first) == sprof_address_object(last) && last - first <= MAX_RANGE)
+  if (sprof_address_object(first) == sprof_address_object(last) &&
+      last - first <= (uint32_t)longest_range)
     count(tallier, SPROF_RANGE, first, last);
   else
     tallier->impossible++;
@@ -70,7 +74,7 @@ static bool leaves_kernel(const struct branch_entry *branch) {
 // Some processors report the newest branch twice.
 static bool repeats_newest(const struct branch_entry *stack, size_t depth) {
   return depth > 1 && stack[0].from == stack[1].from && stack[0].to == stack[1].to &&
-         stack[0].from - stack[0].to > MAX_TIGHT_LOOP;
+         stack[0].from - stack[0].to > (uint32_t)longest_tight_loop;
 }
 
 static void count_stack(struct tallier *tallier, struct locator *locator,

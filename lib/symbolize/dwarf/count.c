@@ -152,7 +152,7 @@ static void prune(struct sprof_instance *instance) {
   instance->children.count = kept;
 }
 
-static void note_first_run(const struct counter *counter) {
+static void set_first_run(const struct counter *counter) {
   struct sprof_function *function =
       sprof_profile_function(counter->sums, counter->instances[0]->symbol);
   uint64_t seen;
@@ -162,11 +162,21 @@ static void note_first_run(const struct counter *counter) {
       function->first_run = seen;
 }
 
-static void counter_deinit(struct counter *counter) {
-  free(counter->instances);
-  sprof_dwarf_positions_destroy(counter->positions);
-  sprof_cfg_deinit(&counter->cfg);
-  sprof_scope_tree_deinit(&counter->tree);
+// What ran and did not branch fell through.
+static void count_falls(struct sprof_cfg *cfg, const struct sprof_dwarf_input *input) {
+  sprof_foreach (edge, &cfg->edges) {
+    if (!edge->falls)
+      continue;
+    const struct sprof_instruction *last = &cfg->blocks.items[edge->from].last;
+    edge->count = sprof_coverage_count(input->coverage, last->address);
+    struct sprof_branches taken = sprof_branches_from(input->branches, last);
+    if (last->control != SPROF_CALLS)
+      sprof_foreach (branch, &taken)
+        edge->count -= branch->count < edge->count ? branch->count : edge->count;
+    // A call may not come back.
+    uint64_t arrivals = sprof_coverage_count(input->coverage, cfg->blocks.items[edge->to].address);
+    edge->count = edge->count < arrivals ? edge->count : arrivals;
+  }
 }
 
 static void count_function(struct sprof_dwarf *dwarf, struct dwarf_function *function,
@@ -178,15 +188,18 @@ static void count_function(struct sprof_dwarf *dwarf, struct dwarf_function *fun
                             .has_markers = function->unit->has_markers};
   sprof_scope_tree_init(&counter.tree, dwarf, function);
   sprof_cfg_init(&counter.cfg, input->binary, &counter.tree.spans, input->branches);
-  sprof_cfg_count_falls(&counter.cfg, input->coverage, input->branches);
+  count_falls(&counter.cfg, input);
   counter.positions = sprof_dwarf_positions(&counter.tree, &counter.cfg, input->coverage);
   make_instances(&counter);
   add_records(&counter);
   add_targets(&counter);
   if (!sprof_dwarf_is_part(dwarf, function->entry))
     add_entries(&counter, 0, entries_at(&counter, function->entry));
-  note_first_run(&counter);
-  counter_deinit(&counter);
+  set_first_run(&counter);
+  free(counter.instances);
+  sprof_dwarf_positions_destroy(counter.positions);
+  sprof_cfg_deinit(&counter.cfg);
+  sprof_scope_tree_deinit(&counter.tree);
 }
 
 void sprof_dwarf_count(struct sprof_dwarf *dwarf) {

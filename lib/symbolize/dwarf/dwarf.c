@@ -1,8 +1,10 @@
 // Opens DWARF, and finds the units and functions that ran.
+#include "dwarf.h"
+
 #include <elfutils/libdwelf.h>
 
 #include "binary/addresses.h"
-#include "parts.h"
+#include "source.h"
 
 enum { MAX_NESTING = 200 };
 
@@ -17,10 +19,9 @@ static bool is_needed(const char *section) {
 
 // libdw would unpack every section, and the largest ones only say where variables are.
 static struct sprof_error *begin(struct sprof_elf *file, Dwarf **ret) {
-  GElf_Shdr header;
   struct sprof_cursor data;
-  for (Elf_Scn *section = NULL; (section = elf_nextscn(file->elf, section));) {
-    const char *name = gelf_getshdr(section, &header) ? sprof_elf_section_name(file, &header) : "";
+  sprof_foreach_section (section, header, file) {
+    const char *name = sprof_elf_section_name(file, &header);
     if (strncmp(name, ".debug_", strlen(".debug_")) != 0 || !(header.sh_flags & SHF_COMPRESSED))
       continue;
     header.sh_type = SHT_NOBITS;
@@ -52,32 +53,6 @@ static struct sprof_error *attach_shared(struct sprof_dwarf *dwarf, const struct
   return NULL;
 }
 
-uint64_t sprof_dwarf_spans(Dwarf_Die *die, struct sprof_spans *ret) {
-  size_t first = ret->count;
-  Dwarf_Addr base, begin, end;
-  // Linkers move what they discard to address 0, or to 1 where 0 would end the list.
-  for (ptrdiff_t at = 0; (at = dwarf_ranges(die, at, &base, &begin, &end)) > 0;)
-    if (begin > 1 && begin <= end)
-      sprof_push(ret, (struct sprof_span){begin, end});
-  return ret->count > first ? ret->items[first].address : 0;
-}
-
-// gold leaves a discarded function's offset in its section for an address, and so do the range
-// lists of any linker, if they count from a discarded base.
-bool sprof_dwarf_is_live(const struct sprof_dwarf *dwarf, const struct dwarf_unit *unit,
-                         const struct sprof_spans *spans) {
-  if (!spans->count)
-    return false;
-  const struct sprof_span *first = spans->items;
-  struct dwarf_rows rows = sprof_dwarf_rows(unit, first->address, 0);
-  if (!rows.end || first->address >= unit->discarded_end)
-    return rows.end;
-  const struct sprof_elf_function *symbol =
-      sprof_elf_function_at(dwarf->input.functions, first->address);
-  return rows.count && rows.items->address == first->address &&
-         (symbol ? symbol->address + symbol->size == first->end : first->end <= rows.end);
-}
-
 static bool is_mapped(const struct sprof_dwarf *dwarf, uint64_t address) {
   bool is_entry;
   return dwarf->input.map && sprof_blockmap_function_at(dwarf->input.map, address, &is_entry);
@@ -97,10 +72,10 @@ static void explain(struct sprof_dwarf *dwarf, const struct sprof_spans *spans) 
       sprof_push(&dwarf->explained, *span);
 }
 
-static void note_function(struct sprof_dwarf *dwarf, struct dwarf_unit *unit, Dwarf_Die *die) {
+static void add_function(struct sprof_dwarf *dwarf, struct dwarf_unit *unit, Dwarf_Die *die) {
   SPROF_AUTO struct sprof_spans spans = {0};
   uint64_t entry = sprof_dwarf_spans(die, &spans);
-  if (!sprof_dwarf_is_live(dwarf, unit, &spans))
+  if (!sprof_dwarf_is_live(unit, dwarf->input.functions, &spans))
     return;
   struct dwarf_source *source = sprof_dwarf_source_slot(dwarf, unit, die);
   source->entry = source->entry ? source->entry : entry;
@@ -120,7 +95,7 @@ static void find_functions(struct sprof_dwarf *dwarf, struct dwarf_unit *unit, D
     if (tag == DW_TAG_subprogram && dwarf_hasattr(&die, DW_AT_declaration))
       continue;
     if (tag == DW_TAG_subprogram)
-      note_function(dwarf, unit, &die);
+      add_function(dwarf, unit, &die);
     bool is_class =
         tag == DW_TAG_structure_type || tag == DW_TAG_class_type || tag == DW_TAG_union_type;
     bool may_hold_code = tag == DW_TAG_subprogram || tag == DW_TAG_lexical_block ||
@@ -140,7 +115,7 @@ static enum sprof_discriminators llvm_discriminators(const struct sprof_binary *
              : SPROF_PREFIX_CODED;
 }
 
-static void note_missing_split(struct sprof_dwarf *dwarf, Dwarf_Die *skeleton) {
+static void report_missing_split(struct sprof_dwarf *dwarf, Dwarf_Die *skeleton) {
   const char *name = die_text(skeleton, DW_AT_dwo_name);
   name = name ? name : die_text(skeleton, DW_AT_GNU_dwo_name);
   if (!dwarf->problem)
@@ -163,7 +138,7 @@ static void read_unit(struct sprof_dwarf *dwarf, Dwarf_Die *skeleton, Dwarf_Die 
   if (!ran_unmapped(dwarf, &spans))
     return;
   if (!die->addr) {
-    note_missing_split(dwarf, skeleton);
+    report_missing_split(dwarf, skeleton);
   } else if (is_assembly) {
     explain(dwarf, &spans);
   } else {
@@ -173,7 +148,7 @@ static void read_unit(struct sprof_dwarf *dwarf, Dwarf_Die *skeleton, Dwarf_Die 
                                 .producer =
                                     sprof_producer_parse(die_text(die, DW_AT_producer), of_llvm)};
     sprof_push(&dwarf->units, unit);
-    if (sprof_dwarf_read_rows(dwarf, unit))
+    if (sprof_dwarf_read_rows(unit, dwarf->input.binary, dwarf->is_from_bolt, dwarf->line_section))
       find_functions(dwarf, unit, die, false, 0);
   }
 }
@@ -200,7 +175,7 @@ static bool fits_code(struct sprof_dwarf *dwarf, struct dwarf_function *function
   return true;
 }
 
-// Every unit with a copy of an inline function may claim the code; the linker kept the first.
+// Every unit with a copy of an inline function may describe the code; the linker kept the first.
 static void keep_described(struct sprof_dwarf *dwarf) {
   sprof_sort(&dwarf->functions, by_entry_and_place);
   size_t kept = 0;
@@ -294,29 +269,14 @@ void sprof_dwarf_destroy(struct sprof_dwarf *dwarf) {
   free(dwarf);
 }
 
-struct sprof_error *sprof_dwarf_take_problem(struct sprof_dwarf *dwarf) {
-  struct sprof_error *problem = dwarf->problem;
-  dwarf->problem = NULL;
-  return problem;
-}
-
-const char *sprof_dwarf_misfit(const struct sprof_dwarf *dwarf) {
-  return dwarf->misfit;
-}
-
-size_t sprof_dwarf_units(const struct sprof_dwarf *dwarf, const struct sprof_unit **ret) {
-  *ret = dwarf->linked.items;
-  return dwarf->linked.count;
-}
-
 bool sprof_dwarf_explains(const struct sprof_dwarf *dwarf, uint64_t address) {
   const struct sprof_span *span = last_up_to(&dwarf->explained, address);
   return span && address < span->end;
 }
 
 const struct sprof_symbol *sprof_dwarf_callee(struct sprof_dwarf *dwarf, uint64_t address) {
-  struct dwarf_function *function = last_up_to(&dwarf->functions, address);
-  if (!function || function->entry != address || sprof_dwarf_is_part(dwarf, address))
+  struct dwarf_function *function = item_at(&dwarf->functions, address);
+  if (!function || sprof_dwarf_is_part(dwarf, address))
     return NULL;
   return sprof_dwarf_source(dwarf, function->unit, &function->die, address)->symbol;
 }

@@ -2,10 +2,9 @@
 #ifndef SPROF_SYMBOLIZE_DWARF_DWARF_H
 #define SPROF_SYMBOLIZE_DWARF_DWARF_H
 
-#include "binary/cfg.h"
-#include "binary/elf_symbols.h"
 #include "blockmap/blockmap.h"
 #include "symbolize/coverage.h"
+#include "unit.h"
 
 // All of it must outlive the reader.
 struct sprof_dwarf_input {
@@ -17,7 +16,30 @@ struct sprof_dwarf_input {
   struct sprof_profile *profile;    // gets the symbols and the counts
 };
 
-struct sprof_dwarf;
+// A function, or a copy or a part of one, that ran.
+struct dwarf_function {
+  uint64_t entry;
+  Dwarf_Die die;
+  struct dwarf_unit *unit;
+};
+
+struct sprof_dwarf {
+  struct sprof_dwarf_input input;
+  Dwarf *main, *shared;
+  struct sprof_elf *shared_file;
+  struct sprof_cursor line_section;
+  bool is_from_bolt;
+  const char *misfit;          // a function that ran, but whose rows do not fit its code; or NULL
+  struct sprof_error *problem; // why some of the units that ran could not be read, or NULL
+  SPROF_VECTOR(struct sprof_unit) linked;         // only those that share a path have owners
+  SPROF_VECTOR(struct dwarf_unit) linked_entries; // in the same order, without rows
+  SPROF_VECTOR(struct dwarf_unit *) units;
+  SPROF_VECTOR(struct dwarf_function) functions; // by entry
+  struct sprof_spans explained;
+  struct sprof_table *sources;                 // by the place in memory of their original entries
+  struct sprof_table *owners;                  // by unit
+  struct sprof_table *public_names, *definers; // NULL until an owner needs them
+};
 
 // Looks only into the units that ran. The binary must have DWARF.
 struct sprof_error *sprof_dwarf_open(const struct sprof_dwarf_input *input,
@@ -25,15 +47,6 @@ struct sprof_error *sprof_dwarf_open(const struct sprof_dwarf_input *input,
 
 // Accepts NULL.
 void sprof_dwarf_destroy(struct sprof_dwarf *dwarf);
-
-// Why some of the units that ran could not be read, or NULL. The caller takes it over.
-struct sprof_error *sprof_dwarf_take_problem(struct sprof_dwarf *dwarf);
-
-// The name of a function that ran, but is left out since its rows do not fit its code; or NULL.
-const char *sprof_dwarf_misfit(const struct sprof_dwarf *dwarf);
-
-// The units that were linked. Only those that share a path have owners. Returns how many.
-size_t sprof_dwarf_units(const struct sprof_dwarf *dwarf, const struct sprof_unit **ret);
 
 // Whether `address` is in a function that ran and is described, or in assembly source.
 bool sprof_dwarf_explains(const struct sprof_dwarf *dwarf, uint64_t address);

@@ -3,7 +3,7 @@
 // The plugin takes the least such name, but link-time optimization and --gc-sections remove
 // symbols. Matching also accepts any public function of the unit's main file, so those come first.
 #include "binary/addresses.h"
-#include "parts.h"
+#include "source.h"
 
 enum { MAX_NESTING = 32 };
 
@@ -44,7 +44,7 @@ struct definer {
   bool is_shared;
 };
 
-static void note_definer(struct owner_search *search, Dwarf_Die *die) {
+static void add_definer(struct owner_search *search, Dwarf_Die *die) {
   const char *name = public_name(die);
   if (!name)
     return;
@@ -65,7 +65,7 @@ static void find_definers(struct sprof_dwarf *dwarf) {
   while (!dwarf_get_units(dwarf->main, cursor, &cursor, NULL, &type, &die, &split))
     if (type == DW_UT_compile || (type == DW_UT_skeleton && split.addr))
       visit_public(&(struct owner_search){.dwarf = dwarf}, type == DW_UT_skeleton ? &split : &die,
-                   note_definer, 0);
+                   add_definer, 0);
 }
 
 static void consider(struct owner_search *search, Dwarf_Die *die, const char *name) {
@@ -81,9 +81,11 @@ static void consider(struct owner_search *search, Dwarf_Die *die, const char *na
   }
 }
 
-static void consider_if_strong(struct owner_search *search, Dwarf_Die *die, const char *name) {
-  if (name && sprof_table_find(search->dwarf->public_names, name, strlen(name)))
+static bool consider_if_strong(struct owner_search *search, Dwarf_Die *die, const char *name) {
+  bool is_strong = name && sprof_table_find(search->dwarf->public_names, name, strlen(name));
+  if (is_strong)
     consider(search, die, name);
+  return is_strong;
 }
 
 // Aliases, such as a constructor's, have no entries of their own.
@@ -95,14 +97,11 @@ static void consider_by_symbols(struct owner_search *search, Dwarf_Die *die) {
   const struct sprof_elf_functions *functions = search->dwarf->input.functions;
   SPROF_AUTO struct sprof_spans spans = {0};
   uint64_t entry = sprof_dwarf_spans(die, &spans);
-  if (!sprof_dwarf_is_live(search->dwarf, search->unit, &spans))
+  if (!sprof_dwarf_is_live(search->unit, functions, &spans))
     return;
-  const char *name = public_name(die);
   // A linker may have folded another unit's function into this one.
-  if (name && sprof_table_find(search->dwarf->public_names, name, strlen(name))) {
-    consider(search, die, name);
+  if (consider_if_strong(search, die, public_name(die)))
     return;
-  }
   for (size_t i = count_below(functions, entry);
        i < functions->count && functions->items[i].address == entry; i++)
     consider_if_strong(search, die, functions->items[i].name);

@@ -1,9 +1,11 @@
 #include "positions.h"
 
 #include "binary/addresses.h"
+#include "support/parameter.h"
 
-// Bounds the search for the next piece after each one.
-enum { MAX_BLOCKS_FOLLOWED = 32 };
+static SPROF_PARAMETER(
+    blocks_followed, "dwarf.blocks-followed", 32, 0, 4096,
+    "blocks that are searched for the next statement at the same source position");
 
 struct position_key {
   uint32_t scope;
@@ -168,7 +170,7 @@ static void discount_continuations(struct counter *counter, enum evidence eviden
   sprof_foreach (piece, pieces) {
     if (!piece->count || piece->position->pieces[evidence] == 1)
       continue;
-    struct search search = {pieces, piece, MAX_BLOCKS_FOLLOWED};
+    struct search search = {pieces, piece, (unsigned)blocks_followed};
     double share =
         share_staying(counter, &search, piece->block, (size_t)(piece - pieces->items) + 1);
     uint64_t *count = &piece->position->counts[evidence];

@@ -1,13 +1,13 @@
 #include "scope_tree.h"
 
-#include <stdlib.h>
+#include <libiberty/libiberty.h>
 
 #include "binary/addresses.h"
 
 // DW_AT_GNU_discriminator, of an inlined call. Older headers lack it.
 enum { CALL_DISCRIMINATOR = 0x2136, MAX_NESTING = SPROF_MAX_DEPTH / 2 };
 
-// An instance that has no name or no line swallows the rows that it covers.
+// An instance that has no name or no line hides the rows that it covers.
 #define NAMELESS UINT32_MAX
 
 struct extent {
@@ -118,10 +118,8 @@ static uint32_t covering_scope(const struct builder *builder, uint64_t address) 
 static bool may_hold(const struct builder *builder, const struct dwarf_scope *scope,
                      const struct sprof_line_row *row) {
   const char *path = sprof_dwarf_row_path(builder->unit, row);
-  if (scope->source->symbol->line > row->line || !path)
-    return false;
-  const char *slash = strrchr(path, '/');
-  return !strcmp(scope->source->file, slash ? slash + 1 : path);
+  return scope->source->symbol->line <= row->line && path &&
+         !strcmp(scope->source->file, lbasename(path));
 }
 
 // Ranges only say whose the instructions are. A marker, which has none, lies in or at the edge of
@@ -154,15 +152,13 @@ static uint32_t nearest_scope(const struct builder *builder, const struct sprof_
 }
 
 static bool enters_part(const struct builder *builder, const struct dwarf_mark *mark) {
-  if (mark->line || mark->column != builder->tree->scopes.items[mark->scope].source->column)
-    return false;
-  const uint64_t *entry = last_up_to(&builder->part_entries, mark->address);
-  return entry && *entry == mark->address;
+  return !mark->line && mark->column == builder->tree->scopes.items[mark->scope].source->column &&
+         item_at(&builder->part_entries, mark->address);
 }
 
 // A label has no row, but GCC often follows it with one that has neither a statement nor code, to
 // say where variables are from there on.
-static void note_empty_row(struct scope_tree *tree, uint64_t address) {
+static void add_empty_row(struct scope_tree *tree, uint64_t address) {
   for (size_t i = tree->marks.count;
        i-- && tree->marks.items[i].address == address && !tree->marks.items[i].may_precede_label;)
     tree->marks.items[i].may_precede_label = true;
@@ -173,10 +169,9 @@ static void add_mark(struct builder *builder, const struct sprof_line_row *row, 
   struct dwarf_mark mark = {.address = row->address,
                             .column = row->column,
                             .discriminator = row->discriminator,
-                            .is_marker = row->is_statement && builder->unit->has_markers,
-                            .has_code = has_code};
+                            .is_marker = row->is_statement && builder->unit->has_markers};
   if (!mark.is_marker && !has_code) {
-    note_empty_row(builder->tree, row->address);
+    add_empty_row(builder->tree, row->address);
     return;
   }
   if (builder->unit->producer.discriminators == SPROF_OF_MACHINE_BLOCKS && mark.column)

@@ -2,7 +2,7 @@
 #ifndef SPROF_SYMBOLIZE_DWARF_SCOPE_TREE_H
 #define SPROF_SYMBOLIZE_DWARF_SCOPE_TREE_H
 
-#include "parts.h"
+#include "source.h"
 
 // The function itself, which is scope 0, or one inline instance. Descendants follow their parent.
 struct dwarf_scope {
@@ -20,7 +20,6 @@ struct dwarf_mark {
   int32_t line;
   uint32_t column, discriminator; // the latter still packed
   bool is_marker;                 // a statement begins here
-  bool has_code;                  // it is the last row at its address
   bool may_precede_label;         // it ends the block before its address, if one falls through
   bool is_void;                   // it stands for no place in the source
 };

@@ -1,23 +1,18 @@
-// A unit's line table, without the rows of code that the linker discarded.
-#include "binary/addresses.h"
-#include "parts.h"
+#include "unit.h"
 
-// Linkers move what they discard to address 0, 1 or -1, and gold adds its offset in its section.
-// Either way its sequence, which spans that section, begins where there is no code.
-static bool is_live(const struct sprof_binary *binary, const struct sprof_line_sequence *sequence) {
-  struct sprof_cursor code = sprof_binary_code(binary, sequence->address);
-  return sequence->address > 1 && sprof_cursor_left(&code);
-}
+#include "binary/addresses.h"
 
 static int by_address_and_place(const void *left, const void *right) {
   const struct sprof_line_sequence *a = left, *b = right;
   return a->address != b->address ? by_address(a, b) : SPROF_ORDER(a->first_row, b->first_row);
 }
 
+// Linkers move what they discard to address 0, 1 or -1, and gold adds its offset in its section.
+// Either way its sequence, which spans that section, begins where there is no code.
 static void keep_live(const struct sprof_binary *binary, struct dwarf_unit *unit) {
   size_t kept = 0;
   sprof_foreach (sequence, &unit->lines.sequences) {
-    if (is_live(binary, sequence))
+    if (sequence->address > 1 && sprof_binary_has_code(binary, sequence->address, 1))
       unit->lines.sequences.items[kept++] = *sequence;
     else if (sequence->address <= 1 && sequence->end > unit->discarded_end)
       unit->discarded_end = sequence->end;
@@ -37,18 +32,17 @@ static bool has_markers(const struct sprof_line_table *lines) {
   return false;
 }
 
-bool sprof_dwarf_read_rows(const struct sprof_dwarf *dwarf, struct dwarf_unit *unit) {
-  struct sprof_cursor in = dwarf->line_section;
-  sprof_read_bytes(&in, die_number(&unit->skeleton, DW_AT_stmt_list));
-  const struct sprof_binary *binary = dwarf->input.binary;
+bool sprof_dwarf_read_rows(struct dwarf_unit *unit, const struct sprof_binary *binary,
+                           bool is_from_bolt, struct sprof_cursor section) {
+  sprof_read_bytes(&section, die_number(&unit->skeleton, DW_AT_stmt_list));
   if (dwarf_getsrcfiles(&unit->skeleton, &unit->files, NULL) ||
-      !sprof_line_table_read(in, binary->file->header.e_ident[EI_DATA] == ELFDATA2MSB,
+      !sprof_line_table_read(section, binary->file->header.e_ident[EI_DATA] == ELFDATA2MSB,
                              &unit->lines))
     return false;
   keep_live(binary, unit);
   // BOLT keeps one row for each instruction.
   unit->has_markers =
-      !dwarf->is_from_bolt && unit->producer.keys == SPROF_KEYS_GCC && has_markers(&unit->lines);
+      !is_from_bolt && unit->producer.keys == SPROF_KEYS_GCC && has_markers(&unit->lines);
   return unit->lines.sequences.count;
 }
 
@@ -56,7 +50,7 @@ static struct dwarf_rows rows_in(const struct dwarf_unit *unit,
                                  const struct sprof_line_sequence *sequence, uint64_t address) {
   const struct sprof_line_row *rows = unit->lines.rows.items + sequence->first_row;
   size_t count = sequence->end_row - sequence->first_row;
-  size_t below = count_items_below(rows, count, sizeof *rows, address);
+  size_t below = sprof_search(i, count, rows[i].address < address);
   return (struct dwarf_rows){rows + below, count - below, sequence->end};
 }
 
@@ -75,6 +69,31 @@ struct dwarf_rows sprof_dwarf_rows(const struct dwarf_unit *unit, uint64_t addre
       best = rows;
   }
   return best;
+}
+
+uint64_t sprof_dwarf_spans(Dwarf_Die *die, struct sprof_spans *ret) {
+  size_t first = ret->count;
+  Dwarf_Addr base, begin, end;
+  // Linkers move what they discard to address 0, or to 1 where 0 would end the list.
+  for (ptrdiff_t at = 0; (at = dwarf_ranges(die, at, &base, &begin, &end)) > 0;)
+    if (begin > 1 && begin <= end)
+      sprof_push(ret, (struct sprof_span){begin, end});
+  return ret->count > first ? ret->items[first].address : 0;
+}
+
+// gold leaves a discarded function's offset in its section for an address, and so do the range
+// lists of any linker, if they count from a discarded base.
+bool sprof_dwarf_is_live(const struct dwarf_unit *unit, const struct sprof_elf_functions *functions,
+                         const struct sprof_spans *spans) {
+  if (!spans->count)
+    return false;
+  const struct sprof_span *first = spans->items;
+  struct dwarf_rows rows = sprof_dwarf_rows(unit, first->address, 0);
+  if (!rows.end || first->address >= unit->discarded_end)
+    return rows.end;
+  const struct sprof_elf_function *symbol = sprof_elf_function_at(functions, first->address);
+  return rows.count && rows.items->address == first->address &&
+         (symbol ? symbol->address + symbol->size == first->end : first->end <= rows.end);
 }
 
 bool sprof_dwarf_rows_fit(const struct sprof_binary *binary, const struct dwarf_unit *unit,

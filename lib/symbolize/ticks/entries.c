@@ -3,11 +3,17 @@
 // it are held in check by the flow around them. So entries are set from the callers downwards.
 #include <math.h>
 
-#include "flow/loops.h"
+#include "support/parameter.h"
 #include "ticks.h"
 
+static SPROF_PARAMETER(calls_per_unmapped_tick, "ticks.unmapped-calls", 2, 0, 1e9,
+                       "ticks' worth of calls that each tick in unmapped code may have made");
+static SPROF_PARAMETER(
+    recursive_share, "ticks.recursive-share", 0.5, 0, 1,
+    "the share of recursive entries above which callers do not set a function's entries");
+
 // What the callers tell of one function.
-struct demand {
+struct incoming {
   double calls;
   double recursive; // those from itself, or from functions that are set after it
   bool has_caller;
@@ -24,7 +30,7 @@ static double runs_of(const struct tick_function *caller, const struct tick_call
 
 // The most calls that can have gone through pointers, here and in the code that cannot be mapped.
 static double count_indirect(const struct tick_program *program) {
-  double runs = 2 * RUNS_PER_TICK * program->foreign_ticks;
+  double runs = calls_per_unmapped_tick * program->runs_per_tick * program->unmapped_ticks;
   for (size_t i = 0; i < sprof_table_count(program->functions); i++) {
     const struct tick_function *caller = sprof_table_value(program->functions, i);
     sprof_foreach (call, &caller->calls)
@@ -46,16 +52,16 @@ static uint32_t *order_functions(const struct tick_program *program) {
   return sprof_reverse_postorder(count, &arcs);
 }
 
-// Adds the caller's calls to its callees' demands, or with a `sign` of -1 takes them back.
-static void add_demands(const struct tick_program *program, const struct tick_function *caller,
-                        double sign, bool is_set, struct demand *demands) {
+// Adds the caller's calls to its callees' sums, or with a `sign` of -1 takes them back.
+static void add_incoming(const struct tick_program *program, const struct tick_function *caller,
+                         double sign, bool is_set, struct incoming *by_function) {
   sprof_foreach (call, &caller->calls) {
     const struct tick_function *callee = callee_of(program, call);
     if (!callee)
       continue;
-    struct demand *demand = &demands[sprof_table_index(callee)];
-    *(is_set ? &demand->calls : &demand->recursive) += sign * runs_of(caller, call);
-    demand->has_caller |= is_set;
+    struct incoming *incoming = &by_function[sprof_table_index(callee)];
+    *(is_set ? &incoming->calls : &incoming->recursive) += sign * runs_of(caller, call);
+    incoming->has_caller |= is_set;
   }
 }
 
@@ -67,14 +73,15 @@ static bool is_cold_part(const struct tick_function *function) {
 }
 
 // The function's own estimate stands as far as the callers' allows: they may be a tick off.
-static void settle(const struct tick_program *program, struct tick_function *function,
-                   const struct demand *demand, double indirect) {
+static void clamp_entries(const struct tick_program *program, struct tick_function *function,
+                          const struct incoming *incoming, double indirect) {
   double own = sprof_tick_graph_entries(&function->graph);
   // In a recursion, more entries would only bring more calls.
-  if (!demand->has_caller || demand->recursive > own / 2 || is_cold_part(function))
+  if (!incoming->has_caller || incoming->recursive > recursive_share * own ||
+      is_cold_part(function))
     return;
-  double calls = demand->calls + fmax(demand->recursive, 0);
-  double least = calls - fmin(RUNS_PER_TICK, calls / 2), most = calls + RUNS_PER_TICK;
+  double calls = incoming->calls + fmax(incoming->recursive, 0), tick = program->runs_per_tick;
+  double least = calls - fmin(tick, calls / 2), most = calls + tick;
   if (own > most &&
       sprof_resolver_is_referenced(program->resolver,
                                    (struct sprof_callee){function->dso, function->span.address}))
@@ -87,14 +94,14 @@ void sprof_tick_program_set_entries(struct tick_program *program) {
   size_t count = sprof_table_count(program->functions);
   double indirect = count_indirect(program);
   SPROF_AUTO uint32_t *order = order_functions(program);
-  SPROF_AUTO struct demand *demands = SPROF_NEW(struct demand, count);
+  SPROF_AUTO struct incoming *by_function = SPROF_NEW(struct incoming, count);
   for (size_t i = 0; i < count; i++)
-    add_demands(program, sprof_table_value(program->functions, i), 1, false, demands);
+    add_incoming(program, sprof_table_value(program->functions, i), 1, false, by_function);
   for (size_t i = 0; i < count; i++) {
     struct tick_function *function = sprof_table_value(program->functions, order[i]);
-    const struct demand demand = demands[order[i]];
-    add_demands(program, function, -1, false, demands);
-    settle(program, function, &demand, indirect);
-    add_demands(program, function, 1, true, demands);
+    const struct incoming incoming = by_function[order[i]];
+    add_incoming(program, function, -1, false, by_function);
+    clamp_entries(program, function, &incoming, indirect);
+    add_incoming(program, function, 1, true, by_function);
   }
 }

@@ -1,81 +1,64 @@
-// Each round deals the ticks of every block out to its edges, in proportion to their runs. An edge
+// Each round divides the ticks of every block among its edges, in proportion to their runs. An edge
 // then runs `ticks / price` times. Prices start as costs, and each block in turn moves price
 // between the edges into it and those out of it until as much leaves as arrives: that is coordinate
 // descent on the dual of the likelihood, where what is moved is a Lagrange multiplier.
 #include "tick_graph.h"
 
 #include <math.h>
-#include <stdlib.h>
 
 #include "flow/loops.h"
+#include "support/adjacency.h"
+#include "support/parameter.h"
 
 // Flow that does not balance in the end is later taken for the count of a block without evidence.
 // So the more ticks a function has, the more rounds it gets in each pass.
-enum { PASSES = 4, LEAST_ROUNDS = 2, MOST_ROUNDS = 64 };
+static SPROF_PARAMETER(least_rounds, "ticks.least-rounds", 2, 1, 1e4,
+                       "rounds of balancing in a pass");
+static SPROF_PARAMETER(more_rounds, "ticks.more-rounds", 5, 0, 1e4,
+                       "further rounds, times the square root of the ticks for each edge");
+static SPROF_PARAMETER(most_rounds, "ticks.most-rounds", 64, 1, 1e4, "the limit of their sum");
+static SPROF_PARAMETER(passes, "ticks.passes", 4, 1, 100,
+                       "passes, each of which discounts the stalls that the one before shows");
 
-// After the first pass, no instruction counts for more than this many times the ticks that its
-// block's runs explain. Time beyond that went to a cache miss or a mispredicted branch.
-#define STALL 3
+// Time beyond that went to a cache miss or a mispredicted branch.
+static SPROF_PARAMETER(
+    stall_factor, "ticks.stall-factor", 3, 1, 1e9,
+    "the most ticks that count at an instruction, for each that its block explains");
 
-// Ticks that every edge is granted, so that no path becomes impossible; together they are at most
-// this share of the real ones.
-#define GRANT 0.1
+// So no path becomes impossible. Together they are at most this share of the real ones.
+static SPROF_PARAMETER(prior_ticks, "ticks.prior", 0.1, 1e-6, 1, "ticks that every edge is given");
 
 struct load {
   double ticks, price;
 };
 
-// The edges of block b are links[starts[2b]...] for those in, and links[starts[2b + 1]...] out.
+enum { IN, OUT, SIDES };
+
 struct balancer {
   struct sprof_tick_graph *graph;
-  struct load *loads;
-  uint32_t *starts, *links;
-  double *ticks; // by block
-  double grant;
+  struct sprof_adjacency edges[SIDES]; // by block
+  struct load *loads;                  // by edge
+  double *ticks;                       // by block
+  double prior;
 };
 
-#define for_each_link(edge, balancer, side)                                                        \
-  for (const uint32_t *edge = (balancer)->links + (balancer)->starts[side];                        \
-       edge < (balancer)->links + (balancer)->starts[(side) + 1]; edge++)
-
-static void link_edges(struct balancer *balancer) {
-  const struct sprof_tick_graph *graph = balancer->graph;
-  size_t sides = 2 * graph->blocks.count;
-  balancer->starts = SPROF_NEW(uint32_t, sides + 2);
-  balancer->links = SPROF_NEW(uint32_t, 2 * graph->edges.count);
-  uint32_t *next = balancer->starts + 1;
-  sprof_foreach (edge, &graph->edges) {
-    if (edge->to != SPROF_OUTSIDE)
-      next[2 * (size_t)edge->to + 1]++;
-    if (edge->from != SPROF_OUTSIDE)
-      next[2 * (size_t)edge->from + 2]++;
-  }
-  for (size_t i = 0; i < sides; i++)
-    next[i + 1] += next[i];
-  for (uint32_t i = 0; i < graph->edges.count; i++) {
-    const struct sprof_tick_edge *edge = &graph->edges.items[i];
-    if (edge->to != SPROF_OUTSIDE)
-      balancer->links[next[2 * (size_t)edge->to]++] = i;
-    if (edge->from != SPROF_OUTSIDE)
-      balancer->links[next[2 * (size_t)edge->from + 1]++] = i;
-  }
-}
-
-static double runs_on(const struct balancer *balancer, size_t side) {
+static double runs_on(const struct balancer *balancer, size_t block, int side) {
   double runs = 0;
-  for_each_link (edge, balancer, side)
+  sprof_foreach_link (edge, &balancer->edges[side], block)
     runs += balancer->graph->edges.items[*edge].runs;
   return runs;
 }
 
-static void deal_ticks(struct balancer *balancer) {
+static void divide_ticks(struct balancer *balancer) {
   struct sprof_tick_graph *graph = balancer->graph;
   for (size_t i = 0; i < graph->edges.count; i++)
-    balancer->loads[i].ticks = balancer->grant;
-  for (size_t side = 0; side < 2 * graph->blocks.count; side++) {
-    double ticks_per_run = balancer->ticks[side / 2] / 2 / runs_on(balancer, side);
-    for_each_link (edge, balancer, side)
-      balancer->loads[*edge].ticks += ticks_per_run * graph->edges.items[*edge].runs;
+    balancer->loads[i].ticks = balancer->prior;
+  for (size_t block = 0; block < graph->blocks.count; block++) {
+    for (int side = IN; side < SIDES; side++) {
+      double ticks_per_run = balancer->ticks[block] / 2 / runs_on(balancer, block, side);
+      sprof_foreach_link (edge, &balancer->edges[side], block)
+        balancer->loads[*edge].ticks += ticks_per_run * graph->edges.items[*edge].runs;
+    }
   }
 }
 
@@ -83,9 +66,9 @@ struct side {
   double runs, slope, least_price;
 };
 
-static struct side survey(const struct balancer *balancer, size_t side) {
+static struct side sum_side(const struct balancer *balancer, size_t block, int side) {
   struct side result = {0, 0, INFINITY};
-  for_each_link (edge, balancer, side) {
+  sprof_foreach_link (edge, &balancer->edges[side], block) {
     const struct sprof_tick_edge *ends = &balancer->graph->edges.items[*edge];
     const struct load *load = &balancer->loads[*edge];
     if (ends->from == ends->to)
@@ -102,15 +85,15 @@ static struct side survey(const struct balancer *balancer, size_t side) {
 // stops short of making any edge free.
 static void even_out(struct balancer *balancer, size_t block) {
   const double reach = 0.9;
-  struct side in = survey(balancer, 2 * block), out = survey(balancer, 2 * block + 1);
+  struct side in = sum_side(balancer, block, IN), out = sum_side(balancer, block, OUT);
   if (in.runs <= 0 || out.runs <= 0)
     return;
   double shift = (1 / out.runs - 1 / in.runs) /
                  (in.slope / (in.runs * in.runs) + out.slope / (out.runs * out.runs));
   shift = fmax(fmin(shift, reach * out.least_price), -reach * in.least_price);
-  for_each_link (edge, balancer, 2 * block)
+  sprof_foreach_link (edge, &balancer->edges[IN], block)
     balancer->loads[*edge].price += shift;
-  for_each_link (edge, balancer, 2 * block + 1)
+  sprof_foreach_link (edge, &balancer->edges[OUT], block)
     balancer->loads[*edge].price -= shift;
 }
 
@@ -122,48 +105,49 @@ static double gather_ticks(struct balancer *balancer) {
   double all = 0;
   sprof_foreach (instruction, &graph->instructions) {
     double ticks =
-        fmin(instruction->ticks, STALL * graph->blocks.items[instruction->block].runs + 1);
+        fmin(instruction->ticks, stall_factor * graph->blocks.items[instruction->block].runs + 1);
     balancer->ticks[instruction->block] += ticks;
     all += ticks;
   }
   double density = fmax(all, 1) / (double)graph->edges.count;
-  balancer->grant = GRANT * fmin(1, density);
+  balancer->prior = prior_ticks * fmin(1, density);
   return density;
 }
 
 static void run_pass(struct balancer *balancer) {
   struct sprof_tick_graph *graph = balancer->graph;
   size_t blocks = graph->blocks.count;
-  int rounds = (int)fmin(LEAST_ROUNDS + 5 * sqrt(gather_ticks(balancer)), MOST_ROUNDS);
+  int rounds = (int)fmin(least_rounds + more_rounds * sqrt(gather_ticks(balancer)), most_rounds);
   for (int round = 0; round < rounds; round++) {
-    deal_ticks(balancer);
+    divide_ticks(balancer);
     for (size_t i = 0; i < blocks; i++)
       even_out(balancer, round % 2 ? blocks - 1 - i : i);
     for (size_t i = 0; i < graph->edges.count; i++)
       graph->edges.items[i].runs = balancer->loads[i].ticks / balancer->loads[i].price;
   }
   for (size_t i = 0; i < blocks; i++)
-    graph->blocks.items[i].runs = (runs_on(balancer, 2 * i) + runs_on(balancer, 2 * i + 1)) / 2;
+    graph->blocks.items[i].runs = (runs_on(balancer, i, IN) + runs_on(balancer, i, OUT)) / 2;
 }
 
 void sprof_tick_graph_estimate(struct sprof_tick_graph *graph) {
-  struct balancer balancer = {.graph = graph,
-                              .loads = SPROF_NEW(struct load, graph->edges.count),
-                              .ticks = SPROF_NEW(double, graph->blocks.count)};
-  link_edges(&balancer);
-  for (size_t side = 0; side < 2 * graph->blocks.count; side++)
-    for_each_link (edge, &balancer, side)
-      balancer.loads[*edge].price += graph->blocks.items[side / 2].cost / 2;
+  size_t blocks = graph->blocks.count, edges = graph->edges.count;
+  SPROF_AUTO struct sprof_adjacency in =
+      sprof_adjacency_create(blocks, i, edges, graph->edges.items[i].to);
+  SPROF_AUTO struct sprof_adjacency out =
+      sprof_adjacency_create(blocks, i, edges, graph->edges.items[i].from);
+  SPROF_AUTO struct load *loads = SPROF_NEW(struct load, edges);
+  SPROF_AUTO double *ticks = SPROF_NEW(double, blocks);
+  struct balancer balancer = {graph, {in, out}, loads, ticks, 0};
+  for (size_t block = 0; block < blocks; block++)
+    for (int side = IN; side < SIDES; side++)
+      sprof_foreach_link (edge, &balancer.edges[side], block)
+        loads[*edge].price += graph->blocks.items[block].cost / 2;
   sprof_foreach (block, &graph->blocks)
     block->runs = INFINITY;
   sprof_foreach (edge, &graph->edges)
     edge->runs = 1;
-  for (int pass = 0; pass < PASSES; pass++)
+  for (int pass = 0; pass < (int)passes; pass++)
     run_pass(&balancer);
-  free(balancer.loads);
-  free(balancer.ticks);
-  free(balancer.starts);
-  free(balancer.links);
 }
 
 double sprof_tick_graph_entries(const struct sprof_tick_graph *graph) {

@@ -1,16 +1,19 @@
 // A timer measures time. Here its ticks become the ranges and branches that would have been
 // recorded if executions had been counted.
+#include "ticks.h"
+
 #include <math.h>
 
 #include "binary/addresses.h"
-#include "ticks.h"
+#include "support/parameter.h"
 
 // The count of a simple instruction with one tick.
 enum { COUNT_PER_TICK = 1024 };
 
-uint64_t sprof_tick_grain(uint64_t grain) {
-  return sprof_scale(grain, (struct sprof_ratio){COUNT_PER_TICK, USUAL_COST});
-}
+static SPROF_PARAMETER(usual_cost, "ticks.usual-cost", 8, 1, COUNT_PER_TICK,
+                       "the cost of a usual block, in simple instructions");
+static SPROF_PARAMETER(calling_ticks, "ticks.calling-ticks", 2, 0, 1e9,
+                       "ticks of a usual block that make up for its callee's having none");
 
 static void add_edge(struct tick_function *function, uint32_t from, uint32_t to) {
   sprof_push(&function->graph.edges, (struct sprof_tick_edge){from, to, 0});
@@ -106,8 +109,8 @@ static void add_tallies(const struct tick_function *function, double grain) {
   const struct sprof_cfg_block *blocks = cfg->blocks.items;
   const struct sprof_tick_block *timed = function->graph.blocks.items;
   for (size_t i = 0; i < cfg->blocks.count; i++)
-    sprof_push(&dso->estimated, {blocks[i].address, sprof_cfg_block_end(&blocks[i]) - 1,
-                                 count_of(timed[i].runs, grain), function->first_seen});
+    sprof_push(&dso->ranges, {blocks[i].address, sprof_cfg_block_end(&blocks[i]) - 1,
+                              count_of(timed[i].runs, grain), function->first_seen});
   for (size_t i = 0; i < cfg->edges.count; i++) {
     const struct sprof_cfg_edge *edge = &cfg->edges.items[i];
     if (!edge->falls)
@@ -138,13 +141,23 @@ static void add_calls(struct tick_function *function, struct sprof_resolver *res
   }
 }
 
-static void add_function(struct tick_program *program, struct sprof_dso *dso,
-                         struct sprof_span span, uint64_t first_seen) {
+// Without a symbol, all that is known to be code is the instruction itself.
+static struct sprof_span span_around(struct sprof_dso *dso, uint64_t address) {
+  const struct sprof_elf_function *function =
+      sprof_elf_function_at(sprof_dso_functions(dso), address);
+  return function ? (struct sprof_span){function->address, function->address + function->size}
+                  : (struct sprof_span){address, address + 1};
+}
+
+// Adds the function around `address`, unless it is there already. Returns its end.
+static uint64_t add_function(struct tick_program *program, struct sprof_dso *dso, uint64_t address,
+                             uint64_t first_seen) {
+  struct sprof_span span = span_around(dso, address);
   const struct sprof_callee key = {dso, span.address};
   bool added;
   struct tick_function *function = sprof_table_get(program->functions, &key, sizeof key, &added);
   if (!added)
-    return;
+    return span.end;
   *function = (struct tick_function){.dso = dso, .span = span, .first_seen = first_seen};
   sprof_cfg_init(&function->cfg, dso->binary, &(struct sprof_spans){&span, 1, 1},
                  &(struct sprof_branches){0});
@@ -152,6 +165,7 @@ static void add_function(struct tick_program *program, struct sprof_dso *dso,
   add_edges(function);
   sprof_tick_graph_estimate(&function->graph);
   add_calls(function, program->resolver);
+  return span.end;
 }
 
 static void function_deinit(struct tick_function *function) {
@@ -162,24 +176,13 @@ static void function_deinit(struct tick_function *function) {
   free(function->calls.items);
 }
 
-// Without a symbol, all that is known to be code is the instruction itself.
-static struct sprof_span span_around(struct sprof_dso *dso, uint64_t address) {
-  const struct sprof_elf_function *function =
-      sprof_elf_function_at(sprof_dso_functions(dso), address);
-  return function ? (struct sprof_span){function->address, function->address + function->size}
-                  : (struct sprof_span){address, address + 1};
-}
-
 static void add_sampled(struct tick_program *program, struct sprof_dso *dso) {
   uint64_t end = 0;
   sprof_foreach (tick, &dso->tallies[SPROF_TICK]) {
-    if (!dso->is_mappable) {
-      program->foreign_ticks += (double)tick->count / program->grain;
-    } else if (tick->from >= end) {
-      struct sprof_span span = span_around(dso, tick->from);
-      add_function(program, dso, span, tick->first_seen);
-      end = span.end;
-    }
+    if (!dso->is_mappable)
+      program->unmapped_ticks += (double)tick->count / program->grain;
+    else if (tick->from >= end)
+      end = add_function(program, dso, tick->from, tick->first_seen);
   }
 }
 
@@ -189,19 +192,18 @@ static void add_unsampled_callees(struct tick_program *program,
   sprof_foreach (call, &caller->calls) {
     struct sprof_dso *dso = call->callee.dso;
     if (!dso || !dso->is_mappable ||
-        caller->graph.blocks.items[call->block].runs < 2 * RUNS_PER_TICK)
+        caller->graph.blocks.items[call->block].runs < calling_ticks * program->runs_per_tick)
       continue;
-    const struct sprof_elf_function *callee =
-        sprof_elf_function_at(sprof_dso_functions(dso), call->callee.address);
-    if (callee && callee->address == call->callee.address)
-      add_function(program, dso, span_around(dso, callee->address), caller->first_seen);
+    if (sprof_elf_function_entered(sprof_dso_functions(dso), call->callee.address))
+      add_function(program, dso, call->callee.address, caller->first_seen);
   }
 }
 
-void sprof_dsos_spread_ticks(struct sprof_dsos *dsos, uint64_t grain) {
+uint64_t sprof_ticks_estimate(struct sprof_dsos *dsos, uint64_t grain) {
   struct tick_program program = {.functions = sprof_table_create(sizeof(struct tick_function)),
                                  .resolver = sprof_resolver_create(dsos),
-                                 .grain = grain ? (double)grain : 1};
+                                 .grain = grain ? (double)grain : 1,
+                                 .runs_per_tick = 1 / usual_cost};
   sprof_foreach (dso, dsos)
     add_sampled(&program, dso);
   for (size_t i = 0, count = sprof_table_count(program.functions); i < count; i++)
@@ -215,4 +217,5 @@ void sprof_dsos_spread_ticks(struct sprof_dsos *dsos, uint64_t grain) {
   sprof_resolver_destroy(program.resolver);
   sprof_foreach (dso, dsos)
     sprof_sort(&dso->branches, by_address);
+  return sprof_scale(grain, (struct sprof_ratio){COUNT_PER_TICK, (uint64_t)usual_cost});
 }

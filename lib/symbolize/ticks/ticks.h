@@ -5,10 +5,6 @@
 #include "resolver.h"
 #include "tick_graph.h"
 
-// The cost of a usual block, and the runs of one that has a single tick.
-enum { USUAL_COST = 8 };
-#define RUNS_PER_TICK (1.0 / USUAL_COST)
-
 struct tick_call {
   uint64_t address;
   uint32_t block;
@@ -29,8 +25,13 @@ struct tick_program {
   struct sprof_table *functions; // struct tick_function, by struct sprof_callee
   struct sprof_resolver *resolver;
   double grain;
-  double foreign_ticks; // in code that cannot be mapped
+  double runs_per_tick; // of a block of usual cost
+  double unmapped_ticks;
 };
+
+// Gives each mappable DSO the ranges and the branches that the ticks suggest. Returns the count
+// that one tick then stands for, if it stood for `grain` in the recording.
+uint64_t sprof_ticks_estimate(struct sprof_dsos *dsos, uint64_t grain);
 
 // Makes each function's entries agree with the runs of the blocks that call it.
 void sprof_tick_program_set_entries(struct tick_program *program);

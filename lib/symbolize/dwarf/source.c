@@ -1,8 +1,7 @@
-// From the entry of a copy or an inline instance to the symbol of its source function.
-#include <libiberty/libiberty.h>
-#include <stdlib.h>
+#include "source.h"
 
-#include "parts.h"
+#include <libiberty/libiberty.h>
+
 #include "support/file.h"
 
 enum { MAX_HOPS = 8 };
@@ -68,20 +67,21 @@ static uint32_t inherited_number(Dwarf_Die *die, unsigned name) {
   return dwarf_formudata(dwarf_attr_integrate(die, name, &attribute), &value) ? 0 : (uint32_t)value;
 }
 
+// "" if no function begins there.
 static const char *symbol_at(const struct sprof_dwarf *dwarf, uint64_t entry) {
-  const struct sprof_elf_function *function = sprof_elf_function_at(dwarf->input.functions, entry);
-  return function && function->address == entry ? function->name : NULL;
+  const struct sprof_elf_function *function =
+      sprof_elf_function_entered(dwarf->input.functions, entry);
+  return function ? function->name : "";
 }
 
 bool sprof_dwarf_is_part(const struct sprof_dwarf *dwarf, uint64_t entry) {
-  const char *name = symbol_at(dwarf, entry);
-  return name && strstr(name, ".part.");
+  return strstr(symbol_at(dwarf, entry), ".part.");
 }
 
 // GCC gives no linkage name to a C++ function with internal linkage, but a copy's symbol has it.
 static char *name_of(const struct sprof_dwarf *dwarf, Dwarf_Die *die, uint64_t entry) {
-  const char *name = die_linkage_name(die), *symbol = entry ? symbol_at(dwarf, entry) : NULL;
-  if (!name && symbol && !strncmp(symbol, "_Z", 2))
+  const char *name = die_linkage_name(die), *symbol = entry ? symbol_at(dwarf, entry) : "";
+  if (!name && !strncmp(symbol, "_Z", 2))
     name = symbol;
   name = name ? name : dwarf_diename(die);
   return name ? xstrndup(name, sprof_name_stem(name)) : NULL;
@@ -109,8 +109,8 @@ const struct dwarf_source *sprof_dwarf_source(struct sprof_dwarf *dwarf, struct 
   SPROF_AUTO char *name = name_of(dwarf, die, source->entry);
   struct sprof_symbol symbol = {.name = name,
                                 .path = sprof_dwarf_declared_path(dwarf, unit, die),
+                                .line = inherited_number(die, DW_AT_decl_line),
                                 .keys = unit->producer.keys};
-  symbol.line = inherited_number(die, DW_AT_decl_line);
   source->column = inherited_number(die, DW_AT_decl_column);
   if (!symbol.line && symbol.keys == SPROF_KEYS_GCC)
     take_first_row(dwarf, unit, die, entry, &symbol, &source->column);
