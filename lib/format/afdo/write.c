@@ -39,12 +39,6 @@ static void end_section(struct sprof_buffer *out, size_t length_at) {
   memcpy(out->items + length_at, &words, sizeof words);
 }
 
-static void write_summary(struct sprof_buffer *out, const struct sprof_profile *profile) {
-  struct cutoffs cutoffs = sprof_cutoffs_of(profile);
-  write_word(out, AFDO_TAG_SUMMARY);
-  sprof_cutoffs_write(&cutoffs, write_counter, write_word, out);
-}
-
 static uint32_t file_number(struct sprof_table *files, const char *path) {
   return *path ? (uint32_t)sprof_table_index(sprof_table_get(files, path, strlen(path), NULL))
                : AFDO_NO_FILE;
@@ -167,8 +161,10 @@ static struct sprof_error *encode(struct sprof_profile *profile, uint32_t versio
   write_word(out, AFDO_MAGIC);
   write_word(out, version);
   write_word(out, 0);
-  if (version == 3)
-    write_summary(out, profile);
+  if (version == 3) {
+    write_word(out, AFDO_TAG_SUMMARY);
+    sprof_cutoffs_write(profile, write_counter, write_word, out);
+  }
   write_names(&writer);
   write_functions(&writer, profile);
   write_empty_section(out, AFDO_TAG_MODULES, 1);

@@ -16,8 +16,8 @@ struct writer {
 typedef uint32_t section_writer(struct writer *writer, struct sprof_buffer *out);
 
 // LLVM summarizes contexts as if each function had only one.
-static struct cutoffs cutoffs_of_contexts(const struct llvm_entries *entries) {
-  SPROF_AUTO_PROFILE struct sprof_profile *flat = sprof_profile_create();
+static struct sprof_profile *merge_contexts(const struct llvm_entries *entries) {
+  struct sprof_profile *flat = sprof_profile_create();
   sprof_foreach (entry, &entries->list) {
     struct sprof_instance own = *entry->instance;
     own.children.count = 0;
@@ -28,14 +28,14 @@ static struct cutoffs cutoffs_of_contexts(const struct llvm_entries *entries) {
         sprof_instance_add(sprof_instance_child(sum, (*child)->site, (*child)->symbol), *child,
                            SPROF_ONE, NULL);
   }
-  return sprof_cutoffs_of(flat);
+  return flat;
 }
 
 static uint32_t write_summary(struct writer *writer, struct sprof_buffer *out) {
   const struct llvm_entries *entries = &writer->entries;
-  struct cutoffs cutoffs =
-      entries->has_contexts ? cutoffs_of_contexts(entries) : sprof_cutoffs_of(writer->profile);
-  sprof_cutoffs_write(&cutoffs, sprof_write_uleb, sprof_write_uleb, out);
+  SPROF_AUTO_PROFILE struct sprof_profile *merged =
+      entries->has_contexts ? merge_contexts(entries) : NULL;
+  sprof_cutoffs_write(merged ? merged : writer->profile, sprof_write_uleb, sprof_write_uleb, out);
   return (writer->profile->llvm_flags & LLVM_SUMMARY_FLAGS & ~LLVM_CONTEXT_SENSITIVE) |
          (entries->has_contexts ? LLVM_CONTEXT_SENSITIVE : 0);
 }
