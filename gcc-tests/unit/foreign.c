@@ -336,7 +336,9 @@ static void hashed_names_suit_only_llvm(void) {
 }
 
 static void a_name_cannot_forge_text(void) {
-  const char *const names[] = {"f:9:9\ng", " f", "#f", "[f]", "f:1 @ g", "f:1 g", "1 f"};
+  const char *const names[] = {"f:9:9\ng",      " f",        "#f",       "[f]",
+                               "f:1 @ g",       "f:1 g",     "1 f",      "vtables f",
+                               "\xef\xbb\xbfg", "\xff\xfeg", "\xfe\xffg"};
   for (size_t i = 0; i < sizeof names / sizeof *names; i++) {
     SPROF_AUTO_PROFILE struct sprof_profile *profile = sprof_profile_create();
     add_root(profile, (struct sprof_symbol){.name = names[i], .keys = SPROF_KEYS_LLVM})->total = 1;

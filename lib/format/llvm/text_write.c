@@ -12,7 +12,13 @@ struct writer {
 
 // The format has no quoting, so a name must not look like anything that may stand beside it.
 static bool is_writable(const char *name) {
-  if (!*name || strchr(" #[", *name) || strpbrk(name, "\r\n") || strstr(name, " @ "))
+  // The last three are byte-order marks.
+  static const char *const reserved[] = {" ",        "#",       "[", "vtables ", "\xef\xbb\xbf",
+                                         "\xff\xfe", "\xfe\xff"};
+  for (size_t i = 0; i < sizeof reserved / sizeof *reserved; i++)
+    if (!strncmp(name, reserved[i], strlen(reserved[i])))
+      return false;
+  if (!*name || strpbrk(name, "\r\n") || strstr(name, " @ "))
     return false;
   for (const char *field = name; field; field = strchr(field + 1, ':')) {
     const char *start = field + (*field == ':');
