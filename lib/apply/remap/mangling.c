@@ -5,20 +5,41 @@
 
 #include "support/bytes.h"
 
-// cplus_demangle_v3_components leaves one field of its state on the stack unset: whether "sr" has
-// today's syntax (not 0) or that of before 2021. Filling the stack first decides it.
-__attribute__((noinline, no_sanitize_address)) static void fill_stack(int byte) {
-  char bytes[1024];
-  memset(bytes, byte, sizeof bytes);
-  __asm__ volatile("" : : "r"(bytes) : "memory");
-}
+// The parser behind cplus_demangle_v3_components, which cannot be used since it leaves one field of
+// this state unset. Libiberty exports the parser, but does not install its header, cp-demangle.h.
+struct d_info {
+  const char *text, *end;
+  int options;
+  const char *next;
+  struct demangle_component *nodes;
+  int node_count, node_capacity;
+  struct demangle_component **substitutions;
+  int substitution_count, substitution_capacity;
+  // The parser's own fields, with room for more. All get their values from the library but one,
+  // which is 0 if "sr" is to be read by the grammar of before 2021.
+  int rest[32];
+};
 
-static bool parse(struct sprof_mangling *mangling, bool current_syntax) {
-  void *nodes = NULL;
-  fill_stack(current_syntax);
-  mangling->root =
-      cplus_demangle_v3_components(mangling->text, DMGL_PARAMS | DMGL_TYPES | DMGL_VERBOSE, &nodes);
-  mangling->nodes = nodes;
+void cplus_demangle_init_info(const char *text, int options, size_t length, struct d_info *state);
+struct demangle_component *cplus_demangle_mangled_name(struct d_info *state, int is_top_level);
+struct demangle_component *cplus_demangle_type(struct d_info *state);
+
+static bool parse(struct sprof_mangling *mangling, bool is_current_grammar) {
+  struct d_info state;
+  for (size_t i = 0; i < sizeof state.rest / sizeof *state.rest; i++)
+    state.rest[i] = is_current_grammar;
+  cplus_demangle_init_info(mangling->text, DMGL_PARAMS | DMGL_TYPES | DMGL_VERBOSE,
+                           strlen(mangling->text), &state);
+  free(mangling->nodes);
+  free(mangling->keys);
+  state.nodes = mangling->nodes = XNEWVEC(struct demangle_component, state.node_capacity);
+  state.substitutions = XNEWVEC(struct demangle_component *, state.substitution_capacity);
+  struct demangle_component *root = mangling->text[0] == '_'
+                                        ? cplus_demangle_mangled_name(&state, true)
+                                        : cplus_demangle_type(&state);
+  free((void *)state.substitutions);
+  mangling->root = *state.next ? NULL : root;
+  mangling->keys = SPROF_NEW(uint64_t, state.node_count);
   return mangling->root;
 }
 
@@ -33,8 +54,6 @@ bool sprof_mangling_init(struct sprof_mangling *mangling, enum sprof_fragment ki
   memcpy(stpcpy(mangling->text, kind == SPROF_FRAGMENT_TYPE ? "" : "_Z"), text, length);
   if (!parse(mangling, true) && !parse(mangling, false))
     return false;
-  // The demangler makes room for two nodes a character.
-  mangling->keys = SPROF_NEW(uint64_t, 2 * (length + 2));
   bool is_special = text[0] == 'G' || text[0] == 'T';
   return kind != SPROF_FRAGMENT_NAME ||
          (!is_special && mangling->root->type != DEMANGLE_COMPONENT_TYPED_NAME);
