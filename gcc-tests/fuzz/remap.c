@@ -1,7 +1,7 @@
 // Renaming rules, and after a NUL a name to apply them to.
 #include <stdlib.h>
 
-#include "apply/match.h"
+#include "apply/remap/remap.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
   size_t length = strnlen((const char *)data, size);

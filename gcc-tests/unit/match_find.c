@@ -18,7 +18,7 @@ static void a_moved_body_keeps_its_tree(void) {
   inner.blank_lines = 1;
   COMPILE(&scene, "a.c", "outer", outer, inner);
 
-  CHECK(verdict_of(&scene, 0) == SPROF_MATCHED && match_of(&scene, 0)->confidence == 1);
+  CHECK(status_of(&scene, 0) == SPROF_MATCHED && match_of(&scene, 0)->is_equivalent);
   struct sprof_instance *sum = sum_of(&scene, 0);
   CHECK(has_counts(sum, "100 100 70 30 100"));
   CHECK(has_counts(child_of(&scene, sum, 0, 1), "70 70 60 10 70"));
@@ -119,7 +119,7 @@ static void constructors_have_several_names(void) {
   COMPILE(&scene, "a.c", "", {"_ZN1AC2Ev", DIAMOND, NULL, NULL, 0},
           {"_ZN1BD1Ev", DIAMOND, NULL, NULL, 0}, {"_ZN1BD2Ev", DIAMOND, NULL, NULL, 0},
           {"_ZN1n2C2Ev", "return", NULL, NULL, 0});
-  CHECK(verdict_of(&scene, 0) == SPROF_MATCHED && verdict_of(&scene, 1) == SPROF_MATCHED);
+  CHECK(status_of(&scene, 0) == SPROF_MATCHED && status_of(&scene, 1) == SPROF_MATCHED);
   CHECK(!sum_of(&scene, 2) && !sum_of(&scene, 3));
 }
 
@@ -130,7 +130,7 @@ static void another_programs_main_gets_nothing(void) {
   COMPILE(&scene, "main.c", "main",
           {"main", "setup:atoi>2 test>3>4 work:hash>2 return:puts", "main.c", NULL, 0});
   CHECK(!sum_of(&scene, 0) && match_of(&scene, 0)->confidence == 0);
-  CHECK(verdict_of(&scene, 0) == SPROF_TOO_DIFFERENT);
+  CHECK(status_of(&scene, 0) == SPROF_TOO_DIFFERENT);
   COMPILE(&scene, "other.c", "main", {"main", "go:run", "other.c", NULL, 0});
   CHECK(!sum_of(&scene, 0));
   CHECK_EQUAL(sprof_matcher_loss(scene.matcher).samples, 0);
@@ -152,7 +152,7 @@ static void rules_reach_every_depth(void) {
   struct sprof_instance *sum = sum_of(&scene, 0);
   CHECK(has_counts(child_of(&scene, child_of(&scene, sum, 0, 1), 0, 2), "9 9 7 2 9"));
   CHECK(calls_of(sum, 1, "_Z1hPl") == 4 && calls_of(sum, 2, "_Z1el") == 9);
-  CHECK(verdict_of(&scene, 0) == SPROF_RENAMED && match_of(&scene, 0)->confidence == 1);
+  CHECK(status_of(&scene, 0) == SPROF_RENAMED && match_of(&scene, 0)->is_equivalent);
   CHECK_EQUAL(sprof_matcher_loss(scene.matcher).lost, 0);
 }
 
@@ -174,7 +174,7 @@ static void a_renamed_function_is_found_by_its_caller(void) {
   inlined(&scene, root, 0, (struct function){"old", DIAMOND, "h.h", "f", 0}, "9 9 7 2 9");
   COMPILE(&scene, "a.c", "f", {"f", "a:new>2 return:g", NULL, NULL, 0},
           {"like", DIAMOND, "h.h", "f", 0}, {"new", DIAMOND, "h.h", "f", 0});
-  CHECK(verdict_of(&scene, 2) == SPROF_RENAMED && !sum_of(&scene, 1));
+  CHECK(status_of(&scene, 2) == SPROF_RENAMED && !sum_of(&scene, 1));
   CHECK(has_counts(child_of(&scene, sum_of(&scene, 0), 0, 2), "9 9 7 2 9"));
 }
 

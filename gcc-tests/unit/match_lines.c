@@ -14,7 +14,7 @@ static void lines_become_blocks(void) {
   struct sprof_instance *sum = sum_of(&scene, 0);
   CHECK(has_counts(sum, "100 100 90 10 100"));
   CHECK(calls_of(sum, 0, "p") == 90 && calls_of(sum, 1, "far") == 100 && !sum->children.count);
-  CHECK(verdict_of(&scene, 0) == SPROF_MATCHED && match_of(&scene, 0)->confidence < 1);
+  CHECK(status_of(&scene, 0) == SPROF_MATCHED && match_of(&scene, 0)->confidence < 1);
 }
 
 static void calls_anchor_the_lines_between_them(void) {
@@ -28,7 +28,7 @@ static void calls_anchor_the_lines_between_them(void) {
   COMPILE(&scene, "a.c", "f", f);
   struct sprof_instance *sum = sum_of(&scene, 0);
   CHECK(has_counts(sum, "100 100 90 10 100 100 100 100 - 100"));
-  CHECK(calls_of(sum, 2, "r") == 100 && verdict_of(&scene, 0) == SPROF_RECOVERED);
+  CHECK(calls_of(sum, 2, "r") == 100 && status_of(&scene, 0) == SPROF_RECOVERED);
 }
 
 static void lines_without_statements_move_nothing(void) {
@@ -38,14 +38,14 @@ static void lines_without_statements_move_nothing(void) {
   f.blank_lines = 6;
   COMPILE(&scene, "a.c", "f", f);
   CHECK(has_counts(sum_of(&scene, 0), "100 100 90 10 100"));
-  CHECK(verdict_of(&scene, 0) == SPROF_MATCHED);
+  CHECK(status_of(&scene, 0) == SPROF_MATCHED);
 }
 
 static void a_library_may_know_a_callee_by_another_name(void) {
   SCENE(scene);
   called(&scene, sampled(&scene, NAMED("f"), "9 9"), 1, NAMED("__strlen_avx2"), 9);
   COMPILE(&scene, "a.c", "f", LOCAL("f", "return:strlen"));
-  CHECK(verdict_of(&scene, 0) == SPROF_MATCHED);
+  CHECK(status_of(&scene, 0) == SPROF_MATCHED);
 }
 
 static void another_programs_main_gets_nothing(void) {

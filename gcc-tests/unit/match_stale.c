@@ -17,7 +17,7 @@ static void a_new_branch_is_a_guess(void) {
   struct sprof_instance *sum = recompile(&scene, F("test>2>5 check>3>4 log>4 yes>6 no>6 return"));
   CHECK(has_counts(sum, "100 100 90 - 90 10 100"));
   CHECK(block_of(sum, 3)->count > 0 && block_of(sum, 3)->doubt == block_of(sum, 3)->count);
-  CHECK(verdict_of(&scene, 0) == SPROF_RECOVERED && match_of(&scene, 0)->confidence < 1);
+  CHECK(status_of(&scene, 0) == SPROF_RECOVERED && match_of(&scene, 0)->confidence < 1);
   CHECK_EQUAL(match_of(&scene, 0)->outcomes.items[0].samples_placed, SPROF_MILLION);
 }
 
@@ -38,8 +38,8 @@ static void other_constants_lose_nothing(void) {
   sampled(&scene, F("t>2>3 x10:fail>3 t>4>5 x12:fail>5 return"), "100 100 7 100 1 100");
   struct sprof_instance *sum = recompile(&scene, F("t>2>3 x12:fail>3 t>4>5 x14:fail>5 return"));
   CHECK(has_counts(sum, "100 100 7 100 1 100"));
-  double confidence = match_of(&scene, 0)->confidence;
-  CHECK(confidence > 0.999999 && confidence < 1 && !block_of(sum, 2)->doubt);
+  CHECK(match_of(&scene, 0)->confidence == 1 && !block_of(sum, 2)->doubt);
+  CHECK(!match_of(&scene, 0)->is_equivalent);
 }
 
 static void duplicates_go_by_position(void) {
@@ -68,7 +68,7 @@ static void a_rewritten_body_takes_nothing(void) {
   SCENE(scene);
   sampled(&scene, F("a>2>3 b>4 c>4 d"), "100 100 90 10 100");
   CHECK(!recompile(&scene, F("w>2>3 x>4 y>4 z")));
-  CHECK(verdict_of(&scene, 0) == SPROF_TOO_DIFFERENT);
+  CHECK(status_of(&scene, 0) == SPROF_TOO_DIFFERENT);
 }
 
 static void instances_move_with_their_calls(void) {

@@ -1,7 +1,7 @@
 // Renaming rules. Unless a test says otherwise, llvm-cxxmap gives the same answers.
 #include <stdlib.h>
 
-#include "apply/match.h"
+#include "apply/remap/remap.h"
 #include "check.h"
 
 static struct sprof_error *parse(const char *rules, struct sprof_remap **ret) {

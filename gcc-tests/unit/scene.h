@@ -168,7 +168,7 @@ static inline const struct sprof_match *match_of(const struct scene *scene, size
 }
 
 // SPROF_MATCH_STATUSES if there is none.
-static inline enum sprof_match_status verdict_of(const struct scene *scene, size_t local) {
+static inline enum sprof_match_status status_of(const struct scene *scene, size_t local) {
   const struct sprof_match *match = match_of(scene, local);
   return match->outcomes.count ? match->outcomes.items[0].status : SPROF_MATCH_STATUSES;
 }
@@ -179,8 +179,7 @@ static inline struct sprof_instance *sum_of(struct scene *scene, size_t local) {
   return scene->sums.items[scene->sums.count - 1];
 }
 
-static inline const struct sprof_record *block_of(const struct sprof_instance *instance,
-                                                  size_t block) {
+static inline struct sprof_record *block_of(const struct sprof_instance *instance, size_t block) {
   return sprof_instance_find(instance, instance->symbol->shape->blocks.items[block].key);
 }
 

@@ -1,43 +1,51 @@
 // Which instance of the profile belongs to which context of a view.
+#include <math.h>
 #include <stdlib.h>
 
 #include "annotator.h"
+#include "support/parameter.h"
+#include "support/search.h"
 #include "support/table.h"
 
-struct account {
+static SPROF_PARAMETER(unseen_entries, "annotate.unseen-entries", 0.5, 0, 1000,
+                       "A function with fewer entries, in grains, was never seen to be entered");
+
+// What the profile has for one function, as counts move to and from it.
+struct function {
   struct sprof_instance *sums[2]; // by enum sprof_instances
   bool loaded[2];
-  uint64_t lent; // entries of the outline function that inlined copies have borrowed
+  uint64_t borrowed; // entries that inlined copies have taken from the outline function
 };
 
 struct sprof_annotator {
   struct sprof_store *store;
   struct sprof_matcher *matcher;
-  struct sprof_table *accounts; // by id
+  struct sprof_table *functions; // by id
 };
 
 struct sprof_annotator *sprof_annotator_create(struct sprof_store *store,
                                                struct sprof_matcher *matcher) {
   struct sprof_annotator *annotator = SPROF_NEW(struct sprof_annotator, 1);
-  *annotator = (struct sprof_annotator){store, matcher, sprof_table_create(sizeof(struct account))};
+  *annotator =
+      (struct sprof_annotator){store, matcher, sprof_table_create(sizeof(struct function))};
   return annotator;
 }
 
 void sprof_annotator_destroy(struct sprof_annotator *annotator) {
   if (!annotator)
     return;
-  for (size_t i = 0; i < sprof_table_count(annotator->accounts); i++) {
-    struct account *account = sprof_table_value(annotator->accounts, i);
-    sprof_instance_destroy(account->sums[SPROF_OUTLINE_INSTANCES]);
-    sprof_instance_destroy(account->sums[SPROF_ALL_INSTANCES]);
+  for (size_t i = 0; i < sprof_table_count(annotator->functions); i++) {
+    struct function *function = sprof_table_value(annotator->functions, i);
+    sprof_instance_destroy(function->sums[SPROF_OUTLINE_INSTANCES]);
+    sprof_instance_destroy(function->sums[SPROF_ALL_INSTANCES]);
   }
-  sprof_table_destroy(annotator->accounts);
+  sprof_table_destroy(annotator->functions);
   free(annotator);
 }
 
-static struct account *account_of(struct sprof_annotator *annotator,
-                                  const struct sprof_symbol *symbol) {
-  return sprof_table_get(annotator->accounts, &symbol->id, sizeof symbol->id, NULL);
+static struct function *function_of(struct sprof_annotator *annotator,
+                                    const struct sprof_symbol *symbol) {
+  return sprof_table_get(annotator->functions, &symbol->id, sizeof symbol->id, NULL);
 }
 
 static void add_to(struct sprof_instance **sum, const struct sprof_instance *instance) {
@@ -63,12 +71,13 @@ static struct sprof_instance *unmatched_sum(struct sprof_store *store, uint64_t 
 static struct sprof_instance **sum_of(struct sprof_annotator *annotator,
                                       const struct sprof_symbol *symbol,
                                       enum sprof_instances which) {
-  struct account *account = account_of(annotator, symbol);
-  if (!account->loaded[which])
-    account->sums[which] = annotator->matcher ? sprof_matcher_sum(annotator->matcher, symbol, which)
-                                              : unmatched_sum(annotator->store, symbol->id, which);
-  account->loaded[which] = true;
-  return &account->sums[which];
+  struct function *function = function_of(annotator, symbol);
+  if (!function->loaded[which])
+    function->sums[which] = annotator->matcher
+                                ? sprof_matcher_sum(annotator->matcher, symbol, which)
+                                : unmatched_sum(annotator->store, symbol->id, which);
+  function->loaded[which] = true;
+  return &function->sums[which];
 }
 
 // The children at a site, which are adjacent.
@@ -81,16 +90,9 @@ static struct children children_at(const struct sprof_instance *parent, struct s
   if (!parent || !site.count || !parent->children.count)
     return (struct children){0};
   struct sprof_instance *const *all = parent->children.items;
-  size_t first = 0, end = parent->children.count;
-  while (first < end) {
-    size_t middle = (first + end) / 2;
-    if (sprof_key_compare(all[middle]->site, site.calls[0]->key) < 0)
-      first = middle + 1;
-    else
-      end = middle;
-  }
-  while (end < parent->children.count && !sprof_key_compare(all[end]->site, site.calls[0]->key))
-    end++;
+  struct sprof_key key = site.calls[0]->key;
+  size_t first = sprof_search(i, parent->children.count, sprof_key_compare(all[i]->site, key) < 0);
+  size_t end = sprof_search(i, parent->children.count, sprof_key_compare(all[i]->site, key) <= 0);
   return (struct children){all + first, end - first};
 }
 
@@ -113,11 +115,11 @@ static uint64_t calls_to(const struct sprof_context *context, const struct sprof
 static struct sprof_binding bind_root(struct sprof_annotator *annotator,
                                       const struct sprof_symbol *symbol) {
   const struct sprof_instance *outline = *sum_of(annotator, symbol, SPROF_OUTLINE_INSTANCES);
-  uint64_t lent = account_of(annotator, symbol)->lent;
-  if (!outline || !lent)
+  uint64_t borrowed = function_of(annotator, symbol)->borrowed;
+  if (!outline || !borrowed)
     return (struct sprof_binding){outline, 1, false};
-  uint64_t kept = outline->head > lent ? outline->head - lent : 0;
-  return (struct sprof_binding){outline, (double)kept / (double)(kept + lent), false};
+  uint64_t kept = outline->head > borrowed ? outline->head - borrowed : 0;
+  return (struct sprof_binding){outline, (double)kept / (double)(kept + borrowed), false};
 }
 
 static struct sprof_binding bind_inlined(struct sprof_annotator *annotator,
@@ -141,7 +143,8 @@ static struct sprof_binding bind_inlined(struct sprof_annotator *annotator,
     return (struct sprof_binding){0};
   // Entries that were never seen say nothing of the work per call: the loops may have been seen.
   uint64_t grain = sprof_store_summary(annotator->store)->grain;
-  double share = average->head < grain / 2 && calls > average->head
+  double share = average->head < (uint64_t)fmin((double)grain * unseen_entries, 0x1p63) &&
+                         calls > average->head
                      ? 1
                      : (double)calls / (double)average->head;
   return (struct sprof_binding){average, parent.scale * share, true};
@@ -215,7 +218,7 @@ static void find_taken(struct sprof_annotator *annotator, const struct sprof_vie
       sprof_push(&moves->taken, copy_of(binding->instance));
     // Only a call that was really made has counts in the outline function.
     else if (!has_own_instance && call_record(bindings[context->parent].instance, context->site))
-      account_of(annotator, context->symbol)->lent +=
+      function_of(annotator, context->symbol)->borrowed +=
           (uint64_t)(binding->scale * (double)binding->instance->head + 0.5);
   }
 }

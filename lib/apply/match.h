@@ -5,33 +5,13 @@
 
 #include "blockmap/outcome.h"
 #include "format/store.h"
-
-// Renaming rules, in LLVM's file format.
-struct sprof_remap;
-
-struct sprof_error *sprof_remap_read(const char *path, struct sprof_remap **ret);
-
-// As sprof_remap_read, for text in memory. Errors begin with `name` and the line's number.
-struct sprof_error *sprof_remap_parse(const char *name, const void *text, size_t size,
-                                      struct sprof_remap **ret);
-
-// Accepts NULL.
-void sprof_remap_destroy(struct sprof_remap *remap);
-
-// Whether two linkage names stand for one function. Suffixes of copies and the variants of a
-// constructor or destructor never tell names apart. `remap` may be NULL.
-bool sprof_remap_equates(const struct sprof_remap *remap, const char *a, const char *b);
-
-// A copy of `profile` in which every name has the form that the rules end in: each A becomes B.
-// The caller destroys it. Names that a rule applies to but that cannot be written anew, such as
-// those that hold an expression, stay as they are; *left_alone tells how many.
-struct sprof_profile *sprof_remap_profile(const struct sprof_remap *remap,
-                                          const struct sprof_profile *profile, size_t *left_alone);
+#include "remap/remap.h"
 
 struct sprof_match {
   const struct sprof_symbol *local;
-  // 0: the profile has no usable counts for it. 1: it is unchanged, and has block-map keys.
-  double confidence;
+  double confidence; // in its counts; 0 if the profile has no usable ones
+  // The profiled code was this very code, so that a count of 0 will stay so.
+  bool is_equivalent;
   struct sprof_body_facts facts; // of the bodies that it takes counts from, together
   SPROF_VECTOR(struct sprof_outcome) outcomes;
 };

@@ -137,7 +137,7 @@ static void check_attributes(function *fn, const sprof_flow &flow, const sprof_m
 }
 
 void check_hints(function *fn, const sprof_flow &flow, const sprof_match &match) {
-  if (match.confidence < 1)
+  if (!match.is_equivalent)
     return;
   double enough = least_observations * (double)MAX(match.facts.grain, 1) * count_scale();
   check_attributes(fn, flow, match, enough);

@@ -33,7 +33,7 @@ static void explain(cgraph_node *node, const sprof_match &match, const sprof_flo
                   "sprof: %s is %s: entered %wd times, %u of %u blocks measured, %d%% match\n",
                   node->name(), node->frequency == NODE_FREQUENCY_HOT ? "hot" : "not hot",
                   (HOST_WIDE_INT)ENTRY_BLOCK_PTR_FOR_FN(cfun)->count.to_gcov_type(), measured,
-                  blocks, (int)(100 * match.confidence));
+                  blocks, match.is_equivalent ? 100 : MIN((int)(100 * match.confidence), 99));
 }
 
 static void explain_absence(cgraph_node *node, const char *outcome) {
@@ -58,9 +58,9 @@ static void dump_counts(const sprof_flow &flow) {
 }
 
 // Whether a count of 0 proves that code did not run.
-static bool is_exact(uint32_t sources, double confidence) {
-  return sources == SPROF_SOURCE_EXACT && confidence == 1 && !flag_profile_partial_training &&
-         !sprof_matcher_has_new_conditions(unit.matcher);
+static bool is_exact(const sprof_match &match) {
+  return match.facts.sources == SPROF_SOURCE_EXACT && match.is_equivalent &&
+         !flag_profile_partial_training && !sprof_matcher_has_new_conditions(unit.matcher);
 }
 
 static void leave_unsampled(cgraph_node *node, bool never_ran) {
@@ -91,7 +91,7 @@ static void annotate(cgraph_node *node, function_view *copy, void (*run_steps)(f
   const sprof_match *match = sprof_matcher_match(unit.matcher, symbol);
   set_profile_id(node, symbol);
   SPROF_AUTO sprof_binding *bindings = sprof_annotator_bind(unit.annotator, view);
-  bool exact = is_exact(match->facts.sources, match->confidence);
+  bool exact = is_exact(*match);
   if (bindings[0].instance)
     sprof_annotate(view, bindings, count_scale());
   if (!view->flow.blocks.items[ENTRY_BLOCK].count) {

@@ -2,7 +2,7 @@
 #ifndef SPROF_RENAMING_H
 #define SPROF_RENAMING_H
 
-#include "apply/match.h"
+#include "apply/remap/remap.h"
 #include "command.h"
 
 enum { OPTION_REMAP = 512 };

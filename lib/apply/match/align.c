@@ -4,9 +4,11 @@
 #include <stdlib.h>
 
 #include "hashed_cfg.h"
+#include "support/parameter.h"
 
-// How many positions from its expected place a duplicate is sought.
-enum { DUPLICATE_REACH = 24 };
+static SPROF_PARAMETER(
+    duplicate_reach, "match.duplicate-reach", 24, 0, 10000,
+    "How many positions from its expected place a block is sought, if others have its hash");
 
 struct candidate {
   uint64_t signature;
@@ -17,7 +19,7 @@ struct candidate {
 struct aligner {
   struct sprof_hashed_cfg *old, *local;
   SPROF_VECTOR(struct candidate) candidates;
-  SPROF_VECTOR(uint32_t) fresh; // old blocks whose pairs have yet to spread
+  SPROF_VECTOR(uint32_t) pending; // old blocks whose pairs have yet to spread
 };
 
 static bool is_paired(const struct sprof_hashed_cfg *graph, uint32_t block) {
@@ -27,7 +29,7 @@ static bool is_paired(const struct sprof_hashed_cfg *graph, uint32_t block) {
 static void pair(struct aligner *aligner, uint32_t old, uint32_t local) {
   aligner->old->nodes[old].partner = local;
   aligner->local->nodes[local].partner = old;
-  sprof_push(&aligner->fresh, old);
+  sprof_push(&aligner->pending, old);
 }
 
 static void add_candidate(struct aligner *aligner, const struct sprof_hashed_cfg *graph,
@@ -51,7 +53,7 @@ static int by_number(const void *left, const void *right) {
 static void pair_unique(struct aligner *aligner) {
   sprof_sort(&aligner->candidates, by_signature);
   const struct candidate *items = aligner->candidates.items;
-  size_t first_fresh = aligner->fresh.count;
+  size_t first_new = aligner->pending.count;
   for (size_t start = 0, end = 0; start < aligner->candidates.count; start = end) {
     while (end < aligner->candidates.count && items[end].signature == items[start].signature)
       end++;
@@ -62,43 +64,43 @@ static void pair_unique(struct aligner *aligner) {
   }
   aligner->candidates.count = 0;
   // The order of signatures differs from one process to the next.
-  if (aligner->fresh.count > first_fresh + 1)
-    qsort(aligner->fresh.items + first_fresh, aligner->fresh.count - first_fresh, sizeof(uint32_t),
+  if (aligner->pending.count > first_new + 1)
+    qsort(aligner->pending.items + first_new, aligner->pending.count - first_new, sizeof(uint32_t),
           by_number);
 }
 
 static void pair_neighbours(struct aligner *aligner, uint32_t block, enum sprof_direction direction,
                             enum sprof_tier tier, bool by_kind) {
   const struct sprof_hashed_block *old = &aligner->old->nodes[block];
-  sprof_foreach (link, &old->links[direction])
-    add_candidate(aligner, aligner->old, link->block, tier, by_kind ? link->kind : 0);
+  sprof_foreach (neighbour, &old->neighbours[direction])
+    add_candidate(aligner, aligner->old, neighbour->block, tier, by_kind ? neighbour->kind : 0);
   if (!aligner->candidates.count)
     return;
-  sprof_foreach (link, &aligner->local->nodes[old->partner].links[direction])
-    add_candidate(aligner, aligner->local, link->block, tier, by_kind ? link->kind : 0);
+  sprof_foreach (neighbour, &aligner->local->nodes[old->partner].neighbours[direction])
+    add_candidate(aligner, aligner->local, neighbour->block, tier, by_kind ? neighbour->kind : 0);
   pair_unique(aligner);
 }
 
 // With no hash to go by, only two ways are safe: on from a test that is known to be the same one,
 // and along an edge that is the only one.
-static bool leads_blindly(const struct aligner *aligner, uint32_t block,
-                          enum sprof_direction direction) {
+static bool may_spread_without_hash(const struct aligner *aligner, uint32_t block,
+                                    enum sprof_direction direction) {
   const struct sprof_hashed_block *old = &aligner->old->nodes[block];
   const struct sprof_hashed_block *local = &aligner->local->nodes[old->partner];
-  size_t count = old->links[direction].count;
-  if (count != local->links[direction].count)
+  size_t count = old->neighbours[direction].count;
+  if (count != local->neighbours[direction].count)
     return false;
   return count == 1 || direction == SPROF_BACKWARD ||
          sprof_common_tier(old, local) <= SPROF_TIER_EXACT;
 }
 
-// Spreads from the fresh pairs, by every tier up to `weakest`.
+// Spreads from the pending pairs, by every tier up to `weakest`.
 static void spread(struct aligner *aligner, enum sprof_tier weakest) {
-  for (size_t i = 0; i < aligner->fresh.count; i++) {
-    uint32_t block = aligner->fresh.items[i];
+  for (size_t i = 0; i < aligner->pending.count; i++) {
+    uint32_t block = aligner->pending.items[i];
     for (enum sprof_tier tier = SPROF_TIER_CONTEXT; tier <= weakest; tier++)
       for (int direction = 0; direction < SPROF_DIRECTIONS; direction++) {
-        if (tier == SPROF_TIER_ANY && !leads_blindly(aligner, block, direction))
+        if (tier == SPROF_TIER_ANY && !may_spread_without_hash(aligner, block, direction))
           continue;
         pair_neighbours(aligner, block, direction, tier, true);
         // An inverted test swaps the kinds of its edges.
@@ -106,18 +108,18 @@ static void spread(struct aligner *aligner, enum sprof_tier weakest) {
           pair_neighbours(aligner, block, direction, tier, false);
       }
   }
-  aligner->fresh.count = 0;
+  aligner->pending.count = 0;
 }
 
 static void spread_from_all(struct aligner *aligner, enum sprof_tier weakest) {
-  aligner->fresh.count = 0;
-  for (uint32_t position = 0; position < aligner->old->count; position++)
-    if (is_paired(aligner->old, aligner->old->by_position[position]))
-      sprof_push(&aligner->fresh, aligner->old->by_position[position]);
+  aligner->pending.count = 0;
+  sprof_foreach (block, &aligner->old->by_position)
+    if (is_paired(aligner->old, block->index))
+      sprof_push(&aligner->pending, block->index);
   spread(aligner, weakest);
 }
 
-static void pair_singular(struct aligner *aligner, enum sprof_tier tier) {
+static void pair_unique_blocks(struct aligner *aligner, enum sprof_tier tier) {
   for (uint32_t block = 0; block < aligner->old->count; block++)
     add_candidate(aligner, aligner->old, block, tier, 0);
   for (uint32_t block = 0; block < aligner->local->count; block++)
@@ -127,11 +129,11 @@ static void pair_singular(struct aligner *aligner, enum sprof_tier tier) {
 
 static uint32_t nearest_duplicate(const struct sprof_hashed_cfg *local, int64_t expected,
                                   enum sprof_tier tier, uint64_t signature) {
-  for (int64_t step = 0; step <= 2 * (int64_t)DUPLICATE_REACH; step++) {
+  for (int64_t step = 0; step <= 2 * (int64_t)duplicate_reach; step++) {
     int64_t position = expected + (step % 2 ? (step + 1) / 2 : -step / 2);
     if (position < 0 || position >= local->count)
       continue;
-    uint32_t block = local->by_position[position];
+    uint32_t block = local->by_position.items[position].index;
     if (!is_paired(local, block) && local->nodes[block].signature[tier] == signature)
       return block;
   }
@@ -142,7 +144,7 @@ static uint32_t nearest_duplicate(const struct sprof_hashed_cfg *local, int64_t 
 static void pair_duplicates(struct aligner *aligner, enum sprof_tier tier) {
   int64_t shift = 0;
   for (uint32_t position = 0; position < aligner->old->count; position++) {
-    uint32_t block = aligner->old->by_position[position];
+    uint32_t block = aligner->old->by_position.items[position].index;
     const struct sprof_hashed_block *node = &aligner->old->nodes[block];
     if (!is_paired(aligner->old, block) && node->signature[tier]) {
       uint32_t duplicate =
@@ -174,11 +176,11 @@ static void drop_unsupported(struct aligner *aligner) {
 void sprof_hashed_cfg_align(struct sprof_hashed_cfg *old, struct sprof_hashed_cfg *local) {
   struct aligner aligner = {.old = old, .local = local};
   pair(&aligner, 0, 0);
-  pair_singular(&aligner, SPROF_TIER_CONTEXT);
+  pair_unique_blocks(&aligner, SPROF_TIER_CONTEXT);
   spread(&aligner, SPROF_TIER_STRICT);
   for (enum sprof_tier tier = SPROF_TIER_STRICT; tier < SPROF_TIER_LOOSE; tier++) {
     spread_from_all(&aligner, tier);
-    pair_singular(&aligner, tier);
+    pair_unique_blocks(&aligner, tier);
     spread(&aligner, tier);
     if (tier == SPROF_TIER_STRICT)
       pair_duplicates(&aligner, SPROF_TIER_CONTEXT);
@@ -189,5 +191,5 @@ void sprof_hashed_cfg_align(struct sprof_hashed_cfg *old, struct sprof_hashed_cf
   drop_unsupported(&aligner);
   spread_from_all(&aligner, SPROF_TIER_ANY);
   free(aligner.candidates.items);
-  free(aligner.fresh.items);
+  free(aligner.pending.items);
 }

@@ -4,21 +4,20 @@
 #include "flow/infer.h"
 #include "pairing.h"
 
-static const struct {
-  float likeness; // how much such a pair says for the functions being one
-  float trust;    // in the count that it carries over
-} tiers[SPROF_TIERS] = {
-    [SPROF_TIER_CONTEXT] = {1, 1},      [SPROF_TIER_STRICT] = {1, 1},
-    [SPROF_TIER_EXACT] = {0.7F, 1},     [SPROF_TIER_LOOSE_CALLS] = {0.8F, 1},
-    [SPROF_TIER_CALLS] = {0.6F, 0.75F}, [SPROF_TIER_LOOSE] = {0.4F, 0.75F},
-    [SPROF_TIER_ANY] = {0, 0.5F},
-};
-
-// Of a block that is known only by a call that it still makes.
-#define TRUST_BY_CALL 0.5F
-
-// Too near to 1 to change a count, but no proof that a count of 0 will stay so.
-#define NEARLY_CERTAIN (1 - 1e-12)
+static SPROF_PARAMETER(
+    exact_likeness, "match.likeness-exact", 0.7, 0, 1,
+    "What two blocks add to the similarity if their operations agree, but not their callees");
+static SPROF_PARAMETER(loose_calls_likeness, "match.likeness-loose-calls", 0.8, 0, 1,
+                       "If their sets of operations and their callees agree");
+static SPROF_PARAMETER(calls_likeness, "match.likeness-calls", 0.6, 0, 1,
+                       "If only their callees agree");
+static SPROF_PARAMETER(loose_likeness, "match.likeness-loose", 0.4, 0, 1,
+                       "If only their sets of operations agree");
+static SPROF_PARAMETER(
+    loose_confidence, "match.confidence-loose", 0.75, 0, 1,
+    "In the count of a block that kept only its callees, or only its set of operations");
+static SPROF_PARAMETER(least_confidence, "match.confidence-least", 0.5, 0, 1,
+                       "In that of a block that is known only by its neighbours, or by one call");
 
 static bool same_edges(const struct sprof_shape *a, const struct sprof_shape *b) {
   return a->blocks.count == b->blocks.count && a->edges.count == b->edges.count &&
@@ -54,7 +53,7 @@ struct call_pairs {
   bool *is_taken; // by local call
 };
 
-static void pair_calls(struct call_pairs *pairs, uint32_t old, uint32_t local) {
+static void pair_call(struct call_pairs *pairs, uint32_t old, uint32_t local) {
   pairs->new_calls[old] = local;
   pairs->is_taken[local] = true;
 }
@@ -70,20 +69,20 @@ static void pair_calls_in_block(struct call_pairs *pairs, const struct sprof_has
     while (found < limit && local->callees[found] != old->callees[call])
       found++;
     if (found < limit) {
-      pair_calls(pairs, call, found);
+      pair_call(pairs, call, found);
       next = found + 1;
     }
   }
 }
 
-struct loose_call {
+struct unpaired_call {
   uint64_t callee;
   bool is_local;
   struct sprof_place place;
 };
 
 static int by_callee(const void *left, const void *right) {
-  const struct loose_call *a = left, *b = right;
+  const struct unpaired_call *a = left, *b = right;
   if (a->callee != b->callee)
     return SPROF_ORDER(a->callee, b->callee);
   return a->is_local != b->is_local ? SPROF_ORDER(a->is_local, b->is_local)
@@ -93,7 +92,7 @@ static int by_callee(const void *left, const void *right) {
 // Pairs in order the remaining calls of each callee that has as many on both sides.
 static void pair_calls_by_callee(struct call_pairs *pairs, const struct sprof_hashed_cfg *old,
                                  const struct sprof_hashed_cfg *local) {
-  SPROF_AUTO SPROF_VECTOR(struct loose_call) calls = {0};
+  SPROF_AUTO SPROF_VECTOR(struct unpaired_call) calls = {0};
   for (uint32_t i = 0; i < old->shape->calls.count; i++)
     if (pairs->new_calls[i] == SPROF_NOWHERE)
       sprof_push(&calls, {old->callees[i], false, {old->shape->calls.items[i].key, i}});
@@ -106,7 +105,7 @@ static void pair_calls_by_callee(struct call_pairs *pairs, const struct sprof_ha
     for (; end < calls.count && calls.items[end].callee == calls.items[start].callee; end++)
       olds += !calls.items[end].is_local;
     for (size_t i = start; 2 * olds == end - start && i < start + olds; i++)
-      pair_calls(pairs, calls.items[i].place.index, calls.items[i + olds].place.index);
+      pair_call(pairs, calls.items[i].place.index, calls.items[i + olds].place.index);
   }
 }
 
@@ -115,11 +114,11 @@ static void pair_renamed_calls(struct call_pairs *pairs, const struct sprof_hash
                                const struct sprof_hashed_block *b) {
   for (uint32_t i = 0; a->call_count == b->call_count && i < a->call_count; i++)
     if (pairs->new_calls[a->first_call + i] == SPROF_NOWHERE && !pairs->is_taken[b->first_call + i])
-      pair_calls(pairs, a->first_call + i, b->first_call + i);
+      pair_call(pairs, a->first_call + i, b->first_call + i);
 }
 
-static void pair_all_calls(struct sprof_pairing *pairing, const struct sprof_hashed_cfg *old,
-                           const struct sprof_hashed_cfg *local) {
+static void pair_calls(struct sprof_pairing *pairing, const struct sprof_hashed_cfg *old,
+                       const struct sprof_hashed_cfg *local) {
   SPROF_AUTO bool *is_taken = SPROF_NEW(bool, local->shape->calls.count);
   struct call_pairs pairs = {SPROF_NEW(uint32_t, old->shape->calls.count), is_taken};
   memset(pairs.new_calls, 0xff, old->shape->calls.count * sizeof(uint32_t));
@@ -146,6 +145,15 @@ static void pair_all_calls(struct sprof_pairing *pairing, const struct sprof_has
 // Returns the sum of the pairs' likeness.
 static double set_origins(struct sprof_pairing *pairing, const struct sprof_hashed_cfg *old,
                           const struct sprof_hashed_cfg *local) {
+  const struct {
+    float likeness, confidence;
+  } tiers[SPROF_TIERS] = {[SPROF_TIER_CONTEXT] = {1, 1},
+                          [SPROF_TIER_STRICT] = {1, 1},
+                          [SPROF_TIER_EXACT] = {(float)exact_likeness, 1},
+                          [SPROF_TIER_LOOSE_CALLS] = {(float)loose_calls_likeness, 1},
+                          [SPROF_TIER_CALLS] = {(float)calls_likeness, (float)loose_confidence},
+                          [SPROF_TIER_LOOSE] = {(float)loose_likeness, (float)loose_confidence},
+                          [SPROF_TIER_ANY] = {0, (float)least_confidence}};
   double likeness = 0;
   pairing->origins[0] = (struct sprof_origin){0, 1};
   pairing->is_placed[0] = true;
@@ -157,8 +165,9 @@ static double set_origins(struct sprof_pairing *pairing, const struct sprof_hash
     enum sprof_tier tier = sprof_common_tier(&old->nodes[partner], &local->nodes[block]);
     double support = sprof_hashed_cfg_support(old, local, partner);
     // A block whose neighbours are all in place runs as it did, whatever it now does.
-    pairing->origins[block].trust =
-        support == 1 && tier < SPROF_TIER_ANY ? 1 : tiers[tier].trust * (float)(1 + support) / 2;
+    pairing->origins[block].confidence = support == 1 && tier < SPROF_TIER_ANY
+                                             ? 1
+                                             : tiers[tier].confidence * (float)(1 + support) / 2;
     pairing->is_placed[partner] = true;
     likeness += tiers[tier].likeness;
   }
@@ -175,7 +184,7 @@ static void set_origins_by_calls(struct sprof_pairing *pairing, const struct spr
     struct sprof_origin *origin =
         &pairing->origins[local->shape->calls.items[pairing->new_calls[call]].block];
     if (origin->block == SPROF_NOWHERE)
-      *origin = (struct sprof_origin){from, TRUST_BY_CALL};
+      *origin = (struct sprof_origin){from, (float)least_confidence};
     pairing->is_placed[from] = true;
   }
 }
@@ -192,26 +201,26 @@ static void pair_changed(struct sprof_pairing *pairing, struct sprof_names *name
   pairing->origins = SPROF_NEW(struct sprof_origin, local.count);
   pairing->is_placed = SPROF_NEW(bool, old.count);
   double likeness = set_origins(pairing, &old, &local);
-  pair_all_calls(pairing, &old, &local);
+  pair_calls(pairing, &old, &local);
   set_origins_by_calls(pairing, &old, &local);
   sprof_conditions_compare(pairing, &old, &local, names_in_use);
 
   uint32_t blocks = old.count + local.count - 2; // the entries say nothing
   pairing->similarity = blocks ? 2 * likeness / blocks : 1;
-  double trust = 0;
+  double certain = 0;
   for (uint32_t block = 0; block < local.count; block++)
-    trust += pairing->origins[block].trust;
-  pairing->has_gaps = trust < local.count;
-  pairing->confidence = sprof_confidence(trust / local.count);
+    certain += pairing->origins[block].confidence;
+  pairing->needs_guesses = certain < local.count;
+  pairing->confidence = sprof_confidence_from(certain / local.count);
   // With another constant, callee or condition, code that never ran may run now.
-  if ((pairing->similarity < 1 || pairing->has_new_conditions) &&
-      pairing->confidence > NEARLY_CERTAIN)
-    pairing->confidence = NEARLY_CERTAIN;
+  pairing->is_equivalent =
+      !pairing->needs_guesses && pairing->similarity == 1 && !pairing->has_new_conditions;
 }
 
 void sprof_blockwise_pair(struct sprof_pairing *pairing, struct sprof_names *names,
                           const struct sprof_table *names_in_use) {
-  pairing->is_unchanged = sprof_symbol_same_code(pairing->old, pairing->local);
+  pairing->is_unchanged = pairing->is_equivalent =
+      sprof_symbol_same_code(pairing->old, pairing->local);
   pairing->similarity = pairing->confidence = 1;
   if (!pairing->is_unchanged)
     pair_changed(pairing, names, names_in_use);
@@ -222,15 +231,14 @@ void sprof_blockwise_pair(struct sprof_pairing *pairing, struct sprof_names *nam
 }
 
 static void place_block(struct sprof_instance *into, struct sprof_key key,
-                        const struct sprof_record *from, float trust) {
+                        const struct sprof_record *from, float confidence) {
   // A zero cannot carry doubt, so a doubtful one is left unknown.
-  if (!from || (!from->count && trust < TRUST_BY_CALL))
+  if (!from || (!from->count && confidence < (float)least_confidence))
     return;
   struct sprof_record *record = sprof_instance_record(into, key);
-  uint64_t sure = from->count > from->doubt ? from->count - from->doubt : 0;
   record->count = from->count;
-  record->doubt =
-      from->count - sprof_scale(sure, (struct sprof_ratio){(uint64_t)(trust * 256), 256});
+  record->doubt = from->doubt;
+  sprof_record_discount(record, confidence);
   sprof_foreach (note, &from->notes)
     sprof_record_add_note(record, *note);
 }
@@ -239,7 +247,7 @@ void sprof_blockwise_place(const struct sprof_pairing *pairing, struct sprof_ins
                            struct sprof_instance *into) {
   const struct sprof_shape *old = pairing->old->shape, *local = pairing->local->shape;
   // What the old graph implies is evidence too. With the same graph it is implied again.
-  if (pairing->has_gaps)
+  if (pairing->needs_guesses)
     sprof_instance_complete(from);
   SPROF_AUTO struct sprof_places blocks = sprof_blocks_by_key(local);
   sprof_foreach (block, &blocks) {
@@ -247,25 +255,20 @@ void sprof_blockwise_place(const struct sprof_pairing *pairing, struct sprof_ins
         pairing->origins ? pairing->origins[block->index] : (struct sprof_origin){block->index, 1};
     if (origin.block != SPROF_NOWHERE)
       place_block(into, block->key, sprof_instance_find(from, old->blocks.items[origin.block].key),
-                  origin.trust);
+                  origin.confidence);
   }
   into->head = from->head;
 }
 
-static int holds_key(const void *key, const void *place) {
-  return sprof_key_compare(*(const struct sprof_key *)key,
-                           ((const struct sprof_place *)place)->key);
-}
-
 uint32_t sprof_blockwise_call(const struct sprof_pairing *pairing, struct sprof_key site) {
   const struct sprof_places *calls = &pairing->old_calls;
-  const struct sprof_place *place =
-      calls->count ? bsearch(&site, calls->items, calls->count, sizeof *place, holds_key) : NULL;
-  if (!place)
+  size_t found = sprof_places_search(calls, site);
+  if (found == calls->count || sprof_key_compare(calls->items[found].key, site))
     return SPROF_NOWHERE;
+  uint32_t call = calls->items[found].index;
   if (pairing->new_sites)
-    return pairing->new_sites[place->index];
-  return place->index < pairing->local->shape->calls.count ? place->index : SPROF_NOWHERE;
+    return pairing->new_sites[call];
+  return call < pairing->local->shape->calls.count ? call : SPROF_NOWHERE;
 }
 
 struct sprof_placed sprof_blockwise_placed(const struct sprof_pairing *pairing,

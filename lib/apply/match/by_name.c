@@ -87,8 +87,8 @@ static bool is_anothers(struct sprof_matcher *matcher, const struct sprof_local 
 }
 
 // A unit that is new to the profile may take after others that include the same header.
-static bool may_borrow(struct sprof_matcher *matcher, const struct sprof_symbol *local,
-                       uint32_t body, const struct sprof_symbol *identity) {
+static bool may_use_other_unit(struct sprof_matcher *matcher, const struct sprof_symbol *local,
+                               uint32_t body, const struct sprof_symbol *identity) {
   if (matcher->former.path || sprof_is_in_main_file(matcher, local) ||
       !sprof_path_common_tail(identity->path, local->path))
     return false;
@@ -96,8 +96,8 @@ static bool may_borrow(struct sprof_matcher *matcher, const struct sprof_symbol 
   return old && sprof_symbol_same_code(old, local);
 }
 
-static void nominate(struct sprof_matcher *matcher, struct sprof_local *local, uint32_t body,
-                     candidate_list *candidates) {
+static void add_candidate(struct sprof_matcher *matcher, struct sprof_local *local, uint32_t body,
+                          candidate_list *candidates) {
   const struct sprof_symbol *symbol = local->match.local;
   struct sprof_symbol identity = sprof_store_identity(matcher->store, body);
   if (is_anothers(matcher, local, identity.name))
@@ -105,7 +105,7 @@ static void nominate(struct sprof_matcher *matcher, struct sprof_local *local, u
   enum sprof_provenance provenance = sprof_provenance_of(matcher, &identity, symbol);
   bool is_private = *symbol->owner || *identity.owner;
   if (provenance == SPROF_PROVENANCE_OTHER && is_private &&
-      !may_borrow(matcher, symbol, body, &identity))
+      !may_use_other_unit(matcher, symbol, body, &identity))
     return;
   const struct sprof_symbol *old = sprof_store_symbol(matcher->store, body);
   if (old)
@@ -121,17 +121,26 @@ static unsigned rank_of(const struct sprof_matcher *matcher, const struct candid
   return 2 * (is_shared ? SPROF_PROVENANCE_SAME : candidate->provenance) + is_equal;
 }
 
-static enum sprof_match_status verdict_on(struct sprof_matcher *matcher,
-                                          const struct candidate *candidate,
-                                          const struct sprof_pairing *pairing, bool is_familiar) {
+static bool is_straight(const struct sprof_shape *shape) {
+  for (size_t i = 1; i < shape->edges.count; i++)
+    if (shape->edges.items[i].from == shape->edges.items[i - 1].from)
+      return false;
+  return true;
+}
+
+static enum sprof_match_status status_of(struct sprof_matcher *matcher,
+                                         const struct candidate *candidate,
+                                         const struct sprof_pairing *pairing,
+                                         bool is_known_source) {
   const char *old = pairing->old->name, *name = pairing->local->name;
   // A name with a scope and types in it is not shared by chance.
-  bool is_same_source =
-      candidate->provenance != SPROF_PROVENANCE_OTHER && (is_familiar || !strncmp(name, "_ZN", 3));
+  bool is_same_source = candidate->provenance != SPROF_PROVENANCE_OTHER &&
+                        (is_known_source || !strncmp(name, "_ZN", 3));
   // Where nothing branches, there is one count, which depends on the callers alone.
-  bool is_straight = is_same_source && sprof_pairing_is_straight(pairing);
-  if (!is_straight &&
-      pairing->similarity < (is_same_source ? SPROF_SIMILAR_AT_HOME : SPROF_SIMILAR_NAMESAKE))
+  bool has_one_count = is_same_source && pairing->old->shape && is_straight(pairing->old->shape) &&
+                       is_straight(pairing->local->shape);
+  if (!has_one_count &&
+      pairing->similarity < (is_same_source ? sprof_similar_in_source : sprof_similar_by_name))
     return SPROF_TOO_DIFFERENT;
   if (matcher->names.remap && !pairing->old->name_is_md5 && strcmp(old, name) != 0 &&
       sprof_names_equal(&matcher->names, old, name) && !sprof_remap_equates(NULL, old, name))
@@ -141,7 +150,7 @@ static enum sprof_match_status verdict_on(struct sprof_matcher *matcher,
 
 // Bodies with and without shapes come from different runs, and do not compete.
 static void choose(struct sprof_matcher *matcher, const struct candidate *first,
-                   const struct candidate *end, bool is_familiar) {
+                   const struct candidate *end, bool is_known_source) {
   unsigned best[2] = {0};
   for (const struct candidate *candidate = first; candidate < end; candidate++) {
     unsigned rank = rank_of(matcher, candidate), *slot = &best[!candidate->old->shape];
@@ -155,12 +164,12 @@ static void choose(struct sprof_matcher *matcher, const struct candidate *first,
     const struct sprof_pairing *pairing =
         sprof_matcher_pairing(matcher, candidate->old, candidate->local->match.local);
     sprof_matcher_assign(matcher, candidate->local, candidate->body, pairing,
-                         verdict_on(matcher, candidate, pairing, is_familiar));
+                         status_of(matcher, candidate, pairing, is_known_source));
   }
 }
 
 // Whether more than one name fits in the unit's sources, so that this is no other program's main.c.
-static bool is_familiar(const struct sprof_matcher *matcher, const candidate_list *candidates) {
+static bool is_known_source(const struct sprof_matcher *matcher, const candidate_list *candidates) {
   const struct sprof_local *first = NULL;
   sprof_foreach (candidate, candidates) {
     if (candidate->provenance == SPROF_PROVENANCE_OTHER ||
@@ -176,17 +185,16 @@ static bool is_familiar(const struct sprof_matcher *matcher, const candidate_lis
 void sprof_find_by_name(struct sprof_matcher *matcher) {
   SPROF_AUTO candidate_list candidates = {0};
   SPROF_AUTO struct sprof_bodies bodies = {0};
-  for (struct sprof_local *local = matcher->locals; local < matcher->locals + matcher->count;
-       local++) {
+  sprof_foreach (local, &matcher->locals) {
     bodies.count = 0;
     sprof_find_bodies(matcher, local->match.local->name, &bodies);
     sprof_foreach (body, &bodies)
-      nominate(matcher, local, *body, &candidates);
+      add_candidate(matcher, local, *body, &candidates);
   }
-  bool familiar = is_familiar(matcher, &candidates);
+  bool is_known = is_known_source(matcher, &candidates);
   for (size_t start = 0, end = 0; start < candidates.count; start = end) {
     while (end < candidates.count && candidates.items[end].local == candidates.items[start].local)
       end++;
-    choose(matcher, candidates.items + start, candidates.items + end, familiar);
+    choose(matcher, candidates.items + start, candidates.items + end, is_known);
   }
 }

@@ -5,36 +5,31 @@
 
 #include "matcher.h"
 #include "support/file.h"
+#include "support/search.h"
 
-enum {
-  // Smaller functions are alike by chance.
-  LEAST_ORPHAN_BLOCKS = 4,
-  LEAST_STRANGER_BLOCKS = 8,
-  // A block that more functions have says nothing about any of them.
-  MOST_HOLDERS = 16,
-  // How many of the likeliest functions are compared with an orphan in full.
-  SHORTLIST = 4,
-};
-
-// By how much the best match must beat the next.
-#define CLEAR_LEAD 0.1
+static SPROF_PARAMETER(
+    least_orphan_blocks, "match.least-orphan-blocks", 4, 1, 1e9,
+    "A function with fewer blocks is not taken for renamed: small ones are alike by chance");
+static SPROF_PARAMETER(least_moved_blocks, "match.least-moved-blocks", 8, 1, 1e9,
+                       "Likewise for a function that may have come from any file");
+static SPROF_PARAMETER(common_feature, "match.common-feature", 16, 1, 10000,
+                       "A block or callee that more functions have says nothing about any of them");
+static SPROF_PARAMETER(shortlist_size, "match.shortlist", 4, 1, 10000,
+                       "How many of the likeliest functions are compared with an orphan in full");
+static SPROF_PARAMETER(clear_lead, "match.clear-lead", 0.1, 0, 2,
+                       "By how much similarity the best match must beat the next");
 
 static bool is_unmatched(const struct sprof_local *local) {
   return local && !local->bodies.count;
 }
 
 // The body's symbol, if it has a shape and samples, and no function has taken or refused it.
-static const struct sprof_symbol *free_body(struct sprof_matcher *matcher, uint32_t body) {
+static const struct sprof_symbol *unused_body(struct sprof_matcher *matcher, uint32_t body) {
   if (sprof_matcher_has_considered(matcher, body) ||
       !sprof_store_facts(matcher->store, body).samples)
     return NULL;
   const struct sprof_symbol *old = sprof_store_symbol(matcher->store, body);
   return old && old->shape ? old : NULL;
-}
-
-static void take(struct sprof_matcher *matcher, struct sprof_local *local, uint32_t body,
-                 const struct sprof_pairing *pairing) {
-  sprof_matcher_assign(matcher, local, body, pairing, SPROF_RENAMED);
 }
 
 // `caller` used to call `name` where it now calls `callee`. A static function is its caller's own
@@ -54,10 +49,10 @@ static void follow_call(struct sprof_matcher *matcher, const struct sprof_symbol
     if (*identity.owner && !came_along &&
         sprof_provenance_of(matcher, &identity, local) == SPROF_PROVENANCE_OTHER)
       continue;
-    const struct sprof_symbol *old = free_body(matcher, *body);
+    const struct sprof_symbol *old = unused_body(matcher, *body);
     const struct sprof_pairing *pairing = old ? sprof_matcher_pairing(matcher, old, local) : NULL;
-    if (pairing && pairing->similarity >= SPROF_SIMILAR_NAMESAKE)
-      take(matcher, callee, *body, pairing);
+    if (pairing && pairing->similarity >= sprof_similar_by_name)
+      sprof_matcher_assign(matcher, callee, *body, pairing, SPROF_RENAMED);
   }
 }
 
@@ -86,8 +81,8 @@ static void follow_instances(struct sprof_matcher *matcher,
       continue;
     const struct sprof_pairing *pairing = sprof_matcher_pairing(matcher, old, callee->match.local);
     bool agrees = sprof_names_agree(&matcher->names, old, name);
-    if (agrees ? pairing->similarity < SPROF_SIMILAR_AT_HOME
-               : pairing->similarity < SPROF_SIMILAR_STRANGER || !is_unmatched(callee))
+    if (agrees ? pairing->similarity < sprof_similar_in_source
+               : pairing->similarity < sprof_similar_by_shape || !is_unmatched(callee))
       continue;
     sprof_matcher_assign(matcher, callee, body, pairing,
                          !agrees                 ? SPROF_RENAMED
@@ -123,9 +118,9 @@ static void follow_calls(struct sprof_matcher *matcher, const struct sprof_pairi
 // Callers first: each function that is found shows the way to its callees.
 static void find_by_callers(struct sprof_matcher *matcher) {
   SPROF_AUTO local_list callers = {0};
-  for (size_t i = 0; i < matcher->count; i++)
-    if (matcher->locals[i].bodies.count)
-      sprof_push(&callers, &matcher->locals[i]);
+  sprof_foreach (local, &matcher->locals)
+    if (local->bodies.count)
+      sprof_push(&callers, local);
   for (size_t i = 0; i < callers.count; i++) {
     const struct sprof_local *caller = callers.items[i];
     // A recursive function may gain bodies meanwhile.
@@ -140,186 +135,167 @@ static void find_by_callers(struct sprof_matcher *matcher) {
 }
 
 // Something that a function has, by which it can be looked up.
-struct trait {
+struct feature {
   uint64_t hash;
   uint32_t weight;
+  uint32_t local; // the index of a function that has it
 };
 
-typedef SPROF_VECTOR(struct trait) trait_list;
+typedef SPROF_VECTOR(struct feature) feature_list;
 
 static int by_hash(const void *left, const void *right) {
-  return SPROF_ORDER(((const struct trait *)left)->hash, ((const struct trait *)right)->hash);
+  const struct feature *a = left, *b = right;
+  return a->hash != b->hash ? SPROF_ORDER(a->hash, b->hash) : SPROF_ORDER(a->local, b->local);
 }
-
-static uint64_t text_hash(const char *text, uint64_t seed) {
-  return sprof_hash(text, strlen(text), seed);
-}
-
-static void list_traits(struct sprof_matcher *matcher, const struct sprof_symbol *symbol,
-                        trait_list *ret) {
-  ret->count = 0;
-  uint64_t whole = 0;
-  sprof_foreach (block, &symbol->shape->blocks) {
-    sprof_push(ret, {block->exact_hash, 1});
-    whole = sprof_hash(&block->exact_hash, sizeof block->exact_hash, whole);
-  }
-  sprof_foreach (call, &symbol->shape->calls)
-    sprof_push(ret, {text_hash(call->callee, 0), 1});
-  uint32_t heavy = (uint32_t)ret->count;
-  sprof_push(ret, {whole, heavy});
-  sprof_push(ret, {text_hash(sprof_names_plain(&matcher->names, symbol->name), 1), heavy});
-  sprof_sort_unique(ret, by_hash);
-}
-
-struct holders {
-  uint32_t count, locals[MOST_HOLDERS];
-};
-
-static struct sprof_table *index_traits(struct sprof_matcher *matcher) {
-  struct sprof_table *index = sprof_table_create(sizeof(struct holders));
-  SPROF_AUTO trait_list traits = {0};
-  for (uint32_t i = 0; i < matcher->count; i++) {
-    const struct sprof_local *local = &matcher->locals[i];
-    if (!is_unmatched(local) || !sprof_is_in_main_file(matcher, local->match.local))
-      continue;
-    list_traits(matcher, local->match.local, &traits);
-    sprof_foreach (trait, &traits) {
-      struct holders *holders = sprof_table_get(index, &trait->hash, sizeof trait->hash, NULL);
-      if (holders->count < MOST_HOLDERS)
-        holders->locals[holders->count] = i;
-      holders->count++;
-    }
-  }
-  return index;
-}
-
-struct vote {
-  uint32_t local, weight;
-};
-
-typedef SPROF_VECTOR(struct vote) vote_list;
 
 static int by_local(const void *left, const void *right) {
-  return SPROF_ORDER(((const struct vote *)left)->local, ((const struct vote *)right)->local);
+  return SPROF_ORDER(((const struct feature *)left)->local, ((const struct feature *)right)->local);
 }
 
 static int by_weight(const void *left, const void *right) {
-  const struct vote *a = left, *b = right;
+  const struct feature *a = left, *b = right;
   return a->weight != b->weight ? SPROF_ORDER(b->weight, a->weight) : by_local(a, b);
 }
 
-// The functions that share the most traits with `old`, the likeliest first.
-static void shortlist(struct sprof_matcher *matcher, const struct sprof_table *index,
-                      const struct sprof_symbol *old, vote_list *ret) {
-  SPROF_AUTO trait_list traits = {0};
-  list_traits(matcher, old, &traits);
-  sprof_foreach (trait, &traits) {
-    const struct holders *holders = sprof_table_find(index, &trait->hash, sizeof trait->hash);
-    for (uint32_t i = 0; holders && holders->count <= MOST_HOLDERS && i < holders->count; i++)
-      sprof_push(ret, {holders->locals[i], trait->weight});
+static void add_features(struct sprof_matcher *matcher, const struct sprof_symbol *symbol,
+                         uint32_t local, feature_list *ret) {
+  uint64_t whole = 0;
+  sprof_foreach (block, &symbol->shape->blocks) {
+    sprof_push(ret, {block->exact_hash, 1, local});
+    whole = sprof_hash(&block->exact_hash, sizeof block->exact_hash, whole);
+  }
+  sprof_foreach (call, &symbol->shape->calls)
+    sprof_push(ret, {sprof_hash(call->callee, strlen(call->callee), 0), 1, local});
+  uint32_t heavy = (uint32_t)(symbol->shape->blocks.count + symbol->shape->calls.count);
+  const char *plain = sprof_names_plain(&matcher->names, symbol->name);
+  sprof_push(ret, {whole, heavy, local});
+  sprof_push(ret, {sprof_hash(plain, strlen(plain), 1), heavy, local});
+}
+
+static void index_features(struct sprof_matcher *matcher, feature_list *ret) {
+  sprof_foreach (local, &matcher->locals)
+    if (is_unmatched(local) && sprof_is_in_main_file(matcher, local->match.local))
+      add_features(matcher, local->match.local, (uint32_t)(local - matcher->locals.items), ret);
+  sprof_sort_unique(ret, by_hash);
+}
+
+// The functions that share the most with `old`, the likeliest first, each with the sum of weights.
+static void shortlist(struct sprof_matcher *matcher, const feature_list *index,
+                      const struct sprof_symbol *old, feature_list *ret) {
+  SPROF_AUTO feature_list features = {0};
+  add_features(matcher, old, 0, &features);
+  sprof_sort_unique(&features, by_hash);
+  sprof_foreach (feature, &features) {
+    size_t first = sprof_lower_bound(item, index, item->hash < feature->hash);
+    size_t end = sprof_lower_bound(item, index, item->hash <= feature->hash);
+    for (size_t i = first; end - first <= (size_t)common_feature && i < end; i++)
+      sprof_push(ret, {0, feature->weight, index->items[i].local});
   }
   sprof_sort(ret, by_local);
   size_t kept = 0;
-  sprof_foreach (vote, ret) {
-    if (kept && ret->items[kept - 1].local == vote->local)
-      ret->items[kept - 1].weight += vote->weight;
+  sprof_foreach (shared, ret) {
+    if (kept && ret->items[kept - 1].local == shared->local)
+      ret->items[kept - 1].weight += shared->weight;
     else
-      ret->items[kept++] = *vote;
+      ret->items[kept++] = *shared;
   }
   ret->count = kept;
   sprof_sort(ret, by_weight);
-  ret->count = kept < SHORTLIST ? kept : SHORTLIST;
+  ret->count = kept < (size_t)shortlist_size ? kept : (size_t)shortlist_size;
 }
 
-struct proposal {
+struct candidate {
   struct sprof_local *local;
   uint32_t body;
   const struct sprof_pairing *pairing;
-  double merit; // 0 if the match is too weak
+  double score; // 0 if the match is too weak
 };
 
 // A function that kept its plain name has only another signature or scope.
-static double merit_of(struct sprof_matcher *matcher, const struct sprof_pairing *pairing) {
+static double score_of(struct sprof_matcher *matcher, const struct sprof_pairing *pairing) {
   if (!strcmp(sprof_names_plain(&matcher->names, pairing->old->name),
               sprof_names_plain(&matcher->names, pairing->local->name)))
-    return pairing->similarity >= SPROF_SIMILAR_NAMESAKE ? 1 + pairing->similarity : 0;
-  bool is_telling = pairing->old->shape->blocks.count >= LEAST_ORPHAN_BLOCKS;
-  return is_telling && pairing->similarity >= SPROF_SIMILAR_STRANGER ? pairing->similarity : 0;
+    return pairing->similarity >= sprof_similar_by_name ? 1 + pairing->similarity : 0;
+  bool is_telling = pairing->old->shape->blocks.count >= (size_t)least_orphan_blocks;
+  return is_telling && pairing->similarity >= sprof_similar_by_shape ? pairing->similarity : 0;
 }
 
-static struct proposal propose(struct sprof_matcher *matcher, const struct sprof_table *index,
-                               uint32_t body, const struct sprof_symbol *old) {
-  SPROF_AUTO vote_list votes = {0};
-  shortlist(matcher, index, old, &votes);
-  struct proposal best = {0};
+static struct candidate best_candidate(struct sprof_matcher *matcher, const feature_list *index,
+                                       uint32_t body, const struct sprof_symbol *old) {
+  SPROF_AUTO feature_list likeliest = {0};
+  shortlist(matcher, index, old, &likeliest);
+  struct candidate best = {0};
   double second = 0;
-  sprof_foreach (vote, &votes) {
-    struct sprof_local *local = &matcher->locals[vote->local];
+  sprof_foreach (likely, &likeliest) {
+    struct sprof_local *local = &matcher->locals.items[likely->local];
     const struct sprof_pairing *pairing = sprof_matcher_pairing(matcher, old, local->match.local);
-    double merit = merit_of(matcher, pairing), lesser = merit > best.merit ? best.merit : merit;
+    double score = score_of(matcher, pairing), lesser = score > best.score ? best.score : score;
     second = lesser > second ? lesser : second;
-    if (merit > best.merit)
-      best = (struct proposal){local, body, pairing, merit};
+    if (score > best.score)
+      best = (struct candidate){local, body, pairing, score};
   }
-  return best.merit >= second + CLEAR_LEAD ? best : (struct proposal){0};
+  return best.score >= second + clear_lead ? best : (struct candidate){0};
 }
 
-static int by_local_then_merit(const void *left, const void *right) {
-  const struct proposal *a = left, *b = right;
+static int by_local_then_score(const void *left, const void *right) {
+  const struct candidate *a = left, *b = right;
   if (a->local != b->local)
     return SPROF_ORDER(a->local, b->local);
-  return a->merit != b->merit ? SPROF_ORDER(b->merit, a->merit) : SPROF_ORDER(a->body, b->body);
+  return a->score != b->score ? SPROF_ORDER(b->score, a->score) : SPROF_ORDER(a->body, b->body);
 }
 
-// The match must be clear from both sides. Several versions of one function are no rivals.
-static void adopt_orphans(struct sprof_matcher *matcher, const struct sprof_bodies *orphans) {
-  struct sprof_table *index = NULL;
-  SPROF_AUTO SPROF_VECTOR(struct proposal) proposals = {0};
+// The match must be clear from both sides. Several versions of one function do not compete.
+static void match_by_features(struct sprof_matcher *matcher, const struct sprof_bodies *orphans) {
+  SPROF_AUTO feature_list index = {0};
+  bool is_indexed = false;
+  SPROF_AUTO SPROF_VECTOR(struct candidate) candidates = {0};
   sprof_foreach (body, orphans) {
-    const struct sprof_symbol *old = free_body(matcher, *body);
+    const struct sprof_symbol *old = unused_body(matcher, *body);
     if (!old)
       continue;
-    index = index ? index : index_traits(matcher);
-    struct proposal proposal = propose(matcher, index, *body, old);
-    if (proposal.local)
-      sprof_push(&proposals, proposal);
+    if (!is_indexed)
+      index_features(matcher, &index);
+    is_indexed = true;
+    struct candidate candidate = best_candidate(matcher, &index, *body, old);
+    if (candidate.local)
+      sprof_push(&candidates, candidate);
   }
-  sprof_table_destroy(index);
-  sprof_sort(&proposals, by_local_then_merit);
-  for (size_t start = 0, end = 0; start < proposals.count; start = end) {
-    const struct proposal *best = &proposals.items[start];
+  sprof_sort(&candidates, by_local_then_score);
+  for (size_t start = 0, end = 0; start < candidates.count; start = end) {
+    const struct candidate *best = &candidates.items[start];
     bool is_clear = true;
-    for (; end < proposals.count && proposals.items[end].local == best->local; end++)
-      is_clear &= proposals.items[end].merit + CLEAR_LEAD <= best->merit ||
-                  !strcmp(proposals.items[end].pairing->old->name, best->pairing->old->name);
+    for (; end < candidates.count && candidates.items[end].local == best->local; end++)
+      is_clear &= candidates.items[end].score + clear_lead <= best->score ||
+                  !strcmp(candidates.items[end].pairing->old->name, best->pairing->old->name);
     if (is_clear)
-      take(matcher, best->local, best->body, best->pairing);
+      sprof_matcher_assign(matcher, best->local, best->body, best->pairing, SPROF_RENAMED);
   }
 }
 
 // A function may have come from any file, if it is large and the only one with its graph.
-static void adopt_stranger(struct sprof_matcher *matcher, struct sprof_local *local) {
+static void match_by_graph(struct sprof_matcher *matcher, struct sprof_local *local) {
   const struct sprof_symbol *symbol = local->match.local;
-  if (!is_unmatched(local) || symbol->shape->blocks.count < LEAST_STRANGER_BLOCKS ||
+  if (!is_unmatched(local) || symbol->shape->blocks.count < (size_t)least_moved_blocks ||
       !sprof_is_in_main_file(matcher, symbol))
     return;
   SPROF_AUTO struct sprof_bodies bodies = {0};
   sprof_store_find_graph(matcher->store, symbol->graph_hash, &bodies);
-  const struct sprof_symbol *old = bodies.count == 1 ? free_body(matcher, bodies.items[0]) : NULL;
+  const struct sprof_symbol *old = bodies.count == 1 ? unused_body(matcher, bodies.items[0]) : NULL;
   if (old && !sprof_path_common_tail(old->path, symbol->path))
-    take(matcher, local, bodies.items[0], sprof_matcher_pairing(matcher, old, symbol));
+    sprof_matcher_assign(matcher, local, bodies.items[0],
+                         sprof_matcher_pairing(matcher, old, symbol), SPROF_RENAMED);
 }
 
 // Where some functions came from another file, more may have: perhaps the whole file was renamed.
-static void adopt_from_donors(struct sprof_matcher *matcher) {
-  struct sprof_table *donors = sprof_table_create(0);
+static void match_from_former_files(struct sprof_matcher *matcher) {
+  struct sprof_table *paths = sprof_table_create(0);
   SPROF_AUTO struct sprof_bodies left_behind = {0}, bodies = {0};
-  for (size_t i = 0; i < matcher->count; i++)
-    sprof_foreach (matched, &matcher->locals[i].bodies) {
+  sprof_foreach (local, &matcher->locals)
+    sprof_foreach (matched, &local->bodies) {
       const char *path = matched->pairing->old->path;
       bool is_new = false;
       if (*path && has_moved(matcher, matched->pairing))
-        sprof_table_get(donors, path, strlen(path), &is_new);
+        sprof_table_get(paths, path, strlen(path), &is_new);
       bodies.count = 0;
       if (is_new)
         sprof_store_find_file(matcher->store, lbasename(path), &bodies);
@@ -327,13 +303,13 @@ static void adopt_from_donors(struct sprof_matcher *matcher) {
         if (!strcmp(sprof_store_identity(matcher->store, *body).path, path))
           sprof_push(&left_behind, *body);
     }
-  sprof_table_destroy(donors);
-  adopt_orphans(matcher, &left_behind);
+  sprof_table_destroy(paths);
+  match_by_features(matcher, &left_behind);
 }
 
 static bool has_changed(struct sprof_matcher *matcher) {
-  for (size_t i = 0; i < matcher->count; i++)
-    sprof_foreach (matched, &matcher->locals[i].bodies)
+  sprof_foreach (local, &matcher->locals)
+    sprof_foreach (matched, &local->bodies)
       if (matched->pairing->old->shape &&
           (!matched->pairing->is_unchanged || has_moved(matcher, matched->pairing)))
         return true;
@@ -342,12 +318,12 @@ static bool has_changed(struct sprof_matcher *matcher) {
 
 void sprof_find_by_shape(struct sprof_matcher *matcher, const struct sprof_bodies *orphans) {
   find_by_callers(matcher);
-  size_t settled = sprof_table_count(matcher->considered);
-  adopt_orphans(matcher, orphans);
+  size_t considered = sprof_table_count(matcher->considered);
+  match_by_features(matcher, orphans);
   if (!matcher->former.path || has_changed(matcher))
-    for (size_t i = 0; i < matcher->count; i++)
-      adopt_stranger(matcher, &matcher->locals[i]);
-  adopt_from_donors(matcher);
-  if (sprof_table_count(matcher->considered) > settled)
+    sprof_foreach (local, &matcher->locals)
+      match_by_graph(matcher, local);
+  match_from_former_files(matcher);
+  if (sprof_table_count(matcher->considered) > considered)
     find_by_callers(matcher);
 }

@@ -36,8 +36,8 @@ void sprof_callees_index(struct sprof_pairing *pairing, struct sprof_names *name
 }
 
 // The place at `index`, if it has the line and the discriminator of `key`.
-static const struct sprof_place *kin_at(const struct sprof_places *places, size_t index,
-                                        struct sprof_key key) {
+static const struct sprof_place *alike_at(const struct sprof_places *places, size_t index,
+                                          struct sprof_key key) {
   const struct sprof_place *place = index < places->count ? &places->items[index] : NULL;
   return place && place->key.line == key.line && place->key.discriminator == key.discriminator
              ? place
@@ -54,10 +54,10 @@ static const struct sprof_place *nearer(uint32_t column, const struct sprof_plac
 
 static const struct sprof_place *nearest(const struct sprof_places *places, struct sprof_key key) {
   size_t index = sprof_places_search(places, key);
-  const struct sprof_place *before = index ? kin_at(places, index - 1, key) : NULL;
+  const struct sprof_place *before = index ? alike_at(places, index - 1, key) : NULL;
   if (before)
     before = &places->items[sprof_places_search(places, before->key)];
-  return nearer(key.column, before, kin_at(places, index, key));
+  return nearer(key.column, before, alike_at(places, index, key));
 }
 
 static const struct sprof_place *nearest_to(const struct sprof_pairing *pairing,

@@ -6,8 +6,12 @@
 #include "flow/infer.h"
 #include "pairing.h"
 
-// When so many arms of a switch have other values, an enumeration was renumbered.
-enum { RENUMBERED_ARMS = 16 };
+static SPROF_PARAMETER(
+    renumbered_arms, "match.renumbered-arms", 16, 1, 1e9,
+    "When so many arms of a switch have other values, an enumeration was renumbered");
+static SPROF_PARAMETER(evened_confidence, "match.confidence-evened", 0.5, 0, 1,
+                       "In a count behind a changed condition. With 0, GCC's estimate would "
+                       "replace the odds of the branches within");
 
 struct comparison {
   const struct sprof_hashed_cfg *old, *local;
@@ -22,7 +26,7 @@ static struct sprof_condition condition_of(const struct sprof_hashed_cfg *graph,
 // it ends in such a branch.
 static bool find_ways(const struct sprof_hashed_cfg *graph, uint32_t block, bool negated,
                       uint32_t ways[2]) {
-  const struct sprof_neighbours *out = &graph->nodes[block].links[SPROF_FORWARD];
+  const struct sprof_neighbours *out = &graph->nodes[block].neighbours[SPROF_FORWARD];
   ways[0] = ways[1] = SPROF_NOWHERE;
   for (size_t i = 0; out->count == 2 && i < 2; i++)
     if (out->items[i].kind == SPROF_EDGE_TRUE || out->items[i].kind == SPROF_EDGE_FALSE)
@@ -45,7 +49,7 @@ static uint32_t old_branch(const struct sprof_hashed_cfg *old, uint32_t partner,
   if (arms[0] == SPROF_NOWHERE || arms[1] == SPROF_NOWHERE || chooses_between(old, partner, arms))
     return partner;
   for (size_t arm = 0; arm < 2; arm++) {
-    const struct sprof_neighbours *in = &old->nodes[arms[arm]].links[SPROF_BACKWARD];
+    const struct sprof_neighbours *in = &old->nodes[arms[arm]].neighbours[SPROF_BACKWARD];
     for (size_t i = 0; i < in->count && i < MOST_TRIED; i++)
       if (chooses_between(old, in->items[i].block, arms))
         return in->items[i].block;
@@ -59,7 +63,7 @@ static uint32_t tested_call(const struct sprof_hashed_cfg *graph, uint32_t block
   if (!(condition_of(graph, block).by_role & SPROF_CONDITION_CALL))
     return SPROF_NOWHERE;
   const struct sprof_hashed_block *node = &graph->nodes[block];
-  const struct sprof_neighbours *in = &node->links[SPROF_BACKWARD];
+  const struct sprof_neighbours *in = &node->neighbours[SPROF_BACKWARD];
   if (!node->call_count && in->count == 1 && in->items->kind == SPROF_EDGE_PLAIN)
     node = &graph->nodes[in->items->block];
   return node->call_count ? node->first_call + node->call_count - 1 : SPROF_NOWHERE;
@@ -110,9 +114,16 @@ static bool has_new_cases(const struct comparison *both, uint32_t arm) {
   return was && is && was != is;
 }
 
-// Sets is_open[i] for edges[i], which are all the edges of one block.
-static void compare_branch(const struct comparison *both, const struct sprof_shape_edge *edges,
-                           size_t count, bool *is_open) {
+static void open_edge(struct sprof_pairing *pairing, const struct sprof_shape_edge *edge) {
+  const struct sprof_shape *shape = pairing->local->shape;
+  if (!pairing->is_open)
+    pairing->is_open = SPROF_NEW(bool, shape->edges.count);
+  pairing->is_open[edge - shape->edges.items] = pairing->has_new_conditions = true;
+}
+
+// `edges` are all those of one block.
+static void compare_branch(struct sprof_pairing *pairing, const struct comparison *both,
+                           const struct sprof_shape_edge *edges, size_t count) {
   uint32_t block = edges->from, partner = both->local->nodes[block].partner, ways[2];
   bool is_two_way = find_ways(both->local, block, false, ways);
   bool is_new = is_two_way ? is_new_branch(both, block)
@@ -122,16 +133,11 @@ static void compare_branch(const struct comparison *both, const struct sprof_sha
     new_arms += has_new_cases(both, edges[i].to);
   for (size_t i = 0; i < count; i++) {
     bool is_default = condition_of(both->local, edges[i].to).cases & SPROF_CASES_DEFAULT;
-    is_open[i] = edges[i].kind != SPROF_EDGE_EXCEPTIONAL &&
-                 (is_new || (new_arms && new_arms < RENUMBERED_ARMS &&
-                             (is_default || has_new_cases(both, edges[i].to))));
+    if (edges[i].kind != SPROF_EDGE_EXCEPTIONAL &&
+        (is_new || (new_arms && new_arms < (size_t)renumbered_arms &&
+                    (is_default || has_new_cases(both, edges[i].to)))))
+      open_edge(pairing, &edges[i]);
   }
-}
-
-static void open_edge(struct sprof_pairing *pairing, size_t edge) {
-  if (!pairing->is_open)
-    pairing->is_open = SPROF_NEW(bool, pairing->local->shape->edges.count);
-  pairing->is_open[edge] = pairing->has_new_conditions = true;
 }
 
 void sprof_conditions_compare(struct sprof_pairing *pairing, const struct sprof_hashed_cfg *old,
@@ -139,21 +145,16 @@ void sprof_conditions_compare(struct sprof_pairing *pairing, const struct sprof_
                               const struct sprof_table *names_in_use) {
   const struct comparison both = {old, local, names_in_use};
   const struct sprof_shape_edge *edges = local->shape->edges.items;
-  SPROF_AUTO bool *is_open = SPROF_NEW(bool, local->shape->edges.count);
-  size_t first = 0;
   for (uint32_t block = 0; block < local->count; block++) {
-    size_t count = local->nodes[block].links[SPROF_FORWARD].count;
+    size_t count = local->nodes[block].neighbours[SPROF_FORWARD].count;
     uint32_t partner = local->nodes[block].partner;
     if (count > 1)
-      compare_branch(&both, edges + first, count, is_open + first);
+      compare_branch(pairing, &both, edges, count);
     else if (partner != SPROF_NOWHERE && condition_of(old, partner).by_role)
       pairing->has_new_conditions |=
           !sprof_conditions_agree(condition_of(old, partner), condition_of(local, block));
-    first += count;
+    edges += count;
   }
-  for (size_t edge = 0; edge < local->shape->edges.count; edge++)
-    if (is_open[edge])
-      open_edge(pairing, edge);
 }
 
 void sprof_conditions_doubt_calls(struct sprof_pairing *pairing, struct sprof_names *names,
@@ -166,7 +167,7 @@ void sprof_conditions_doubt_calls(struct sprof_pairing *pairing, struct sprof_na
     uint32_t call = is_branch ? tested_call(&graph, edge->from) : SPROF_NOWHERE;
     const char *callee = call == SPROF_NOWHERE ? "" : shape->calls.items[call].callee;
     if (sprof_table_find(predicates, callee, strlen(callee)))
-      open_edge(pairing, (size_t)(edge - shape->edges.items));
+      open_edge(pairing, edge);
   }
 }
 
@@ -181,7 +182,8 @@ struct sprof_ratio *sprof_conditions_apply(const struct sprof_pairing *pairing,
     struct sprof_record *record = sprof_instance_record(instance, shape->blocks.items[block].key);
     changes[block] = SPROF_ONE;
     if (!is_solved) {
-      record->doubt = block ? record->count : record->doubt;
+      if (block)
+        sprof_record_set_confidence(record, 0);
       continue;
     }
     uint64_t count = (uint64_t)fmin(counts[block] + 0.5, (double)SPROF_FLOW_MAX_COUNT);
@@ -189,9 +191,9 @@ struct sprof_ratio *sprof_conditions_apply(const struct sprof_pairing *pairing,
       continue;
     if (record->count)
       changes[block] = (struct sprof_ratio){count, record->count};
-    // All doubt would give way to GCC's estimate, and lose the odds of the branches within.
-    record->doubt = count / 2;
     record->count = count;
+    record->doubt = 0;
+    sprof_record_discount(record, evened_confidence);
     sprof_foreach (note, &record->notes)
       note->count = sprof_scale(note->count, changes[block]);
   }

@@ -2,41 +2,35 @@
 
 #include <stdlib.h>
 
+#include "support/adjacency.h"
+#include "support/search.h"
+
 static uint64_t combine(uint64_t a, uint64_t b) {
   return sprof_hash(&a, sizeof a, b) | 1;
 }
 
 static int by_block(const void *left, const void *right) {
   const struct sprof_neighbour *a = left, *b = right;
-  return a->block != b->block ? SPROF_ORDER(a->block, b->block) : SPROF_ORDER(a->kind, b->kind);
+  return SPROF_ORDER(a->block, b->block);
 }
 
-static void link_nodes(struct sprof_hashed_cfg *graph) {
-  sprof_foreach (edge, &graph->shape->edges) {
-    graph->nodes[edge->from].links[SPROF_FORWARD].count++;
-    graph->nodes[edge->to].links[SPROF_BACKWARD].count++;
+static void list_neighbours(struct sprof_hashed_cfg *graph, enum sprof_direction direction) {
+  const struct sprof_shape_edge *edges = graph->shape->edges.items;
+  size_t edge_count = graph->shape->edges.count;
+  bool is_forward = direction == SPROF_FORWARD;
+  SPROF_AUTO struct sprof_adjacency lists = sprof_adjacency_create(
+      graph->count, edge, edge_count, is_forward ? edges[edge].from : edges[edge].to);
+  for (uint32_t block = 0; block < graph->count; block++) {
+    struct sprof_neighbours *list = &graph->nodes[block].neighbours[direction];
+    list->items = graph->neighbours + direction * edge_count + lists.first[block];
+    sprof_foreach_link (edge, &lists, block)
+      list->items[list->count++] = (struct sprof_neighbour){
+          is_forward ? edges[*edge].to : edges[*edge].from, edges[*edge].kind};
+    sprof_sort(list, by_block);
   }
-  struct sprof_neighbour *next = graph->links =
-      SPROF_NEW(struct sprof_neighbour, SPROF_DIRECTIONS * graph->shape->edges.count);
-  for (uint32_t block = 0; block < graph->count; block++)
-    for (int direction = 0; direction < SPROF_DIRECTIONS; direction++) {
-      struct sprof_neighbours *links = &graph->nodes[block].links[direction];
-      size_t count = links->count;
-      *links = (struct sprof_neighbours){next, 0};
-      next += count;
-    }
-  sprof_foreach (edge, &graph->shape->edges) {
-    struct sprof_neighbours *out = &graph->nodes[edge->from].links[SPROF_FORWARD];
-    struct sprof_neighbours *in = &graph->nodes[edge->to].links[SPROF_BACKWARD];
-    out->items[out->count++] = (struct sprof_neighbour){edge->to, edge->kind};
-    in->items[in->count++] = (struct sprof_neighbour){edge->from, edge->kind};
-  }
-  // Predecessors came in order.
-  for (uint32_t block = 0; block < graph->count; block++)
-    sprof_sort(&graph->nodes[block].links[SPROF_FORWARD], by_block);
 }
 
-static void sign_calls(struct sprof_hashed_cfg *graph, struct sprof_names *names) {
+static void hash_calls(struct sprof_hashed_cfg *graph, struct sprof_names *names) {
   graph->callees = SPROF_NEW(uint64_t, graph->shape->calls.count);
   for (uint32_t i = 0; i < graph->shape->calls.count; i++) {
     const struct sprof_shape_call *call = &graph->shape->calls.items[i];
@@ -49,7 +43,7 @@ static void sign_calls(struct sprof_hashed_cfg *graph, struct sprof_names *names
   }
 }
 
-static void sign_blocks(struct sprof_hashed_cfg *graph) {
+static void hash_blocks(struct sprof_hashed_cfg *graph) {
   for (uint32_t i = 0; i < graph->count; i++) {
     const struct sprof_shape_block *block = &graph->shape->blocks.items[i];
     uint64_t *signature = graph->nodes[i].signature;
@@ -62,50 +56,39 @@ static void sign_blocks(struct sprof_hashed_cfg *graph) {
   }
   for (uint32_t i = 0; i < graph->count; i++) {
     struct sprof_hashed_block *node = &graph->nodes[i];
-    uint64_t neighbours = 0;
+    uint64_t around = 0;
     for (int direction = 0; direction < SPROF_DIRECTIONS; direction++)
-      sprof_foreach (link, &node->links[direction])
-        neighbours += combine(graph->nodes[link->block].signature[SPROF_TIER_STRICT],
-                              SPROF_DIRECTIONS * link->kind + direction);
-    node->signature[SPROF_TIER_CONTEXT] = combine(node->signature[SPROF_TIER_STRICT], neighbours);
+      sprof_foreach (neighbour, &node->neighbours[direction])
+        around += combine(graph->nodes[neighbour->block].signature[SPROF_TIER_STRICT],
+                          SPROF_DIRECTIONS * neighbour->kind + direction);
+    node->signature[SPROF_TIER_CONTEXT] = combine(node->signature[SPROF_TIER_STRICT], around);
   }
-}
-
-static int by_key(const void *left, const void *right, void *context) {
-  const struct sprof_shape_block *blocks = context;
-  uint32_t a = *(const uint32_t *)left, b = *(const uint32_t *)right;
-  int order = sprof_key_compare(blocks[a].key, blocks[b].key);
-  return order ? order : SPROF_ORDER(a, b);
 }
 
 void sprof_hashed_cfg_init(struct sprof_hashed_cfg *graph, const struct sprof_shape *shape,
                            struct sprof_names *names) {
   uint32_t count = (uint32_t)shape->blocks.count;
-  *graph = (struct sprof_hashed_cfg){.shape = shape,
-                                     .count = count,
-                                     .nodes = SPROF_NEW(struct sprof_hashed_block, count),
-                                     .by_position = SPROF_NEW(uint32_t, count)};
-  link_nodes(graph);
-  sign_calls(graph, names);
-  sign_blocks(graph);
+  *graph = (struct sprof_hashed_cfg){
+      .shape = shape,
+      .count = count,
+      .nodes = SPROF_NEW(struct sprof_hashed_block, count),
+      .by_position = sprof_blocks_by_key(shape),
+      .neighbours = SPROF_NEW(struct sprof_neighbour, SPROF_DIRECTIONS * shape->edges.count)};
+  list_neighbours(graph, SPROF_FORWARD);
+  list_neighbours(graph, SPROF_BACKWARD);
+  hash_calls(graph, names);
+  hash_blocks(graph);
   for (uint32_t i = 0; i < count; i++) {
     graph->nodes[i].partner = SPROF_NOWHERE;
-    graph->by_position[i] = i;
+    graph->nodes[graph->by_position.items[i].index].position = i;
   }
-  qsort_r(graph->by_position, count, sizeof(uint32_t), by_key, shape->blocks.items);
-  for (uint32_t i = 0; i < count; i++)
-    graph->nodes[graph->by_position[i]].position = i;
 }
 
 void sprof_hashed_cfg_deinit(struct sprof_hashed_cfg *graph) {
   free(graph->nodes);
-  free(graph->by_position);
+  free(graph->by_position.items);
   free(graph->callees);
-  free(graph->links);
-}
-
-static int holds_block(const void *block, const void *link) {
-  return SPROF_ORDER(*(const uint32_t *)block, ((const struct sprof_neighbour *)link)->block);
+  free(graph->neighbours);
 }
 
 double sprof_hashed_cfg_support(const struct sprof_hashed_cfg *old,
@@ -113,12 +96,13 @@ double sprof_hashed_cfg_support(const struct sprof_hashed_cfg *old,
   const struct sprof_hashed_block *a = &old->nodes[old_block], *b = &local->nodes[a->partner];
   size_t edges = 0, kept = 0;
   for (int direction = 0; direction < SPROF_DIRECTIONS; direction++) {
-    const struct sprof_neighbours *theirs = &b->links[direction];
-    edges += a->links[direction].count + theirs->count;
-    sprof_foreach (link, &a->links[direction])
-      if (bsearch(&old->nodes[link->block].partner, theirs->items, theirs->count, sizeof *link,
-                  holds_block))
-        kept += 2;
+    const struct sprof_neighbours *theirs = &b->neighbours[direction];
+    edges += a->neighbours[direction].count + theirs->count;
+    sprof_foreach (ours, &a->neighbours[direction]) {
+      uint32_t partner = old->nodes[ours->block].partner;
+      size_t found = sprof_lower_bound(other, theirs, other->block < partner);
+      kept += found < theirs->count && theirs->items[found].block == partner ? 2 : 0;
+    }
   }
   return kept < edges ? (double)kept / (double)edges : 1;
 }

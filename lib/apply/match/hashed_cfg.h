@@ -1,8 +1,10 @@
-// A shape, indexed for comparison with another version of it.
+// A shape's graph with several hashes for each block, by which stale matching pairs it with
+// another.
 #ifndef SPROF_APPLY_MATCH_HASHED_CFG_H
 #define SPROF_APPLY_MATCH_HASHED_CFG_H
 
 #include "names.h"
+#include "places.h"
 
 #define SPROF_NOWHERE UINT32_MAX
 
@@ -32,7 +34,7 @@ struct sprof_neighbours {
 
 struct sprof_hashed_block {
   uint64_t signature[SPROF_TIERS]; // 0 if the tier does not apply
-  struct sprof_neighbours links[SPROF_DIRECTIONS];
+  struct sprof_neighbours neighbours[SPROF_DIRECTIONS];
   uint32_t first_call, call_count;
   uint32_t position; // in the order of the source
   uint32_t partner;  // in the other graph, or SPROF_NOWHERE
@@ -42,9 +44,9 @@ struct sprof_hashed_cfg {
   const struct sprof_shape *shape;
   uint32_t count;
   struct sprof_hashed_block *nodes;
-  uint32_t *by_position;
-  uint64_t *callees; // each call's name key
-  struct sprof_neighbour *links;
+  struct sprof_places by_position; // the blocks
+  uint64_t *callees;               // each call's name key
+  struct sprof_neighbour *neighbours;
 };
 
 void sprof_hashed_cfg_init(struct sprof_hashed_cfg *graph, const struct sprof_shape *shape,

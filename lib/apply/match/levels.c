@@ -2,6 +2,8 @@
 
 #include <stdlib.h>
 
+#include "support/search.h"
+
 void sprof_levels_deinit(struct sprof_levels *levels) {
   free(levels->counts.items);
   free(levels->nesting);
@@ -45,24 +47,13 @@ static bool runs_at(const struct sprof_record *record, uint32_t level, uint32_t 
   return is_known;
 }
 
-static const struct sprof_shape_edge *first_edge(const struct sprof_shape *shape, uint32_t block) {
-  size_t low = 0, high = shape->edges.count;
-  while (low < high) {
-    size_t middle = (low + high) / 2;
-    if (shape->edges.items[middle].from < block)
-      low = middle + 1;
-    else
-      high = middle;
-  }
-  return shape->edges.items + low;
-}
-
 // Without going round a loop. False too if the search takes long.
 static bool leads_to(const struct sprof_levels *levels, uint32_t from, uint32_t to,
                      unsigned *budget) {
   const struct sprof_shape *shape = levels->shape;
+  size_t first = sprof_lower_bound(edge, &shape->edges, edge->from < from);
   const struct sprof_shape_edge *end = shape->edges.items + shape->edges.count;
-  for (const struct sprof_shape_edge *edge = first_edge(shape, from);
+  for (const struct sprof_shape_edge *edge = shape->edges.items + first;
        edge < end && edge->from == from && *budget; edge++) {
     uint32_t rank = levels->nesting[edge->to].rank;
     --*budget;
@@ -78,10 +69,7 @@ struct sibling {
   uint64_t runs;
 };
 
-struct siblings {
-  struct sibling *items;
-  size_t count, capacity;
-};
+typedef SPROF_VECTOR(struct sibling) sibling_list;
 
 static int by_rank(const void *left, const void *right) {
   return SPROF_ORDER(((const struct sibling *)left)->rank, ((const struct sibling *)right)->rank);
@@ -89,7 +77,7 @@ static int by_rank(const void *left, const void *right) {
 
 // The outermost loops can be told apart if they follow one another, and the binary had as many.
 static bool count_siblings(const struct sprof_levels *levels, const struct sprof_record *record,
-                           struct siblings *siblings) {
+                           sibling_list *siblings) {
   enum { BUDGET = 256 };
   sprof_sort_unique(siblings, by_rank);
   size_t known = 0;
@@ -141,7 +129,7 @@ void sprof_levels_read(struct sprof_levels *levels, struct sprof_places blocks,
   sprof_foreach (place, &blocks)
     levels->records[place->index] = record;
   uint32_t deepest = 0;
-  SPROF_AUTO struct siblings siblings = {0};
+  SPROF_AUTO sibling_list siblings = {0};
   sprof_foreach (place, &blocks) {
     const struct sprof_nesting *nesting = &levels->nesting[place->index];
     uint32_t level = level_of(levels, record, place->index);

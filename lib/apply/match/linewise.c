@@ -10,28 +10,29 @@ uint32_t sprof_linewise_call(const struct sprof_pairing *pairing, struct sprof_n
                             callee, &agrees);
 }
 
-// How well a count says how often one block ran, from the worst to the best.
-enum grade {
-  GRADE_NONE,
-  GRADE_STRAY,  // of instructions, which optimization may have moved
-  GRADE_SHARED, // of a position that may be another block's
-  GRADE_LOOP,   // of the busiest among the loops at one position and depth
-  GRADE_OWN,
-};
+static SPROF_PARAMETER(moved_confidence, "lines.confidence-moved", 0.125, 0, 1,
+                       "In a count of instructions, which optimization may have moved");
+static SPROF_PARAMETER(shared_confidence, "lines.confidence-shared", 0.5, 0, 1,
+                       "In a count that may be another block's or another loop's");
 
-// The share of a count that is in doubt, in eighths.
-static const uint64_t doubt_of[] = {
-    [GRADE_STRAY] = 7, [GRADE_SHARED] = 4, [GRADE_LOOP] = 4, [GRADE_OWN] = 0};
+// What a count was taken from, from the worst evidence for a block to the best.
+enum basis {
+  FROM_NOTHING,
+  FROM_INSTRUCTIONS,
+  FROM_SHARED_POSITION,
+  FROM_BUSIEST_LOOP, // among those at one position and depth
+  FROM_OWN_POSITION,
+};
 
 struct reading {
   uint64_t count;
-  enum grade grade;
+  enum basis basis;
 };
 
 // Optimization drops statements from some copies of a block, so the largest count is the truest.
-static void observe(struct reading *reading, uint64_t count, enum grade grade) {
-  if (grade > reading->grade || (grade == reading->grade && count > reading->count))
-    *reading = (struct reading){count, grade};
+static void observe(struct reading *reading, uint64_t count, enum basis basis) {
+  if (basis > reading->basis || (basis == reading->basis && count > reading->count))
+    *reading = (struct reading){count, basis};
 }
 
 static size_t first_beyond(struct sprof_places code, uint32_t column) {
@@ -52,19 +53,19 @@ static struct sprof_places blocks_at(struct sprof_places code, uint32_t column) 
 }
 
 // Blocks that begin at one position, as those of a macro do, are entered by the first of them.
-static void read_column(struct sprof_places code, const struct sprof_record *record, bool is_stray,
+static void read_column(struct sprof_places code, const struct sprof_record *record, bool is_guess,
                         struct reading *readings) {
   struct sprof_places blocks = blocks_at(code, record->key.column);
   size_t first = (size_t)(blocks.items - code.items), end = first + blocks.count;
   struct reading *reading = &readings[code.items[first].index];
   // A statement begins before its first operation, so a count that falls is the next block's.
-  if (end < code.count && !is_stray && reading->grade > GRADE_STRAY &&
+  if (end < code.count && !is_guess && reading->basis > FROM_INSTRUCTIONS &&
       record->count < reading->count - reading->count / 8)
-    observe(&readings[code.items[end].index], record->count, GRADE_SHARED);
+    observe(&readings[code.items[end].index], record->count, FROM_SHARED_POSITION);
   observe(reading, record->count,
-          is_stray          ? GRADE_STRAY
-          : end - first > 1 ? GRADE_SHARED
-                            : GRADE_OWN);
+          is_guess          ? FROM_INSTRUCTIONS
+          : end - first > 1 ? FROM_SHARED_POSITION
+                            : FROM_OWN_POSITION);
 }
 
 struct role {
@@ -101,7 +102,7 @@ static uint32_t busiest_block(struct sprof_places code, const struct role *roles
   return first;
 }
 
-static bool is_void(struct sprof_places code, const struct role *roles) {
+static bool counts_all_gotos(struct sprof_places code, const struct role *roles) {
   sprof_foreach (place, &code)
     if (roles[place->index].counts_all_gotos)
       return true;
@@ -121,28 +122,29 @@ static void read_records(const struct sprof_pairing *pairing, const struct sprof
     if (code.count && record->notes.count)
       sprof_levels_read(&levels, blocks_at(code, record->key.column), record);
   }
-  static const enum grade grades[] = {[SPROF_LEVEL_ROUNDS] = GRADE_LOOP,
-                                      [SPROF_LEVEL_ENTRIES] = GRADE_OWN,
-                                      [SPROF_LEVEL_RETURNS] = GRADE_STRAY};
+  static const enum basis bases[] = {[SPROF_LEVEL_ROUNDS] = FROM_BUSIEST_LOOP,
+                                     [SPROF_LEVEL_ENTRIES] = FROM_OWN_POSITION,
+                                     [SPROF_LEVEL_RETURNS] = FROM_INSTRUCTIONS};
   sprof_foreach (count, &levels.counts)
-    observe(&readings[count->block], count->runs, grades[count->kind]);
+    observe(&readings[count->block], count->runs, bases[count->kind]);
   struct sprof_places code = {0};
   uint32_t busiest = SPROF_NOWHERE;
   sprof_foreach (record, &from->records) {
     if (record == from->records.items || record->key.line != record[-1].key.line) {
       code = sprof_places_on_line(&pairing->lines, sprof_pairing_line(pairing, record->key.line));
-      if (is_void(code, roles))
+      if (counts_all_gotos(code, roles))
         code.count = 0;
       busiest = busiest_block(code, roles);
     }
-    bool is_stray = record->doubt > record->count / 2;
+    bool is_guess = sprof_record_confidence(record) < 0.5;
     if (!code.count ||
         sprof_levels_cover(&levels, blocks_at(code, record->key.column), record->key))
       continue;
     if (code.count == 1 || record->key.column)
-      read_column(code, record, is_stray, readings);
+      read_column(code, record, is_guess, readings);
     else
-      observe(&readings[busiest], record->count, is_stray ? GRADE_STRAY : GRADE_SHARED);
+      observe(&readings[busiest], record->count,
+              is_guess ? FROM_INSTRUCTIONS : FROM_SHARED_POSITION);
   }
 }
 
@@ -167,7 +169,7 @@ static void read_calls(const struct sprof_pairing *pairing, struct sprof_names *
       counts[pairing->first_alike[call]] = 0;
   for (size_t call = 0; call < shape->calls.count; call++)
     if (counts[call])
-      observe(&readings[shape->calls.items[call].block], counts[call], GRADE_OWN);
+      observe(&readings[shape->calls.items[call].block], counts[call], FROM_OWN_POSITION);
 }
 
 void sprof_linewise_place(const struct sprof_pairing *pairing, struct sprof_names *names,
@@ -175,18 +177,19 @@ void sprof_linewise_place(const struct sprof_pairing *pairing, struct sprof_name
   const struct sprof_shape *shape = pairing->local->shape;
   SPROF_AUTO struct reading *readings = SPROF_NEW(struct reading, shape->blocks.count);
   if (from->head)
-    observe(&readings[0], from->head, GRADE_OWN);
+    observe(&readings[0], from->head, FROM_OWN_POSITION);
   read_records(pairing, from, readings);
   read_calls(pairing, names, from, readings);
   SPROF_AUTO struct sprof_places blocks = sprof_blocks_by_key(shape);
   sprof_foreach (place, &blocks) {
-    uint32_t block = place->index;
-    if (readings[block].grade == GRADE_NONE)
+    struct reading reading = readings[place->index];
+    if (reading.basis == FROM_NOTHING)
       continue;
     struct sprof_record *record = sprof_instance_record(into, place->key);
-    record->count = readings[block].count;
-    record->doubt =
-        sprof_scale(record->count, (struct sprof_ratio){doubt_of[readings[block].grade], 8});
+    record->count = reading.count;
+    sprof_record_set_confidence(record, reading.basis == FROM_OWN_POSITION   ? 1
+                                        : reading.basis == FROM_INSTRUCTIONS ? moved_confidence
+                                                                             : shared_confidence);
   }
 }
 

@@ -2,6 +2,15 @@
 
 #include <stdlib.h>
 
+SPROF_PARAMETER(
+    sprof_similar_in_source, "match.similar-in-source", 0.25, 0, 1,
+    "The least similarity of a body that has the name, in a file where other names fit too");
+SPROF_PARAMETER(
+    sprof_similar_by_name, "match.similar-by-name", 0.55, 0, 1,
+    "The least similarity of a body that has the name, or was called from the same place");
+SPROF_PARAMETER(sprof_similar_by_shape, "match.similar-by-shape", 0.7, 0, 1,
+                "The least similarity of a body for which nothing else speaks");
+
 static struct sprof_local *local_at(const struct sprof_table *table, const void *key, size_t size) {
   struct sprof_local **slot = sprof_table_find(table, key, size);
   return slot ? *slot : NULL;
@@ -52,10 +61,10 @@ static const struct sprof_table *names_in_use(struct sprof_matcher *matcher) {
   if (matcher->names_in_use)
     return matcher->names_in_use;
   struct sprof_table *names = matcher->names_in_use = sprof_table_create(0);
-  for (size_t i = 0; i < matcher->count; i++) {
-    const struct sprof_symbol *local = matcher->locals[i].match.local;
-    sprof_table_get(names, local->name, strlen(local->name), NULL);
-    sprof_foreach (call, &local->shape->calls)
+  sprof_foreach (local, &matcher->locals) {
+    const struct sprof_symbol *symbol = local->match.local;
+    sprof_table_get(names, symbol->name, strlen(symbol->name), NULL);
+    sprof_foreach (call, &symbol->shape->calls)
       sprof_table_get(names, call->callee, strlen(call->callee), NULL);
   }
   return names;
@@ -94,18 +103,21 @@ static struct sprof_placed placed_by(struct sprof_matcher *matcher, uint32_t bod
   return placed;
 }
 
-static void add_facts(struct sprof_match *match, struct sprof_body_facts facts, double confidence,
-                      bool is_first) {
+static void add_facts(struct sprof_match *match, struct sprof_body_facts facts,
+                      const struct sprof_pairing *pairing, bool is_first) {
   struct sprof_body_facts *sum = &match->facts;
   sum->samples = sprof_add(sum->samples, facts.samples);
   sum->sources |= facts.sources;
   sum->grain = facts.grain > sum->grain ? facts.grain : sum->grain;
   sum->first_run = sprof_earlier_run(sum->first_run, facts.first_run);
-  if (is_first)
-    match->confidence = confidence;
-  else if (sum->samples)
+  if (is_first || (facts.samples && facts.samples == sum->samples)) {
+    match->confidence = pairing->confidence;
+    match->is_equivalent = pairing->is_equivalent;
+  } else if (facts.samples) {
     match->confidence +=
-        (confidence - match->confidence) * (double)facts.samples / (double)sum->samples;
+        (pairing->confidence - match->confidence) * (double)facts.samples / (double)sum->samples;
+    match->is_equivalent &= pairing->is_equivalent;
+  }
 }
 
 static void count_loss(struct sprof_matcher *matcher, uint64_t samples, uint32_t placed) {
@@ -115,14 +127,14 @@ static void count_loss(struct sprof_matcher *matcher, uint64_t samples, uint32_t
 }
 
 void sprof_matcher_assign(struct sprof_matcher *matcher, struct sprof_local *local, uint32_t body,
-                          const struct sprof_pairing *pairing, enum sprof_match_status verdict) {
+                          const struct sprof_pairing *pairing, enum sprof_match_status status) {
   struct sprof_body_facts facts = sprof_store_facts(matcher->store, body);
-  struct sprof_outcome outcome = {.body = pairing->old->id, .status = verdict};
-  if (verdict != SPROF_TOO_DIFFERENT) {
+  struct sprof_outcome outcome = {.body = pairing->old->id, .status = status};
+  if (status != SPROF_TOO_DIFFERENT) {
     struct sprof_placed placed = placed_by(matcher, body, pairing);
     outcome.samples_placed = millionths(placed.samples, placed.of_samples);
     outcome.records_placed = millionths(placed.records, placed.of_records);
-    add_facts(&local->match, facts, pairing->confidence, !local->bodies.count);
+    add_facts(&local->match, facts, pairing, !local->bodies.count);
     sprof_push(&local->bodies, {body, pairing});
     const struct sprof_symbol *target =
         sprof_pool_target(sprof_store_pool(matcher->store), pairing->old);
@@ -141,7 +153,7 @@ bool sprof_matcher_has_considered(const struct sprof_matcher *matcher, uint32_t 
   return sprof_table_find(matcher->considered, &body, sizeof body);
 }
 
-static void settle_orphans(struct sprof_matcher *matcher) {
+static void match_orphans(struct sprof_matcher *matcher) {
   SPROF_AUTO struct sprof_bodies orphans = {0};
   sprof_foreach (body, &matcher->file) {
     if (sprof_matcher_has_considered(matcher, *body))
@@ -159,13 +171,13 @@ static void settle_orphans(struct sprof_matcher *matcher) {
 // A function that does little but compare, and now compares otherwise, turns its callers' branches.
 static void follow_new_conditions(struct sprof_matcher *matcher) {
   struct sprof_table *predicates = sprof_table_create(0);
-  for (size_t i = 0; i < matcher->count; i++) {
-    const struct sprof_symbol *local = matcher->locals[i].match.local;
-    sprof_foreach (matched, &matcher->locals[i].bodies) {
+  sprof_foreach (local, &matcher->locals) {
+    const struct sprof_symbol *symbol = local->match.local;
+    sprof_foreach (matched, &local->bodies) {
       matcher->has_new_conditions |= matched->pairing->has_new_conditions;
       if (matched->pairing->has_new_conditions &&
-          local->shape->blocks.count <= SPROF_MOST_PREDICATE_BLOCKS)
-        sprof_table_get(predicates, local->name, strlen(local->name), NULL);
+          symbol->shape->blocks.count <= SPROF_MOST_PREDICATE_BLOCKS)
+        sprof_table_get(predicates, symbol->name, strlen(symbol->name), NULL);
     }
   }
   for (size_t i = 0; sprof_table_count(predicates) && i < sprof_table_count(matcher->pairings); i++)
@@ -185,8 +197,7 @@ struct sprof_matcher *sprof_matcher_create(struct sprof_store *store, struct spr
       .unit = {sprof_pool_string(pool, unit.path, strlen(unit.path)),
                sprof_pool_string(pool, owner, strlen(owner))},
       .is_module = is_module,
-      .count = count,
-      .locals = SPROF_NEW(struct sprof_local, count),
+      .locals = {SPROF_NEW(struct sprof_local, count), count, count},
       .by_name = sprof_table_create(sizeof(void *)),
       .by_key = sprof_table_create(sizeof(void *)),
       .by_symbol = sprof_table_create(sizeof(void *)),
@@ -197,7 +208,7 @@ struct sprof_matcher *sprof_matcher_create(struct sprof_store *store, struct spr
   };
   sprof_names_init(&matcher->names, remap);
   for (size_t i = 0; i < count; i++) {
-    struct sprof_local *local = &matcher->locals[i];
+    struct sprof_local *local = &matcher->locals.items[i];
     local->match.local = locals[i];
     uint64_t key = sprof_names_key(&matcher->names, locals[i]->name).key;
     index_local(matcher->by_name, locals[i]->name, strlen(locals[i]->name), local);
@@ -206,7 +217,7 @@ struct sprof_matcher *sprof_matcher_create(struct sprof_store *store, struct spr
   }
   sprof_provenance_find_unit(matcher);
   sprof_find_by_name(matcher);
-  settle_orphans(matcher);
+  match_orphans(matcher);
   follow_new_conditions(matcher);
   return matcher;
 }
@@ -214,9 +225,9 @@ struct sprof_matcher *sprof_matcher_create(struct sprof_store *store, struct spr
 void sprof_matcher_destroy(struct sprof_matcher *matcher) {
   if (!matcher)
     return;
-  for (size_t i = 0; i < matcher->count; i++) {
-    free(matcher->locals[i].match.outcomes.items);
-    free(matcher->locals[i].bodies.items);
+  sprof_foreach (local, &matcher->locals) {
+    free(local->match.outcomes.items);
+    free(local->bodies.items);
   }
   for (size_t i = 0; i < sprof_table_count(matcher->pairings); i++)
     sprof_pairing_deinit(sprof_table_value(matcher->pairings, i));
@@ -233,7 +244,7 @@ void sprof_matcher_destroy(struct sprof_matcher *matcher) {
   sprof_table_destroy(matcher->remapped);
   sprof_names_deinit(&matcher->names);
   free(matcher->file.items);
-  free(matcher->locals);
+  free(matcher->locals.items);
   free(matcher);
 }
 

@@ -1,8 +1,9 @@
-// The matcher's state, shared by its steps: homes.c knows whose code a body was, find.c takes
-// bodies by name, renamed.c by shape, and translate.c restates their counts.
+// The matcher's state, shared by its steps: provenance.c knows whose code a body was, by_name.c and
+// by_shape.c find bodies, and translate.c restates their counts.
 #ifndef SPROF_APPLY_MATCH_MATCHER_H
 #define SPROF_APPLY_MATCH_MATCHER_H
 
+#include "apply/match.h"
 #include "pairing.h"
 
 // A body that a local function takes counts from.
@@ -28,8 +29,7 @@ struct sprof_matcher {
   unsigned best_tail;       // the longest that a path in the profile shares with the unit's
   struct sprof_bodies file; // the bodies from files that are named like the unit's
 
-  size_t count;
-  struct sprof_local *locals;
+  SPROF_VECTOR(struct sprof_local) locals;          // never grows
   struct sprof_table *by_name, *by_key, *by_symbol; // hold pointers to locals
   struct sprof_table *by_body;       // by a body's symbol, also as a target: who took it
   struct sprof_table *considered;    // numbers of bodies that have an outcome or were outranked
@@ -44,9 +44,7 @@ struct sprof_matcher {
 };
 
 // The least similarity at which a body is used, by what else speaks for it.
-#define SPROF_SIMILAR_AT_HOME 0.25  // its name, in a file where other names fit too
-#define SPROF_SIMILAR_NAMESAKE 0.55 // its name, or the place of a call to it
-#define SPROF_SIMILAR_STRANGER 0.7  // nothing
+extern double sprof_similar_in_source, sprof_similar_by_name, sprof_similar_by_shape;
 
 // The local function that this build calls `name`, or NULL.
 struct sprof_local *sprof_matcher_named(struct sprof_matcher *matcher, const char *name);
@@ -73,7 +71,7 @@ const struct sprof_pairing *sprof_matcher_pairing(struct sprof_matcher *matcher,
 
 // Gives the body its outcome. Unless that is SPROF_TOO_DIFFERENT, `local` takes its counts.
 void sprof_matcher_assign(struct sprof_matcher *matcher, struct sprof_local *local, uint32_t body,
-                          const struct sprof_pairing *pairing, enum sprof_match_status verdict);
+                          const struct sprof_pairing *pairing, enum sprof_match_status status);
 
 // Sets the fields from `former` to `file`.
 void sprof_provenance_find_unit(struct sprof_matcher *matcher);

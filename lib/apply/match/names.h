@@ -3,6 +3,7 @@
 #define SPROF_APPLY_MATCH_NAMES_H
 
 #include "apply/remap/remap.h"
+#include "support/table.h"
 
 struct sprof_names {
   const struct sprof_remap *remap; // may be NULL
@@ -27,9 +28,5 @@ const char *sprof_names_md5(struct sprof_names *names, const char *name);
 // Whether a symbol of the profile may be the function that this build calls `name`.
 bool sprof_names_agree(struct sprof_names *names, const struct sprof_symbol *symbol,
                        const char *name);
-
-static inline bool sprof_name_is_mangled(const char *name) {
-  return name[0] == '_' && name[1] == 'Z';
-}
 
 #endif

@@ -4,11 +4,13 @@
 #define SPROF_APPLY_MATCH_PAIRING_H
 
 #include "hashed_cfg.h"
+#include "profile/confidence.h"
+#include "support/parameter.h"
 
 // Where a local block takes its count from.
 struct sprof_origin {
   uint32_t block; // or SPROF_NOWHERE
-  float trust;    // from 0 to 1
+  float confidence;
 };
 
 // From this line of the profile on, the code has moved by `by` lines.
@@ -16,23 +18,13 @@ struct sprof_shift {
   int32_t line, by;
 };
 
-// An item of a shape's list, for searching by key.
-struct sprof_place {
-  struct sprof_key key;
-  uint32_t index;
-};
-
-struct sprof_places {
-  struct sprof_place *items;
-  size_t count, capacity;
-};
-
 struct sprof_pairing {
   const struct sprof_symbol *old, *local;
-  bool is_unchanged; // as far as can be told
-  bool has_gaps;     // some blocks have no sure count
-  double similarity; // from 0 to 1: the evidence that the two are one function
-  double confidence; // from 0 to 1: in the counts that it gives
+  bool is_unchanged;  // as far as can be told
+  bool is_equivalent; // see struct sprof_match
+  bool needs_guesses; // the profile does not give every block a certain count
+  double similarity;  // from 0 to 1: the evidence that the two are one function
+  double confidence;  // from 0 to 1: in the counts that it gives
 
   // For a body with a shape. NULL arrays mean that the indexes are the same.
   struct sprof_origin *origins; // by local block
@@ -61,26 +53,11 @@ void sprof_placed_add(struct sprof_placed *placed, uint64_t count, bool is_place
 
 // The confidence that goes with this share of the evidence. The static estimate makes up the rest,
 // and even a little of it warms cold paths, so a small loss costs almost none.
-static inline double sprof_confidence(double share) {
+static inline double sprof_confidence_from(double share) {
   return 1 - (1 - share) * (1 - share);
 }
 
 void sprof_pairing_deinit(struct sprof_pairing *pairing);
-
-// Sorts by key, then index.
-void sprof_places_sort(struct sprof_places *places);
-
-// The places whose line is `line`, as a view.
-struct sprof_places sprof_places_on_line(const struct sprof_places *places, int64_t line);
-
-// The index of the first place whose key is not less than `key`, or their number.
-size_t sprof_places_search(const struct sprof_places *places, struct sprof_key key);
-
-// Records that are added in this order need not move. The caller frees the result.
-struct sprof_places sprof_blocks_by_key(const struct sprof_shape *shape);
-
-// Whether both have a shape, and no branch.
-bool sprof_pairing_is_straight(const struct sprof_pairing *pairing);
 
 // By call, the first with its line, column and callee, which stands for them all. The caller frees
 // it.
@@ -118,10 +95,10 @@ void sprof_conditions_doubt_calls(struct sprof_pairing *pairing, struct sprof_na
 struct sprof_ratio *sprof_conditions_apply(const struct sprof_pairing *pairing,
                                            struct sprof_instance *instance);
 
-// The local line of one in a profile that has only lines.
-int64_t sprof_pairing_line(const struct sprof_pairing *pairing, int32_t line);
+// Bodies with only lines (shifts.c, callees.c and linewise.c), likewise.
 
-// Local calls by line, for a body with only lines (callees.c).
+// The local line of one in the profile.
+int64_t sprof_pairing_line(const struct sprof_pairing *pairing, int32_t line);
 
 // Fills in `calls` and `callees`.
 void sprof_callees_index(struct sprof_pairing *pairing, struct sprof_names *names);
@@ -131,8 +108,6 @@ void sprof_callees_index(struct sprof_pairing *pairing, struct sprof_names *name
 uint32_t sprof_callees_find(const struct sprof_pairing *pairing, struct sprof_names *names,
                             int64_t line, uint32_t column, const struct sprof_symbol *callee,
                             bool *agrees);
-
-// Bodies with only lines (shifts.c and linewise.c), likewise.
 
 // `sum` is that of all the body's instances, and `sources` says what they counted.
 void sprof_linewise_pair(struct sprof_pairing *pairing, struct sprof_names *names,

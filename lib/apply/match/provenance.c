@@ -5,19 +5,10 @@
 #include "matcher.h"
 #include "support/file.h"
 
-static unsigned components(const char *path) {
-  return sprof_path_common_tail(path, path);
-}
-
 // Whether one path is a tail of the other.
 static bool paths_agree(const char *a, const char *b) {
   unsigned tail = sprof_path_common_tail(a, b);
-  return tail && (tail == components(a) || tail == components(b));
-}
-
-static bool is_public_here(struct sprof_matcher *matcher, const char *name) {
-  const struct sprof_local *local = sprof_matcher_named(matcher, name);
-  return local && !*local->match.local->owner && sprof_is_in_main_file(matcher, local->match.local);
+  return tail && (tail == sprof_path_common_tail(a, a) || tail == sprof_path_common_tail(b, b));
 }
 
 // Unlike a header, such a file is normally part of one unit of a program.
@@ -34,22 +25,25 @@ bool sprof_is_in_own_source(const struct sprof_matcher *matcher, const struct sp
   return sprof_is_in_main_file(matcher, local) || is_source(local->path);
 }
 
-static bool is_public_in_unit(struct sprof_matcher *matcher, const char *name) {
-  const struct sprof_local *local = sprof_matcher_named(matcher, name);
-  return local && !*local->match.local->owner &&
-         sprof_is_in_own_source(matcher, local->match.local);
+// The public function of that name in the unit's own sources, or NULL.
+static const struct sprof_symbol *find_public(struct sprof_matcher *matcher, const char *name) {
+  const struct sprof_local *found = sprof_matcher_named(matcher, name);
+  const struct sprof_symbol *local = found ? found->match.local : NULL;
+  return local && !*local->owner && sprof_is_in_own_source(matcher, local) ? local : NULL;
 }
 
 static bool owns(struct sprof_matcher *matcher, const char *owner) {
   return *owner && (sprof_names_equal(&matcher->names, owner, matcher->unit.owner) ||
-                    is_public_in_unit(matcher, owner));
+                    find_public(matcher, owner));
 }
 
 // Whether a public function of this unit was sampled in the file at `path`.
 static bool held_our_code(struct sprof_matcher *matcher, const char *path) {
   sprof_foreach (body, &matcher->file) {
     struct sprof_symbol old = sprof_store_identity(matcher->store, *body);
-    if (!*old.owner && !strcmp(old.path, path) && is_public_here(matcher, old.name))
+    const struct sprof_symbol *local =
+        !*old.owner && !strcmp(old.path, path) ? find_public(matcher, old.name) : NULL;
+    if (local && sprof_is_in_main_file(matcher, local))
       return true;
   }
   return false;
@@ -77,8 +71,8 @@ static void find_former(struct sprof_matcher *matcher, const struct sprof_units 
 }
 
 void sprof_provenance_find_unit(struct sprof_matcher *matcher) {
-  for (size_t i = 0; i < matcher->count; i++)
-    matcher->has_main_code |= sprof_is_in_main_file(matcher, matcher->locals[i].match.local);
+  sprof_foreach (local, &matcher->locals)
+    matcher->has_main_code |= sprof_is_in_main_file(matcher, local->match.local);
   const char *file = lbasename(matcher->unit.path);
   if (!*file)
     return;
@@ -110,7 +104,8 @@ static bool is_our_file(const struct sprof_matcher *matcher, const char *path) {
          (tail > 1 || paths_agree(path, matcher->unit.path));
 }
 
-static bool was_a_units_own(struct sprof_matcher *matcher, const struct sprof_symbol *old) {
+// Whether `old` stood in the main file of the unit that it was private to.
+static bool was_in_its_main_file(struct sprof_matcher *matcher, const struct sprof_symbol *old) {
   SPROF_AUTO struct sprof_units units = {0};
   sprof_store_find_units(matcher->store, lbasename(old->path), &units);
   sprof_foreach (unit, &units)
@@ -121,7 +116,8 @@ static bool was_a_units_own(struct sprof_matcher *matcher, const struct sprof_sy
 
 // Programs in one profile may have units with one owner, such as main.
 static bool is_another_unit(struct sprof_matcher *matcher, const struct sprof_symbol *old) {
-  return matcher->former.path && !is_our_file(matcher, old->path) && was_a_units_own(matcher, old);
+  return matcher->former.path && !is_our_file(matcher, old->path) &&
+         was_in_its_main_file(matcher, old);
 }
 
 // Where the public functions that were sampled in the file at `path` stand now: the path of one in
@@ -136,9 +132,8 @@ static const char *present_path(struct sprof_matcher *matcher, const char *path)
     struct sprof_symbol old = sprof_store_identity(matcher->store, *body);
     if (*old.owner || old.keys != SPROF_KEYS_BLOCK_MAP || strcmp(old.path, path) != 0)
       continue;
-    const char *found = is_public_in_unit(matcher, old.name)
-                            ? sprof_matcher_named(matcher, old.name)->match.local->path
-                            : "";
+    const struct sprof_symbol *local = find_public(matcher, old.name);
+    const char *found = local ? local->path : "";
     if (!*now || !**now || sprof_path_common_tail(found, path) > sprof_path_common_tail(*now, path))
       *now = found;
   }
@@ -152,7 +147,7 @@ static enum sprof_provenance compare_included(struct sprof_matcher *matcher,
                                               const struct sprof_symbol *local) {
   bool is_here = sprof_is_in_main_file(matcher, local);
   if (!is_source(old->path) || !is_source(local->path) ||
-      (is_here && was_a_units_own(matcher, old)))
+      (is_here && was_in_its_main_file(matcher, old)))
     return SPROF_PROVENANCE_UNKNOWN;
   const char *now = present_path(matcher, old->path);
   if (now && !strcmp(now, local->path))

@@ -6,27 +6,42 @@
 
 #include "pairing.h"
 
-// What a line earns at a shift, and what it costs to change the shift from one line to the next.
-#define CODE_GAIN 1.0F
-#define COLUMN_GAIN 1.0F
-#define CALL_GAIN 4.0F
-#define NAMELESS_CALL_GAIN 2.0F // an indirect one, or another name in the same column
-#define CHANGE_COST 2.5F
-#define COST_PER_LINE 0.05F
+static SPROF_PARAMETER(code_gain, "lines.code-gain", 1, 0, 1000,
+                       "What a line earns at a shift where it finds code");
+static SPROF_PARAMETER(column_gain, "lines.column-gain", 1, 0, 1000,
+                       "What it earns more if a column fits");
+static SPROF_PARAMETER(named_call_gain, "lines.call-gain", 4, 0.001, 1000,
+                       "What it earns more if it finds its callee");
+static SPROF_PARAMETER(other_call_gain, "lines.other-call-gain", 2, 0.001, 1000,
+                       "Or if it finds an indirect call, or another callee in the same column");
+static SPROF_PARAMETER(change_cost, "lines.change-cost", 2.5, 0, 1000,
+                       "The cost of changing the shift between two lines");
+static SPROF_PARAMETER(cost_per_line, "lines.cost-per-line", 0.05, 0, 1000,
+                       "And for each line that it changes by");
+static SPROF_PARAMETER(reach, "lines.reach", 48, 0, 30000,
+                       "How many shifts are tried beyond the change in a function's length");
+static SPROF_PARAMETER(
+    least_gained, "lines.least-gained", 0.2, 0, 1,
+    "The share of lines that shifts must place more, without a call or column to show for it");
+static SPROF_PARAMETER(telling_columns, "lines.telling-columns", 4, 1, 1e9,
+                       "So many lines with columns say something if few of them fit");
+static SPROF_PARAMETER(fitting_columns, "lines.fitting-columns", 0.5, 0, 0.5,
+                       "If this share of the columns fits, all lines are taken to");
+static SPROF_PARAMETER(call_weight, "lines.call-weight", 3, 0, 1000,
+                       "The weight of calls in the similarity, where lines have 1");
+static SPROF_PARAMETER(unchanged_calls, "lines.unchanged-calls", 0.9, 0, 1,
+                       "The least share of calls that find their place in an unchanged body");
+static SPROF_PARAMETER(
+    unchanged_lines, "lines.unchanged-lines", 0.5, 0, 1,
+    "The same of lines. Declarations and jumps have a line in a binary, but none in a shape");
+static SPROF_PARAMETER(counted_confidence, "lines.confidence", 0.999, 0, 1,
+                       "In runs that were counted by line");
+static SPROF_PARAMETER(time_confidence, "lines.confidence-time", 0.9, 0, 1,
+                       "In time, which is a poor measure of how often code ran");
+static SPROF_PARAMETER(imported_confidence, "lines.confidence-imported", 0.98, 0, 1,
+                       "In an imported profile, which may be of time");
 
-enum {
-  REACH = 48,          // shifts beyond the change in the function's length
-  TELLING_COLUMNS = 4, // so many lines with columns say something if none of them fits
-  MOST_CELLS = 1 << 22 // bounds time and memory; a larger table is made narrower
-};
-
-// A body is taken for unchanged if so many of its calls and lines find their place. Declarations,
-// empty macros and jumps have a line in a binary, but no statement in a shape.
-#define SNUG_CALLS 0.9
-#define SNUG_LINES 0.5
-
-// Without a call or a column to show for it, an alignment must place this share of the lines more.
-#define LEAST_LINES_GAINED 0.2
+enum { MOST_CELLS = 1 << 22 }; // bounds time and memory; a larger table is made narrower
 
 // A line of the profile.
 struct row {
@@ -43,61 +58,61 @@ struct callee {
   uint32_t column;
 };
 
-struct survey {
+struct aligner {
   struct sprof_pairing *pairing;
   struct sprof_names *names;
   SPROF_VECTOR(struct row) rows;
   SPROF_VECTOR(struct callee) callees;
 };
 
-static void survey_deinit(struct survey *survey) {
-  free(survey->rows.items);
-  free(survey->callees.items);
+static void aligner_deinit(struct aligner *aligner) {
+  free(aligner->rows.items);
+  free(aligner->callees.items);
 }
 
 // Libraries have reserved names for their own variants of a function, as in __strlen_avx2, and the
 // compiler makes such calls of its own.
-static void add_callee(struct survey *survey, struct row *row, const struct sprof_symbol *symbol,
+static void add_callee(struct aligner *aligner, struct row *row, const struct sprof_symbol *symbol,
                        uint32_t column) {
-  row->is_anchor |= symbol->name[0] != '_' || symbol->name[1] == 'Z';
+  row->is_anchor |= symbol->name[0] != '_' || sprof_name_is_mangled(symbol->name);
   row->callee_count++;
-  sprof_push(&survey->callees, {symbol, column});
+  sprof_push(&aligner->callees, {symbol, column});
 }
 
-static void list_rows(struct survey *survey, const struct sprof_instance *sum) {
+static void list_rows(struct aligner *aligner, const struct sprof_instance *sum) {
   size_t record = 0, child = 0;
   while (record < sum->records.count || child < sum->children.count) {
     int32_t line = record < sum->records.count ? sum->records.items[record].key.line : INT32_MAX;
     if (child < sum->children.count && sum->children.items[child]->site.line < line)
       line = sum->children.items[child]->site.line;
-    struct row row = {.line = line, .first_callee = survey->callees.count};
+    struct row row = {.line = line, .first_callee = aligner->callees.count};
     for (; record < sum->records.count && sum->records.items[record].key.line == line; record++) {
       const struct sprof_record *item = &sum->records.items[record];
       row.records = row.record_count++ ? row.records : item;
       row.samples = sprof_add(row.samples, item->count);
       sprof_foreach (target, &item->targets)
-        add_callee(survey, &row, target->callee, item->key.column);
+        add_callee(aligner, &row, target->callee, item->key.column);
     }
     for (; child < sum->children.count && sum->children.items[child]->site.line == line; child++) {
       const struct sprof_instance *item = sum->children.items[child];
       row.samples = sprof_add(row.samples, sprof_instance_entries(item));
-      add_callee(survey, &row, item->symbol, item->site.column);
+      add_callee(aligner, &row, item->symbol, item->site.column);
     }
-    sprof_push(&survey->rows, row);
+    sprof_push(&aligner->rows, row);
   }
 }
 
-static float call_gain(const struct survey *survey, const struct row *row, int64_t line) {
+static float call_gain(const struct aligner *aligner, const struct row *row, int64_t line) {
   enum { MOST_TRIED = 8 }; // an indirect call may have hundreds of targets
   float gain = 0;
   for (size_t i = 0; i < row->callee_count && i < MOST_TRIED; i++) {
-    const struct callee *callee = &survey->callees.items[row->first_callee + i];
+    const struct callee *callee = &aligner->callees.items[row->first_callee + i];
     bool agrees;
-    if (sprof_callees_find(survey->pairing, survey->names, line, callee->column, callee->symbol,
+    if (sprof_callees_find(aligner->pairing, aligner->names, line, callee->column, callee->symbol,
                            &agrees) != SPROF_NOWHERE)
-      gain = NAMELESS_CALL_GAIN;
+      gain = (float)other_call_gain;
     if (agrees)
-      return CALL_GAIN;
+      return (float)named_call_gain;
   }
   return gain;
 }
@@ -112,12 +127,12 @@ static bool shares_column(const struct row *row, struct sprof_places code) {
   return false;
 }
 
-static float gain_at(const struct survey *survey, const struct row *row, int64_t line) {
-  struct sprof_places code = sprof_places_on_line(&survey->pairing->lines, line);
+static float gain_at(const struct aligner *aligner, const struct row *row, int64_t line) {
+  struct sprof_places code = sprof_places_on_line(&aligner->pairing->lines, line);
   if (!code.count)
     return 0;
-  return CODE_GAIN + (shares_column(row, code) ? COLUMN_GAIN : 0) +
-         (row->callee_count ? call_gain(survey, row, line) : 0);
+  return (float)code_gain + (shares_column(row, code) ? (float)column_gain : 0) +
+         (row->callee_count ? call_gain(aligner, row, line) : 0);
 }
 
 // The best way to each shift, given the totals of the row before.
@@ -135,58 +150,60 @@ static void consider(struct step *best, float total, size_t from) {
 // taken for endless.
 static void choose_steps(const float *totals, size_t width, int64_t gap, struct step *ret) {
   enum { LONG_GAP = 16 };
+  float per_change = (float)change_cost, per_line = (float)cost_per_line;
   for (size_t i = 0; i < width; i++) {
     ret[i] = (struct step){totals[i], (uint16_t)i};
     for (size_t fall = 1; gap < LONG_GAP && fall <= (size_t)gap && i + fall < width; fall++)
-      consider(&ret[i], totals[i + fall] - CHANGE_COST - COST_PER_LINE * (float)fall, i + fall);
+      consider(&ret[i], totals[i + fall] - per_change - per_line * (float)fall, i + fall);
   }
   for (int falling = 0; falling <= (gap >= LONG_GAP); falling++) {
     struct step carried = {-INFINITY, 0};
     for (size_t n = 0; n < width; n++) {
       size_t i = falling ? width - 1 - n : n;
-      carried.total -= COST_PER_LINE;
+      carried.total -= per_line;
       consider(&ret[i], carried.total, carried.from);
-      consider(&carried, totals[i] - CHANGE_COST, i);
+      consider(&carried, totals[i] - per_change, i);
     }
   }
 }
 
 // Tries the shifts from `least` on, of which one is 0.
-static void find_shifts(struct survey *survey, int32_t least, size_t width) {
-  size_t rows = survey->rows.count;
+static void find_shifts(struct aligner *aligner, int32_t least, size_t width) {
+  size_t rows = aligner->rows.count;
   SPROF_AUTO float *totals = SPROF_NEW(float, width);
   SPROF_AUTO struct step *steps = SPROF_NEW(struct step, width);
   SPROF_AUTO uint16_t *from = SPROF_NEW(uint16_t, rows * width);
   for (size_t i = 0; i < width; i++)
     totals[i] = (int64_t)i + least ? -INFINITY : 0;
   for (size_t row = 0; row < rows; row++) {
-    const struct row *item = &survey->rows.items[row];
+    const struct row *item = &aligner->rows.items[row];
     choose_steps(totals, width, row ? (int64_t)item->line - item[-1].line : INT32_MAX, steps);
     for (size_t i = 0; i < width; i++) {
       from[row * width + i] = steps[i].from;
-      totals[i] = steps[i].total + gain_at(survey, item, (int64_t)item->line + least + (int64_t)i);
+      totals[i] = steps[i].total + gain_at(aligner, item, (int64_t)item->line + least + (int64_t)i);
     }
   }
   size_t best = (size_t)-least;
   for (size_t i = 0; i < width; i++)
     best = totals[i] > totals[best] ? i : best;
-  sprof_reserve(&survey->pairing->shifts, rows);
-  survey->pairing->shifts.count = rows;
+  sprof_reserve(&aligner->pairing->shifts, rows);
+  aligner->pairing->shifts.count = rows;
   for (size_t row = rows; row--; best = from[row * width + best])
-    survey->pairing->shifts.items[row] =
-        (struct sprof_shift){survey->rows.items[row].line, least + (int32_t)best};
+    aligner->pairing->shifts.items[row] =
+        (struct sprof_shift){aligner->rows.items[row].line, least + (int32_t)best};
 }
 
-static void align(struct survey *survey) {
-  const struct sprof_places *lines = &survey->pairing->lines;
+static void align(struct aligner *aligner) {
+  const struct sprof_places *lines = &aligner->pairing->lines;
   int64_t growth = (int64_t)lines->items[lines->count - 1].key.line -
-                   survey->rows.items[survey->rows.count - 1].line;
-  int64_t most = (int64_t)(MOST_CELLS / survey->rows.count / 2);
+                   aligner->rows.items[aligner->rows.count - 1].line;
+  int64_t most = (int64_t)(MOST_CELLS / aligner->rows.count / 2);
   most = most < INT16_MAX ? most : INT16_MAX;
-  int64_t down = REACH - (growth < 0 ? growth : 0), up = REACH + (growth > 0 ? growth : 0);
+  int64_t down = (int64_t)reach - (growth < 0 ? growth : 0),
+          up = (int64_t)reach + (growth > 0 ? growth : 0);
   down = down < most ? down : most;
   up = up < most ? up : most;
-  find_shifts(survey, (int32_t)-down, (size_t)(down + up + 1));
+  find_shifts(aligner, (int32_t)-down, (size_t)(down + up + 1));
 }
 
 // How much of a body finds its place.
@@ -199,21 +216,21 @@ static double share(struct sprof_placed placed) {
 }
 
 // Code from the braces around the body has no statement. An edit may leave any line beyond them.
-static bool is_frame(const struct survey *survey, const struct row *row, int64_t line) {
-  const struct sprof_places *lines = &survey->pairing->lines;
-  bool is_last = row == &survey->rows.items[survey->rows.count - 1];
+static bool is_frame(const struct aligner *aligner, const struct row *row, int64_t line) {
+  const struct sprof_places *lines = &aligner->pairing->lines;
+  bool is_last = row == &aligner->rows.items[aligner->rows.count - 1];
   return !row->callee_count && (!lines->count || line < lines->items[0].key.line ||
                                 (is_last && line > lines->items[lines->count - 1].key.line));
 }
 
-static struct fit measure(const struct survey *survey) {
+static struct fit measure(const struct aligner *aligner) {
   struct fit fit = {0};
-  sprof_foreach (row, &survey->rows) {
-    int64_t line = sprof_pairing_line(survey->pairing, row->line);
-    if (is_frame(survey, row, line))
+  sprof_foreach (row, &aligner->rows) {
+    int64_t line = sprof_pairing_line(aligner->pairing, row->line);
+    if (is_frame(aligner, row, line))
       continue;
-    struct sprof_places code = sprof_places_on_line(&survey->pairing->lines, line);
-    bool has_call = row->callee_count && call_gain(survey, row, line) > 0;
+    struct sprof_places code = sprof_places_on_line(&aligner->pairing->lines, line);
+    bool has_call = row->callee_count && call_gain(aligner, row, line) > 0;
     sprof_placed_add(&fit.lines, row->samples, code.count && (has_call || !row->is_anchor));
     if (row->is_anchor || has_call)
       sprof_placed_add(&fit.calls, row->samples, has_call);
@@ -229,23 +246,19 @@ static bool is_better(struct fit moved, struct fit still) {
     return (double)moved.lines.samples + (double)moved.columns.samples >
            (double)still.lines.samples + (double)still.columns.samples;
   return moved.lines.samples > still.lines.samples &&
-         share(moved.lines) >= share(still.lines) + LEAST_LINES_GAINED;
+         share(moved.lines) >= share(still.lines) + least_gained;
 }
 
 // Half the lines of any function have code, so calls and columns tell more.
 static double similarity_of(struct fit fit) {
   double lines = fmax(0, 2 * share(fit.lines) - 1);
   // In a short body, every record may be of a statement's start, whose column no shape has.
-  if (fit.columns.of_records && share(fit.columns) >= 0.5)
+  if (fit.columns.of_records && share(fit.columns) >= fitting_columns)
     lines = 1;
-  else if (fit.columns.of_records >= TELLING_COLUMNS)
+  else if (fit.columns.of_records >= (uint64_t)telling_columns)
     lines *= 0.5 + share(fit.columns);
-  return fit.calls.of_records ? (3 * share(fit.calls) + lines) / 4 : lines;
-}
-
-// Time is a poor measure of how often code ran, and an imported profile may be of time.
-static double confidence_in(uint32_t sources) {
-  return sources & SPROF_SOURCE_TIME ? 0.9 : sources & SPROF_SOURCE_IMPORTED ? 0.98 : 0.999;
+  return fit.calls.of_records ? (call_weight * share(fit.calls) + lines) / (call_weight + 1)
+                              : lines;
 }
 
 void sprof_linewise_pair(struct sprof_pairing *pairing, struct sprof_names *names,
@@ -255,22 +268,25 @@ void sprof_linewise_pair(struct sprof_pairing *pairing, struct sprof_names *name
   sprof_foreach (line, &pairing->local->shape->lines)
     sprof_push(&pairing->lines, {{line->line, 0, line->column}, line->block});
   sprof_places_sort(&pairing->lines);
-  SPROF_CLEANUP(survey_deinit) struct survey survey = {.pairing = pairing, .names = names};
-  list_rows(&survey, sum);
+  SPROF_CLEANUP(aligner_deinit) struct aligner aligner = {.pairing = pairing, .names = names};
+  list_rows(&aligner, sum);
 
-  struct fit fit = measure(&survey);
+  struct fit fit = measure(&aligner);
   if ((share(fit.lines) < 1 || share(fit.columns) < 1) && pairing->lines.count) {
-    align(&survey);
-    struct fit moved = measure(&survey);
+    align(&aligner);
+    struct fit moved = measure(&aligner);
     if (is_better(moved, fit))
       fit = moved;
     else
       pairing->shifts.count = 0;
   }
-  pairing->has_gaps = true;
+  pairing->needs_guesses = true;
   pairing->similarity = similarity_of(fit);
-  pairing->is_unchanged =
-      !pairing->shifts.count && share(fit.calls) >= SNUG_CALLS && share(fit.lines) >= SNUG_LINES;
+  pairing->is_unchanged = !pairing->shifts.count && share(fit.calls) >= unchanged_calls &&
+                          share(fit.lines) >= unchanged_lines;
+  double at_best = sources & SPROF_SOURCE_TIME       ? time_confidence
+                   : sources & SPROF_SOURCE_IMPORTED ? imported_confidence
+                                                     : counted_confidence;
   pairing->confidence =
-      confidence_in(sources) * (pairing->is_unchanged ? 1 : sprof_confidence(pairing->similarity));
+      at_best * (pairing->is_unchanged ? 1 : sprof_confidence_from(pairing->similarity));
 }

@@ -79,8 +79,8 @@ static const struct sprof_pairing *usable_pairing(struct sprof_matcher *matcher,
                                                   const struct sprof_symbol *old,
                                                   const struct sprof_local *local) {
   const struct sprof_pairing *pairing = sprof_matcher_pairing(matcher, old, local->match.local);
-  bool is_usable = sprof_matcher_local_of(matcher, old) == local ||
-                   pairing->similarity >= SPROF_SIMILAR_NAMESAKE;
+  bool is_usable =
+      sprof_matcher_local_of(matcher, old) == local || pairing->similarity >= sprof_similar_by_name;
   return is_usable ? pairing : NULL;
 }
 
@@ -99,7 +99,7 @@ static void translate_child(struct sprof_matcher *matcher, const struct sprof_pa
   if (local && sprof_is_anonymous(old)) {
     own.local = local->match.local;
     sprof_linewise_pair(&own, &matcher->names, child, SPROF_SOURCE_IMPORTED);
-    inner = own.similarity >= SPROF_SIMILAR_AT_HOME ? &own : NULL;
+    inner = own.similarity >= sprof_similar_in_source ? &own : NULL;
   } else if (local) {
     inner = usable_pairing(matcher, old, local);
   }
@@ -127,7 +127,7 @@ static struct sprof_ratio *add_blocks(struct sprof_matcher *matcher,
     sprof_instance_complete(blocks);
   struct sprof_ratio *changes =
       pairing && pairing->is_open ? sprof_conditions_apply(pairing, blocks) : NULL;
-  blocks->flags = from->flags | (pairing && pairing->has_gaps ? SPROF_EVEN_ODDS : 0);
+  blocks->flags = from->flags | (pairing && pairing->needs_guesses ? SPROF_EVEN_ODDS : 0);
   blocks->llvm_attributes = from->llvm_attributes;
   sprof_instance_add(into, blocks, SPROF_ONE, NULL);
   sprof_instance_destroy(blocks);

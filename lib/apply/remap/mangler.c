@@ -214,17 +214,31 @@ static void put_prefix(struct mangler *mangler, node_t *node, bool is_function) 
   remember(mangler, node);
 }
 
-// The letters of a qualifier, of a type or of a member function, or NULL.
-static const char *qualifier_of(const node_t *node, bool of_member) {
+// Nodes that add letters to their left subtree.
+enum wrapper { TYPE_QUALIFIER, MEMBER_QUALIFIER, REFERENCE_QUALIFIER, MODIFIER };
+
+// The letters of a node of that kind, or NULL.
+static const char *letters_of(const node_t *node, enum wrapper kind) {
   static const struct {
-    enum demangle_component_type of_type, of_member;
+    enum demangle_component_type type;
+    enum wrapper kind;
     const char *letters;
-  } qualifiers[] = {{DEMANGLE_COMPONENT_RESTRICT, DEMANGLE_COMPONENT_RESTRICT_THIS, "r"},
-                    {DEMANGLE_COMPONENT_VOLATILE, DEMANGLE_COMPONENT_VOLATILE_THIS, "V"},
-                    {DEMANGLE_COMPONENT_CONST, DEMANGLE_COMPONENT_CONST_THIS, "K"}};
-  for (size_t i = 0; i < sizeof qualifiers / sizeof *qualifiers; i++)
-    if (node->type == (of_member ? qualifiers[i].of_member : qualifiers[i].of_type))
-      return qualifiers[i].letters;
+  } all[] = {{DEMANGLE_COMPONENT_RESTRICT, TYPE_QUALIFIER, "r"},
+             {DEMANGLE_COMPONENT_VOLATILE, TYPE_QUALIFIER, "V"},
+             {DEMANGLE_COMPONENT_CONST, TYPE_QUALIFIER, "K"},
+             {DEMANGLE_COMPONENT_RESTRICT_THIS, MEMBER_QUALIFIER, "r"},
+             {DEMANGLE_COMPONENT_VOLATILE_THIS, MEMBER_QUALIFIER, "V"},
+             {DEMANGLE_COMPONENT_CONST_THIS, MEMBER_QUALIFIER, "K"},
+             {DEMANGLE_COMPONENT_REFERENCE_THIS, REFERENCE_QUALIFIER, "R"},
+             {DEMANGLE_COMPONENT_RVALUE_REFERENCE_THIS, REFERENCE_QUALIFIER, "O"},
+             {DEMANGLE_COMPONENT_POINTER, MODIFIER, "P"},
+             {DEMANGLE_COMPONENT_REFERENCE, MODIFIER, "R"},
+             {DEMANGLE_COMPONENT_RVALUE_REFERENCE, MODIFIER, "O"},
+             {DEMANGLE_COMPONENT_COMPLEX, MODIFIER, "C"},
+             {DEMANGLE_COMPONENT_PACK_EXPANSION, MODIFIER, "Dp"}};
+  for (size_t i = 0; i < sizeof all / sizeof *all; i++)
+    if (node->type == all[i].type && kind == all[i].kind)
+      return all[i].letters;
   return NULL;
 }
 
@@ -236,8 +250,8 @@ static bool unwrap(struct mangler *mangler, node_t **node) {
   return !mangler->failed;
 }
 
-static node_t *put_qualifiers(struct mangler *mangler, node_t *node, bool of_member) {
-  for (const char *letters; (letters = qualifier_of(node, of_member)) && unwrap(mangler, &node);)
+static node_t *put_qualifiers(struct mangler *mangler, node_t *node, enum wrapper kind) {
+  for (const char *letters; (letters = letters_of(node, kind)) && unwrap(mangler, &node);)
     put(mangler, letters);
   return node;
 }
@@ -247,7 +261,7 @@ static bool is_unscoped(struct mangler *mangler, node_t *node) {
   if (node->type == DEMANGLE_COMPONENT_TEMPLATE)
     node = LEFT(node);
   if (node->type != DEMANGLE_COMPONENT_QUAL_NAME)
-    return !qualifier_of(node, true);
+    return !letters_of(node, MEMBER_QUALIFIER);
   const char *scope = code_of(mangler, LEFT(node));
   return scope && !strcmp(scope, "St");
 }
@@ -260,49 +274,30 @@ static void put_name(struct mangler *mangler, node_t *node, bool is_function) {
     put_name(mangler, RIGHT(node), false);
     return;
   }
-  const char *reference = node->type == DEMANGLE_COMPONENT_REFERENCE_THIS          ? "R"
-                          : node->type == DEMANGLE_COMPONENT_RVALUE_REFERENCE_THIS ? "O"
-                                                                                   : "";
-  if (!*reference && is_unscoped(mangler, node)) {
+  const char *reference = letters_of(node, REFERENCE_QUALIFIER);
+  if (!reference && is_unscoped(mangler, node)) {
     put_components(mangler, node, is_function);
     return;
   }
   put(mangler, "N");
-  if (*reference && !unwrap(mangler, &node))
+  if (reference && !unwrap(mangler, &node))
     return;
-  node = put_qualifiers(mangler, node, true);
-  put(mangler, reference);
+  node = put_qualifiers(mangler, node, MEMBER_QUALIFIER);
+  put(mangler, reference ? reference : "");
   put_components(mangler, node, is_function);
   put(mangler, "E");
-}
-
-static const char *modifier_of(const node_t *node) {
-  switch (node->type) {
-  case DEMANGLE_COMPONENT_POINTER:
-    return "P";
-  case DEMANGLE_COMPONENT_REFERENCE:
-    return "R";
-  case DEMANGLE_COMPONENT_RVALUE_REFERENCE:
-    return "O";
-  case DEMANGLE_COMPONENT_COMPLEX:
-    return "C";
-  case DEMANGLE_COMPONENT_PACK_EXPANSION:
-    return "Dp";
-  default:
-    return NULL;
-  }
 }
 
 static void put_type(struct mangler *mangler, node_t *node) {
   if (put_short_form(mangler, node))
     return;
-  if (modifier_of(node)) {
-    put(mangler, modifier_of(node));
+  if (letters_of(node, MODIFIER)) {
+    put(mangler, letters_of(node, MODIFIER));
     put_type(mangler, LEFT(node));
-  } else if (qualifier_of(node, false)) {
-    put_type(mangler, put_qualifiers(mangler, node, false));
-  } else if (node->type == DEMANGLE_COMPONENT_FUNCTION_TYPE || qualifier_of(node, true)) {
-    node_t *function = put_qualifiers(mangler, node, true);
+  } else if (letters_of(node, TYPE_QUALIFIER)) {
+    put_type(mangler, put_qualifiers(mangler, node, TYPE_QUALIFIER));
+  } else if (node->type == DEMANGLE_COMPONENT_FUNCTION_TYPE || letters_of(node, MEMBER_QUALIFIER)) {
+    node_t *function = put_qualifiers(mangler, node, MEMBER_QUALIFIER);
     put(mangler, "F");
     put_signature(mangler, function);
     put(mangler, "E");

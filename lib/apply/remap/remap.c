@@ -3,6 +3,7 @@
 #include <ctype.h>
 #include <stdlib.h>
 
+#include "mangling.h"
 #include "support/file.h"
 #include "support/lines.h"
 
@@ -16,12 +17,11 @@ struct field {
 #define QUOTED(field)                                                                              \
   (int)((field).length < LONGEST_QUOTE ? (field).length : LONGEST_QUOTE), (field).text
 
-static const char *const kind_names[] = {[SPROF_FRAGMENT_NAME] = "name",
-                                         [SPROF_FRAGMENT_TYPE] = "type",
-                                         [SPROF_FRAGMENT_ENCODING] = "encoding"};
-static const char *const kind_examples[] = {[SPROF_FRAGMENT_NAME] = "3foo or N2ns3fooE",
-                                            [SPROF_FRAGMENT_TYPE] = "l or PKc",
-                                            [SPROF_FRAGMENT_ENCODING] = "3fooi, without _Z"};
+static const struct {
+  const char *name, *example;
+} kinds[] = {[SPROF_FRAGMENT_NAME] = {"name", "3foo or N2ns3fooE"},
+             [SPROF_FRAGMENT_TYPE] = {"type", "l or PKc"},
+             [SPROF_FRAGMENT_ENCODING] = {"encoding", "3fooi, without _Z"}};
 
 struct reader {
   struct sprof_remap *remap;
@@ -42,7 +42,7 @@ static struct sprof_error *read_side(struct reader *reader, enum sprof_fragment 
   SPROF_CLEANUP(sprof_mangling_deinit) struct sprof_mangling mangling;
   if (!sprof_mangling_init(&mangling, kind, field.text, field.length))
     return sprof_error_create("'%.*s' is not a mangled %s; write one such as %s", QUOTED(field),
-                              kind_names[kind], kind_examples[kind]);
+                              kinds[kind].name, kinds[kind].example);
   size_t seen_before = sprof_table_count(reader->seen);
   mangling.equivalents = reader->remap->equivalents;
   mangling.seen = reader->seen;
@@ -108,9 +108,9 @@ static struct sprof_error *read_line(struct reader *reader, const char *line, co
     return sprof_error_create("this is not text; save the rules as ASCII or UTF-8");
   if (count != RULE_FIELDS)
     return sprof_error_create("a rule has three fields; write KIND OLD NEW, as in 'type x l'");
-  for (size_t kind = 0; kind < sizeof kind_names / sizeof *kind_names; kind++)
-    if (strlen(kind_names[kind]) == fields[0].length &&
-        !memcmp(kind_names[kind], fields[0].text, fields[0].length))
+  for (size_t kind = 0; kind < sizeof kinds / sizeof *kinds; kind++)
+    if (strlen(kinds[kind].name) == fields[0].length &&
+        !memcmp(kinds[kind].name, fields[0].text, fields[0].length))
       return add_rule(reader, (enum sprof_fragment)kind, fields[1], fields[2]);
   return sprof_error_create("'%.*s' is no kind of rule; write name, type or encoding",
                             QUOTED(fields[0]));
@@ -167,7 +167,8 @@ const char *sprof_name_find_variant(const char *text) {
 struct sprof_remap_key sprof_remap_key(const struct sprof_remap *remap, const char *name) {
   size_t length = sprof_name_stem(name);
   SPROF_CLEANUP(sprof_mangling_deinit) struct sprof_mangling mangling = {0};
-  bool is_tree = length > 2 && !memcmp(name, "_Z", 2) && (remap || sprof_name_find_variant(name)) &&
+  bool is_tree = length > 2 && sprof_name_is_mangled(name) &&
+                 (remap || sprof_name_find_variant(name)) &&
                  sprof_mangling_init(&mangling, SPROF_FRAGMENT_ENCODING, name + 2, length - 2);
   mangling.equivalents = remap ? remap->equivalents : NULL;
   uint64_t key = is_tree ? sprof_mangling_key(&mangling, mangling.root)

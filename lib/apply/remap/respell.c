@@ -4,8 +4,8 @@
 #include <libiberty/libiberty.h>
 #include <stdlib.h>
 
-#include "apply/match/names.h"
 #include "mangler.h"
+#include "remap.h"
 
 // A tree under construction, in which each part that a rule names has its newest form.
 struct rewrite {
@@ -16,14 +16,15 @@ struct rewrite {
   size_t count, capacity;
 };
 
-// A new form may hold the old one, as ns::v2 holds ns.
-struct underway {
+// The parts that are being replaced, innermost first. A new form may hold the old one, as ns::v2
+// holds ns.
+struct enclosing {
   uint64_t key;
-  const struct underway *outer;
+  const struct enclosing *outer;
 };
 
-static bool is_underway(const struct underway *underway, uint64_t key) {
-  return underway && (underway->key == key || is_underway(underway->outer, key));
+static bool is_enclosed_by(const struct enclosing *enclosing, uint64_t key) {
+  return enclosing && (enclosing->key == key || is_enclosed_by(enclosing->outer, key));
 }
 
 // The demangler drops the L of internal linkage. This may also be the end of another identifier.
@@ -39,12 +40,12 @@ static bool follows_an_l(const struct sprof_mangling *source,
 
 static struct demangle_component *rewrite_node(struct rewrite *rewrite, struct sprof_mangling *tree,
                                                struct demangle_component *node,
-                                               const struct underway *underway);
+                                               const struct enclosing *enclosing);
 
 // NULL if the result has grown too large.
 static struct demangle_component *copy_node(struct rewrite *rewrite, struct sprof_mangling *tree,
                                             const struct demangle_component *node,
-                                            const struct underway *underway) {
+                                            const struct enclosing *enclosing) {
   if (rewrite->count == rewrite->capacity)
     return NULL;
   struct demangle_component *copy = &rewrite->result.nodes[rewrite->count++];
@@ -52,7 +53,7 @@ static struct demangle_component *copy_node(struct rewrite *rewrite, struct spro
   struct sprof_subtrees subtrees = sprof_mangling_subtrees(copy);
   for (int i = 0; i < 2; i++) {
     struct demangle_component **subtree = i ? subtrees.right : subtrees.left;
-    if (subtree && *subtree && !(*subtree = rewrite_node(rewrite, tree, *subtree, underway)))
+    if (subtree && *subtree && !(*subtree = rewrite_node(rewrite, tree, *subtree, enclosing)))
       return NULL;
   }
   return copy;
@@ -60,18 +61,18 @@ static struct demangle_component *copy_node(struct rewrite *rewrite, struct spro
 
 static struct demangle_component *rewrite_node(struct rewrite *rewrite, struct sprof_mangling *tree,
                                                struct demangle_component *node,
-                                               const struct underway *underway) {
-  struct demangle_component **memo = underway ? NULL : &rewrite->copies[node - tree->nodes];
+                                               const struct enclosing *enclosing) {
+  struct demangle_component **memo = enclosing ? NULL : &rewrite->copies[node - tree->nodes];
   if (memo && *memo)
     return *memo;
   uint64_t key = sprof_mangling_key(tree, node);
   struct sprof_mangling *newest =
-      rewrite->remap && !is_underway(underway, key)
+      rewrite->remap && !is_enclosed_by(enclosing, key)
           ? sprof_table_find(rewrite->remap->spellings, &key, sizeof key)
           : NULL;
   struct demangle_component *copy =
-      newest ? copy_node(rewrite, newest, newest->root, &(struct underway){key, underway})
-             : copy_node(rewrite, tree, node, underway);
+      newest ? copy_node(rewrite, newest, newest->root, &(struct enclosing){key, enclosing})
+             : copy_node(rewrite, tree, node, enclosing);
   if (memo && copy) {
     rewrite->is_static[copy - rewrite->result.nodes] = follows_an_l(tree, node);
     *memo = copy;
@@ -201,7 +202,7 @@ static void respell_tree(struct speller *speller, const struct sprof_instance *f
 // Returns the program's new id, which depends on the names of its units' owners.
 static uint64_t respell_program(struct speller *speller, const struct sprof_program *program,
                                 struct sprof_profile *into) {
-  SPROF_AUTO struct sprof_units units = {0};
+  SPROF_AUTO SPROF_VECTOR(struct sprof_unit) units = {0};
   sprof_foreach (unit, &program->units)
     sprof_push(&units, {unit->path, respell(speller, unit->owner)});
   return sprof_profile_program(into, program->name, units.items, units.count)->id;
