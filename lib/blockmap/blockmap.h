@@ -3,6 +3,7 @@
 #ifndef SPROF_BLOCKMAP_BLOCKMAP_H
 #define SPROF_BLOCKMAP_BLOCKMAP_H
 
+#include "flow/ledger.h"
 #include "flow/view.h"
 #include "outcome.h"
 #include "support/table.h"
@@ -34,18 +35,7 @@ struct sprof_blockmap_unit {
 
 void sprof_blockmap_write_unit(const struct sprof_blockmap_unit *unit, struct sprof_buffer *out);
 
-enum sprof_copy_kind {
-  SPROF_COPY_BLOCK,     // the instruction at the label ran
-  SPROF_COPY_TAKEN,     // the branch at the label was taken
-  SPROF_COPY_NOT_TAKEN, // it was not
-  // These count nothing. The node's two edges divide as the branch at the label does.
-  SPROF_COPY_FIRST_IF_TAKEN,
-  SPROF_COPY_FIRST_IF_NOT_TAKEN,
-  SPROF_COPY_KINDS
-};
-
-// An event in the machine code. A node of the view runs as often as its copies together, each
-// multiplied by its weight.
+// As struct sprof_ledger_copy, at a label.
 struct sprof_blockmap_copy {
   uint32_t node, label;
   enum sprof_copy_kind kind;
