@@ -98,8 +98,8 @@ cp plain/app dwz/app
 dwz dwz/app
 check "dwz" as_plain dwz
 cp plain/app shared/app
-cp plain/app shared/twin
-(cd shared && dwz -m common.debug -M common.debug app twin)
+cp plain/app shared/second
+(cd shared && dwz -m common.debug -M common.debug app second)
 check "dwz with a shared file" as_plain shared
 rm shared/common.debug
 check "a missing shared file is named" exits 1 'common.debug, which is missing' \

@@ -68,6 +68,7 @@ for way in map dwarf library no-plt; do
   ./write-ticks "$PWD/app" 0 0 "${ticks[@]}" >ticks
   sprof convert ticks --to text -o found
   rounds=$(most_in driver)
+  check "$way: the caller's rounds follow its ticks" near "$rounds" $((20 * 1024))
   for callee in slow leaf unseen looping; do
     # An exported function may also be behind the pointer.
     if [[ $callee == @(slow|looping) && $way == @(library|no-plt) ]]; then
