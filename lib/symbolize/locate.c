@@ -1,6 +1,5 @@
 // Decides which file each recorded object is.
 #include <libiberty/libiberty.h>
-#include <stdlib.h>
 #include <sys/stat.h>
 
 #include "dso.h"

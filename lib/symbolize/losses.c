@@ -1,6 +1,5 @@
 // Tells the user about samples that found no place.
 #include <libiberty/libiberty.h>
-#include <stdlib.h>
 
 #include "dso.h"
 #include "support/parameter.h"
@@ -11,8 +10,10 @@ enum { MAX_LISTED = 5 };
 static SPROF_PARAMETER(notable_share, "symbolize.notable-share", 0.01, 0, 1,
                        "the share of samples whose loss is worth a notice");
 
-#define REMEDY "with the flags that `sprof flags` prints, or with -g"
+static SPROF_PARAMETER(least_unchanged, "symbolize.least-unchanged", 0.5, 0, 1,
+                       "the share of a rewritten program's samples that must still find a place");
 
+#define REMEDY "with the flags that `sprof flags` prints, or with -g"
 #define CHANGE_REMEDY "record the program as it was linked"
 
 struct losses {
@@ -37,7 +38,7 @@ static bool is_fileless(const struct sprof_dso *dso) {
 // A profile of the C library alone is not what the user came for, even if that library happens to
 // have debug information. Nor is one of the lesser part of a program that was rewritten.
 static bool justifies_profile(const struct sprof_dso *dso) {
-  if (dso->placed <= 0 || (dso->change && dso->placed < dso->share / 2))
+  if (dso->placed <= 0 || (dso->change && dso->placed < least_unchanged * dso->share))
     return false;
   return dso->map || (!sprof_dso_is_runtime(dso) && dso->placed >= notable_share * dso->share);
 }

@@ -1,7 +1,6 @@
 // Compares a block map with the code that it claims to describe. Tools that rewrite a linked
 // program leave the map as it was, and gold leaves the records of discarded code at addresses that
 // live code may have. The linker's own edits move no label.
-#include <libiberty/libiberty.h>
 
 #include "binary/addresses.h"
 #include "dso.h"

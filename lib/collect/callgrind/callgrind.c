@@ -2,7 +2,6 @@
 #include "callgrind.h"
 
 #include <ctype.h>
-#include <libiberty/libiberty.h>
 #include <stdlib.h>
 
 #include "support/lines.h"
@@ -233,7 +232,7 @@ static struct sprof_error *read_lines(struct parser *parser, const void *data, s
              : sprof_error_create("cut off before its totals; let callgrind run to the end");
 }
 
-static void note_stubs_and_repeats(struct parser *parser) {
+static void find_stubs_and_repeats(struct parser *parser) {
   sprof_foreach (transfer, &parser->transfers) {
     struct site *site = site_at(parser, transfer->from);
     if (!memcmp(&transfer->from, &transfer->to, sizeof transfer->to)) {
@@ -260,7 +259,7 @@ static sprof_address past_stub(const struct parser *parser, struct place place) 
 }
 
 static void add_tallies(struct parser *parser) {
-  note_stubs_and_repeats(parser);
+  find_stubs_and_repeats(parser);
   for (size_t i = 0; i < sprof_table_count(parser->sites); i++) {
     const struct site *site = sprof_table_value(parser->sites, i);
     sprof_address address = address_of(*(const struct place *)sprof_table_key(parser->sites, site));

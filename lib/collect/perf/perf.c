@@ -2,7 +2,6 @@
 #include "perf.h"
 
 #include <inttypes.h>
-#include <libiberty/libiberty.h>
 #include <stdarg.h>
 
 #include "session.h"

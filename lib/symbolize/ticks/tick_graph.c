@@ -28,6 +28,9 @@ static SPROF_PARAMETER(
 // So no path becomes impossible. Together they are at most this share of the real ones.
 static SPROF_PARAMETER(prior_ticks, "ticks.prior", 0.1, 1e-6, 1, "ticks that every edge is given");
 
+static SPROF_PARAMETER(price_step, "ticks.price-step", 0.9, 0, 0.99,
+                       "the most of an edge's price that one step of balancing may take");
+
 struct load {
   double ticks, price;
 };
@@ -84,13 +87,12 @@ static struct side sum_side(const struct balancer *balancer, size_t block, int s
 // One step of Newton's method on the inverse of the runs, which is exact for one edge a side. It
 // stops short of making any edge free.
 static void even_out(struct balancer *balancer, size_t block) {
-  const double reach = 0.9;
   struct side in = sum_side(balancer, block, IN), out = sum_side(balancer, block, OUT);
   if (in.runs <= 0 || out.runs <= 0)
     return;
   double shift = (1 / out.runs - 1 / in.runs) /
                  (in.slope / (in.runs * in.runs) + out.slope / (out.runs * out.runs));
-  shift = fmax(fmin(shift, reach * out.least_price), -reach * in.least_price);
+  shift = fmax(fmin(shift, price_step * out.least_price), -price_step * in.least_price);
   sprof_foreach_link (edge, &balancer->edges[IN], block)
     balancer->loads[*edge].price += shift;
   sprof_foreach_link (edge, &balancer->edges[OUT], block)
