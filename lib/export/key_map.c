@@ -38,15 +38,10 @@ static uint64_t call_order(uint32_t block, uint32_t calls_before, enum consumer 
   return (uint64_t)comes_last << 63 | block_order(block) | calls_before;
 }
 
-static uint64_t block_count(const struct sprof_instance *instance, uint32_t block) {
-  const struct sprof_record *record = sprof_block_record(instance, block);
-  return record ? record->count : 0;
-}
-
 static void add_block_line(struct key_map *map, const struct sprof_instance *instance,
                            uint32_t block, int32_t line) {
   add_counted(map, (struct key_map_entry){.key.line = (uint16_t)line, .order = block_order(block)},
-              block_count(instance, block));
+              sprof_block_count(instance, block));
 }
 
 // GCC puts a loop's test after its body, and enters the loop by a jump that a shape does not list.
@@ -83,7 +78,7 @@ static void add_blocks(struct key_map *map, const struct sprof_instance *instanc
                    call[-1].key.line == call->key.line;
     before = follows ? before + 1 : 0;
     add_counted(map, entry_of(call->key, call_order(call->block, before, consumer)),
-                block_count(complete, call->block));
+                sprof_block_count(complete, call->block));
   }
   sprof_instance_destroy(complete);
 }

@@ -87,6 +87,12 @@ void sprof_view_arms(const struct sprof_view *view, struct sprof_arms *ret);
 // The record of a block of the instance's shape, or NULL.
 struct sprof_record *sprof_block_record(const struct sprof_instance *instance, uint32_t block);
 
+// Its count, or 0.
+static inline uint64_t sprof_block_count(const struct sprof_instance *instance, uint32_t block) {
+  const struct sprof_record *record = sprof_block_record(instance, block);
+  return record ? record->count : 0;
+}
+
 // How often the site's calls were made in this instance.
 uint64_t sprof_site_count(struct sprof_site site, const struct sprof_instance *instance);
 

@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "flow/view.h"
 #include "profile/hotness.h"
 #include "support/table.h"
 
@@ -32,12 +33,6 @@ static void rank_functions(struct sprof_ranking *ranking, const struct sprof_pro
   sprof_sort(&ranking->functions, by_samples);
 }
 
-static uint64_t block_count(const struct sprof_instance *root, uint32_t block) {
-  const struct sprof_record *record =
-      sprof_instance_find(root, root->symbol->shape->blocks.items[block].key);
-  return record ? record->count : 0;
-}
-
 static bool has_counted_target(const struct sprof_record *record) {
   for (size_t i = 0; record && i < record->targets.count; i++)
     if (record->targets.items[i].count)
@@ -55,7 +50,7 @@ static void list_calls(struct sprof_ranking *ranking, const struct sprof_instanc
     return;
   // A call whose targets went unrecorded ran as often as its block.
   sprof_foreach (call, &caller->shape->calls) {
-    uint64_t count = block_count(root, call->block);
+    uint64_t count = sprof_block_count(root, call->block);
     if (count && !has_counted_target(sprof_instance_find(root, call->key)))
       sprof_push(&ranking->calls, {caller, call->key, call->callee, count});
   }
@@ -77,7 +72,7 @@ struct use_count {
 static void count_uses(struct sprof_table *counts, const struct sprof_instance *root) {
   const struct sprof_shape *shape = root->symbol->shape;
   sprof_foreach (use, &shape->uses) {
-    uint64_t count = block_count(root, use->block);
+    uint64_t count = sprof_block_count(root, use->block);
     if (!count)
       continue;
     struct use_count *uses = sprof_table_get(counts, use->variable, strlen(use->variable), NULL);
