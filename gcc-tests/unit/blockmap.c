@@ -1,29 +1,10 @@
 #include <stdlib.h>
 
-#include "blockmap/blockmap.h"
+#include "assemble.h"
 #include "check.h"
+#include "symbolize/map/count.h"
 
-enum { ADDRESS = 0x1000, LABEL_STEP = 16, ENTRY = 0, EXIT, TEST, YES, NO, NODES };
-
-// Understands the few directives that the writer uses. Label N is spelt LN.
-static void assemble(struct sprof_buffer *text, struct sprof_buffer *section) {
-  sprof_write_bytes(text, "", 1);
-  char *rest = NULL;
-  for (char *line = strtok_r((char *)text->items, "\n", &rest); line;
-       line = strtok_r(NULL, "\n", &rest)) {
-    char *at = strchr(line, ' ') + 1;
-    if (*at == 'L') {
-      uint64_t offset = LABEL_STEP * strtoul(at + 1, NULL, 10);
-      bool is_address = !strchr(at, '-');
-      sprof_write_fixed(section, is_address ? ADDRESS + offset : offset, is_address ? 8 : 4);
-      continue;
-    }
-    for (at++; *at != '"'; at += *at == '\\' ? 4 : 1)
-      sprof_write_fixed(
-          section, *at == '\\' ? strtoul((char[]){at[1], at[2], at[3], 0}, NULL, 8) : (uint8_t)*at,
-          1);
-  }
-}
+enum { ENTRY = 0, EXIT, TEST, YES, NO, NODES };
 
 // `if (...) yes; else no;`, whose arms have the given copies. The test is at label 0.
 static void write_map(const struct sprof_blockmap_copy *copies, size_t count,
@@ -46,13 +27,13 @@ static void write_map(const struct sprof_blockmap_copy *copies, size_t count,
   for (size_t i = 0; i < sizeof edges / sizeof *edges; i++)
     sprof_push(&code.view.flow.edges, {.from = edges[i][0], .to = edges[i][1], .prior = 0.5});
   for (uint32_t node = 0; node < NODES; node++)
-    sprof_push(&code.view.flow.blocks, {.trust = node == TEST ? SPROF_TRUST_FULL : 0});
+    sprof_push(&code.view.flow.blocks, {.confidence = 1, .has_count = node == TEST});
   sprof_push(&code.view.contexts, {.body = symbol->id, .parent = SPROF_NONE});
   sprof_push(&code.fragments, 4);
   sprof_push(&code.copies, {TEST, 0, SPROF_COPY_BLOCK, 1});
   for (size_t i = 0; i < count; i++) {
     sprof_push(&code.copies, copies[i]);
-    code.view.flow.blocks.items[copies[i].node].trust = SPROF_TRUST_FULL;
+    code.view.flow.blocks.items[copies[i].node].has_count = true;
   }
 
   SPROF_AUTO struct sprof_buffer text = {0};
@@ -79,7 +60,7 @@ static struct sprof_record count_yes(struct sprof_blockmap_copy copy, bool exact
       {ADDRESS + 2 * LABEL_STEP, ADDRESS + 2 * LABEL_STEP, 100, 1}};
   struct sprof_coverage *coverage = sprof_coverage_create(ranges, 3);
   sprof_coverage_add_taken(coverage, ADDRESS + 2 * LABEL_STEP, 30);
-  sprof_blockmap_count(map, coverage, exact, profile);
+  sprof_map_count(map, coverage, exact, profile);
   sprof_coverage_destroy(coverage);
   sprof_blockmap_destroy(map);
   const struct sprof_instance *root = profile->functions.items[0]->root;

@@ -13,6 +13,7 @@ struct sprof_recording *sprof_recording_create(enum sprof_source source) {
   recording->object_numbers = sprof_table_create(0);
   for (int kind = 0; kind < SPROF_TALLY_KINDS; kind++)
     recording->tallies[kind] = sprof_table_create(sizeof(struct sprof_tally));
+  recording->notes = sprof_table_create(sizeof(struct sprof_address_note));
   sprof_recording_object(recording, &(struct sprof_object){.path = "[no file]", .fd = -1});
   return recording;
 }
@@ -28,6 +29,7 @@ void sprof_recording_destroy(struct sprof_recording *recording) {
   }
   for (int kind = 0; kind < SPROF_TALLY_KINDS; kind++)
     sprof_table_destroy(recording->tallies[kind]);
+  sprof_table_destroy(recording->notes);
   sprof_table_destroy(recording->object_numbers);
   free(recording->objects.items);
   free(recording);
@@ -66,4 +68,14 @@ void sprof_recording_clear(struct sprof_recording *recording, enum sprof_tally_k
   sprof_table_destroy(recording->tallies[kind]);
   recording->tallies[kind] = sprof_table_create(sizeof(struct sprof_tally));
   memset((void *)recording->recent[kind], 0, sizeof recording->recent[kind]);
+}
+
+void sprof_recording_add_note(struct sprof_recording *recording, sprof_address address,
+                              struct sprof_note note) {
+  if (note.value > sprof_note_kind(note.kind)->max_value)
+    return;
+  const uint64_t key[] = {address, note.kind, note.value};
+  struct sprof_address_note *sum = sprof_table_get(recording->notes, key, sizeof key, NULL);
+  note.count = sprof_add(sum->note.count, note.count);
+  *sum = (struct sprof_address_note){address, note};
 }

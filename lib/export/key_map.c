@@ -1,10 +1,9 @@
 #include "key_map.h"
 
-#include <stdlib.h>
-
 #include "flow/view.h"
 #include "format/common/import.h"
 #include "format/common/llvm_flags.h"
+#include "support/search.h"
 
 bool sprof_keys_are_own(const struct sprof_symbol *symbol, enum consumer consumer) {
   return symbol->keys == (consumer >= CONSUMER_LLVM ? SPROF_KEYS_LLVM : SPROF_KEYS_GCC);
@@ -39,15 +38,10 @@ static uint64_t call_order(uint32_t block, uint32_t calls_before, enum consumer 
   return (uint64_t)comes_last << 63 | block_order(block) | calls_before;
 }
 
-static uint64_t block_count(const struct sprof_instance *instance, uint32_t block) {
-  const struct sprof_record *record = sprof_block_record(instance, block);
-  return record ? record->count : 0;
-}
-
 static void add_block_line(struct key_map *map, const struct sprof_instance *instance,
                            uint32_t block, int32_t line) {
   add_counted(map, (struct key_map_entry){.key.line = (uint16_t)line, .order = block_order(block)},
-              block_count(instance, block));
+              sprof_block_count(instance, block));
 }
 
 // GCC puts a loop's test after its body, and enters the loop by a jump that a shape does not list.
@@ -84,7 +78,7 @@ static void add_blocks(struct key_map *map, const struct sprof_instance *instanc
                    call[-1].key.line == call->key.line;
     before = follows ? before + 1 : 0;
     add_counted(map, entry_of(call->key, call_order(call->block, before, consumer)),
-                block_count(complete, call->block));
+                sprof_block_count(complete, call->block));
   }
   sprof_instance_destroy(complete);
 }
@@ -154,7 +148,6 @@ void sprof_key_map_fill(struct key_map *map, const struct sprof_instance *instan
 
 struct key_map_entry sprof_key_map_get(const struct key_map *map, struct sprof_key source) {
   struct key_map_entry sought = entry_of(source, 0);
-  const struct key_map_entry *found =
-      map->count ? bsearch(&sought, map->items, map->count, sizeof sought, by_source) : NULL;
-  return found ? *found : sought;
+  size_t at = sprof_lower_bound(entry, map, by_source(entry, &sought) < 0);
+  return at < map->count && !by_source(&map->items[at], &sought) ? map->items[at] : sought;
 }

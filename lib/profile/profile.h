@@ -3,7 +3,7 @@
 #ifndef SPROF_PROFILE_PROFILE_H
 #define SPROF_PROFILE_PROFILE_H
 
-#include "symbol.h"
+#include "note.h"
 
 // Readers refuse deeper nesting of instances, so that walks may recurse.
 #define SPROF_MAX_DEPTH 1000
@@ -32,31 +32,12 @@ struct sprof_target {
   uint64_t count;
 };
 
-// Further measurements of a place, such as values seen. They add up by kind and value, and kinds
-// that a release does not know are kept.
-enum {
-  SPROF_NOTE_SIZE = 1,          // that a call of memcpy, memmove, mempcpy or memset was given
-  SPROF_NOTE_MISPREDICTION = 2, // mispredictions of the branch that alone leads to a block; value 0
-  // Under DWARF's keys, where one line and column holds loops, as a macro's does: the runs of the
-  // busiest code that lies in `value` of them.
-  SPROF_NOTE_LOOP = 3,
-  // There too: the rounds of loop I, from 0, of the N outermost ones. The value is 256 N + I.
-  SPROF_NOTE_SIBLING_LOOP = 4,
-};
-
-struct sprof_note {
-  uint32_t kind;
-  uint64_t value, count;
-};
-
-int sprof_note_compare(const struct sprof_note *a, const struct sprof_note *b);
-
 // A place that has no record is unknown; a record of 0 was watched and never seen.
 // Under block-map keys a block's record has its count, and a call's record has only targets.
 struct sprof_record {
   struct sprof_key key;
   uint64_t count;
-  uint64_t doubt;                            // the part of `count` that is a guess
+  uint64_t doubt;                            // see confidence.h
   SPROF_VECTOR(struct sprof_target) targets; // calls that were not inlined; by symbol
   SPROF_VECTOR(struct sprof_note) notes;     // by kind, then value
 };
@@ -66,8 +47,8 @@ enum sprof_instance_flag {
   SPROF_INLINED_EARLY = 1,
   // LLVM's context-sensitive profiles: this calling context has a record of its own.
   SPROF_IS_CONTEXT = 2,
-  // Set by matching, and never stored: a count that is all doubt fills a gap by even odds.
-  SPROF_HAS_GAPS = 1 << 30,
+  // Set by matching, and never stored: counts without any confidence come from even odds.
+  SPROF_EVEN_ODDS = 1 << 30,
 };
 
 // A function's code, either on its own or inlined at one site.

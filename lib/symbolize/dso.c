@@ -3,14 +3,14 @@
 #include <libiberty/libiberty.h>
 
 #include "binary/addresses.h"
+#include "map/count.h"
 
 // False if the recorded offset is not in the binary's code.
 static bool address_of(const struct sprof_dso *dso, uint64_t offset, uint64_t *ret) {
   if (dso->object->addressing == SPROF_FILE_OFFSETS)
     return sprof_binary_address(dso->binary, offset, ret);
   *ret = dso->base + offset;
-  struct sprof_cursor code = sprof_binary_code(dso->binary, *ret);
-  return sprof_cursor_left(&code) > 0;
+  return sprof_binary_has_code(dso->binary, *ret, 1);
 }
 
 // Drops what lies outside the code.
@@ -62,6 +62,10 @@ const struct sprof_elf_functions *sprof_dso_functions(struct sprof_dso *dso) {
   return &dso->functions;
 }
 
+const char *sprof_dso_path(const struct sprof_dso *dso) {
+  return dso->named ? dso->binary->file->path : dso->object->path;
+}
+
 static void list_branches(struct sprof_dso *dso, const struct sprof_dsos *dsos) {
   sprof_foreach (tally, &dso->tallies[SPROF_BRANCH]) {
     struct sprof_branch branch = {.count = tally->count, .object = sprof_address_object(tally->to)};
@@ -76,16 +80,13 @@ static void list_branches(struct sprof_dso *dso, const struct sprof_dsos *dsos) 
   sprof_sort(&dso->branches, by_address);
 }
 
-static void add_tallies(struct sprof_dso *dso, enum sprof_tally_kind kind) {
-  SPROF_AUTO struct sprof_tallies placed = {0};
-  sprof_foreach (tally, &dso->tallies[kind]) {
-    struct sprof_tally copy = *tally;
-    if (address_of(dso, sprof_address_offset(tally->from), &copy.from))
-      sprof_push(&placed, copy);
-  }
-  sprof_sort(&placed, by_address);
-  sprof_foreach (tally, &placed)
-    sprof_coverage_add_tally(dso->coverage, kind, tally);
+static struct sprof_address_notes list_notes(const struct sprof_dso *dso) {
+  struct sprof_address_notes notes = {0};
+  uint64_t address;
+  sprof_foreach (seen, &dso->notes)
+    if (address_of(dso, sprof_address_offset(seen->address), &address))
+      sprof_push(&notes, {address, seen->note});
+  return notes;
 }
 
 // The part of the DSO's samples that its block map, or its DWARF if that is open, accounts for.
@@ -139,28 +140,24 @@ struct sprof_error *sprof_dso_prepare(struct sprof_dso *dso, const struct sprof_
 }
 
 struct sprof_error *sprof_dso_cover(struct sprof_dso *dso) {
-  SPROF_AUTO struct sprof_tallies ranges = {0};
   sprof_foreach (range, &dso->tallies[SPROF_RANGE])
-    sprof_push(&ranges, *range);
-  sprof_foreach (range, &dso->estimated)
-    sprof_push(&ranges, *range);
-  dso->coverage = sprof_coverage_create(ranges.items, ranges.count);
+    sprof_push(&dso->ranges, *range);
+  dso->coverage = sprof_coverage_create(dso->ranges.items, dso->ranges.count);
   sprof_foreach (branch, &dso->branches)
     sprof_coverage_add_taken(dso->coverage, branch->from, branch->count);
-  add_tallies(dso, SPROF_SIZE);
-  add_tallies(dso, SPROF_SURPRISE);
+  sprof_coverage_set_notes(dso->coverage, list_notes(dso));
   if (!dso->by_dwarf)
     return NULL;
   SPROF_TRY(sprof_dwarf_open(&(struct sprof_dwarf_input){dso->binary, sprof_dso_functions(dso),
                                                          dso->coverage, &dso->branches, dso->map,
                                                          dso->profile},
                              &dso->dwarf));
-  dso->problem = sprof_dwarf_take_problem(dso->dwarf);
-  const char *misfit = sprof_dwarf_misfit(dso->dwarf);
-  if (misfit && !dso->change)
+  dso->problem = dso->dwarf->problem;
+  dso->dwarf->problem = NULL;
+  if (dso->dwarf->misfit && !dso->change)
     dso->change = sprof_asprintf("%s was changed after linking, so its debug information no longer "
                                  "describes %s",
-                                 dso->binary->file->path, misfit);
+                                 dso->binary->file->path, dso->dwarf->misfit);
   return NULL;
 }
 
@@ -172,45 +169,43 @@ static void add_doubt(struct sprof_instance *instance) {
     add_doubt(*child);
 }
 
-static void label(struct sprof_dso *dso, const struct sprof_recording *recording) {
-  const struct sprof_unit *units;
-  size_t count =
-      dso->map ? sprof_blockmap_units(dso->map, &units) : sprof_dwarf_units(dso->dwarf, &units);
-  const char *name = lbasename(dso->named ? dso->binary->file->path : dso->object->path);
-  uint64_t program = sprof_profile_program(dso->profile, name, units, count)->id;
-  bool is_timed = recording->source == SPROF_SOURCE_TIME;
+static void describe_functions(struct sprof_dso *dso, enum sprof_source source, uint64_t grain) {
+  const struct sprof_unit *units = dso->map ? NULL : dso->dwarf->linked.items;
+  size_t count = dso->map ? sprof_blockmap_units(dso->map, &units) : dso->dwarf->linked.count;
+  uint64_t program =
+      sprof_profile_program(dso->profile, lbasename(sprof_dso_path(dso)), units, count)->id;
   sprof_foreach (function, &dso->profile->functions) {
-    (*function)->sources = recording->source;
-    (*function)->grain = is_timed ? sprof_tick_grain(recording->grain) : recording->grain;
+    (*function)->sources = source;
+    (*function)->grain = grain;
     if ((*function)->root->total)
       sprof_function_add_share(*function, program, (*function)->root->total);
-    if (is_timed)
+    if (source == SPROF_SOURCE_TIME)
       add_doubt((*function)->root);
   }
 }
 
-void sprof_dso_count(struct sprof_dso *dso, struct sprof_dsos *dsos,
-                     const struct sprof_recording *recording) {
+void sprof_dso_count(struct sprof_dso *dso, struct sprof_dsos *dsos, enum sprof_source source,
+                     uint64_t grain) {
   sprof_dso_find_calls(dso, dsos);
   if (dso->map)
-    sprof_blockmap_count(dso->map, dso->coverage, recording->source == SPROF_SOURCE_EXACT,
-                         dso->profile);
+    sprof_map_count(dso->map, dso->coverage, source == SPROF_SOURCE_EXACT, dso->profile);
   if (dso->dwarf)
     sprof_dwarf_count(dso->dwarf);
   if (!sprof_profile_total(dso->profile))
     return;
   // A function whose record was removed may well have run.
-  if (dso->map && !dso->change && recording->source == SPROF_SOURCE_EXACT)
-    sprof_blockmap_add_idle(dso->map, dso->profile);
+  if (dso->map && !dso->change && source == SPROF_SOURCE_EXACT)
+    sprof_map_add_idle(dso->map, dso->profile);
   dso->placed = dso->share * explained_part(dso);
-  label(dso, recording);
+  describe_functions(dso, source, grain);
 }
 
 void sprof_dso_deinit(struct sprof_dso *dso) {
   for (int kind = 0; kind < SPROF_TALLY_KINDS; kind++)
     free(dso->tallies[kind].items);
+  free(dso->notes.items);
   free(dso->change);
-  free(dso->estimated.items);
+  free(dso->ranges.items);
   free(dso->functions.items);
   free(dso->branches.items);
   sprof_dwarf_destroy(dso->dwarf);

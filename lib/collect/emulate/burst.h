@@ -31,7 +31,7 @@ struct sprof_run {
 struct sprof_burst {
   SPROF_VECTOR(struct sprof_run) runs; // each but the last ends in a branch to the next one's begin
   // The conditional branches that a processor is likely to mispredict, once for each time.
-  SPROF_VECTOR(uint64_t) surprises;
+  SPROF_VECTOR(uint64_t) mispredictions;
   double weight; // how many executions each run stands for
   // If a system call cut the burst short, where the call returns to; else 0. A sample from exactly
   // there continues the burst, whatever time it stands for, so the caller should try to get one.

@@ -26,7 +26,8 @@ struct emulation {
   uint64_t return_address, stack_pointer; // of that system call
 };
 
-// Runs ahead for `nanoseconds` of the thread's estimated time, and sets the runs and surprises.
+// Runs ahead for `nanoseconds` of the thread's estimated time, and sets the runs and
+// mispredictions.
 struct emulation sprof_emulator_run(struct emulator *emulator, const struct sprof_sample *sample,
                                     struct pages *pages, uint32_t nanoseconds,
                                     struct sprof_burst *burst);

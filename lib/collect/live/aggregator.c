@@ -56,12 +56,13 @@ static void add_size(struct sprof_aggregator *aggregator, const struct sprof_run
   bool leaves = run[1].begin - run->last + FAR > 2 * (uint64_t)FAR;
   bool enters_stub = run[1].last - run[1].begin <= ENDBR_SIZE && run[1].end == SPROF_RUN_JUMP;
   if (leaves || enters_stub)
-    sprof_recording_add(aggregator->recording, SPROF_SIZE, translate(aggregator, run->last),
-                        run->third_argument, count);
+    sprof_recording_add_note(aggregator->recording, translate(aggregator, run->last),
+                             (struct sprof_note){SPROF_NOTE_SIZE, run->third_argument, count});
 }
 
 static void add_burst(struct sprof_aggregator *aggregator, const struct sprof_backlog_entry *entry,
-                      const struct sprof_run *runs, const uint64_t *surprises, uint64_t count) {
+                      const struct sprof_run *runs, const uint64_t *mispredictions,
+                      uint64_t count) {
   sprof_address begin = translate(aggregator, runs->begin);
   for (size_t i = 0; i < entry->run_count; i++) {
     sprof_address last = translate(aggregator, runs[i].last);
@@ -76,16 +77,16 @@ static void add_burst(struct sprof_aggregator *aggregator, const struct sprof_ba
       sprof_recording_add(aggregator->recording, SPROF_BRANCH, last, begin, count);
     add_size(aggregator, &runs[i], count);
   }
-  for (size_t i = 0; i < entry->surprise_count; i++)
-    sprof_recording_add(aggregator->recording, SPROF_SURPRISE, translate(aggregator, surprises[i]),
-                        0, count);
+  for (size_t i = 0; i < entry->misprediction_count; i++)
+    sprof_recording_add_note(aggregator->recording, translate(aggregator, mispredictions[i]),
+                             (struct sprof_note){SPROF_NOTE_MISPREDICTION, 0, count});
   aggregator->progress->branches += entry->run_count - 1;
 }
 
 void sprof_aggregator_add(struct sprof_aggregator *aggregator, const struct sprof_backlog *backlog,
                           struct sprof_recording *recording) {
   const struct sprof_run *runs = backlog->runs.items;
-  size_t surprise = 0, vma = 0;
+  size_t misprediction = 0, vma = 0;
   aggregator->recording = recording;
   sprof_foreach (entry, &backlog->entries) {
     aggregator->vmas = entry->vma_count ? &backlog->vmas.items[vma] : NULL;
@@ -99,10 +100,11 @@ void sprof_aggregator_add(struct sprof_aggregator *aggregator, const struct spro
       sprof_recording_add(recording, SPROF_TICK, place, place, count);
     } else {
       add_burst(aggregator, entry, runs,
-                entry->surprise_count ? &backlog->surprises.items[surprise] : NULL, count);
+                entry->misprediction_count ? &backlog->mispredictions.items[misprediction] : NULL,
+                count);
     }
     runs += entry->run_count;
-    surprise += entry->surprise_count;
+    misprediction += entry->misprediction_count;
     vma += entry->vma_count;
     aggregator->weights += (double)count;
     recording->grain =

@@ -306,11 +306,11 @@ HOT void time_branch(struct pipeline *pipeline, struct clock *clock, const struc
   bool is_predicted = op->kind == OP_BRANCH || (is_indirect(op) && op->detail != SPROF_RUN_RETURN);
   if (pipeline_branch(pipeline, clock, block, is_predicted, next - address, resolved + CYCLE) &&
       op->kind == OP_BRANCH)
-    sprof_push(&burst->surprises, address + op->start);
+    sprof_push(&burst->mispredictions, address + op->start);
 }
 
 static void begin(struct interpreter *interpreter, struct sprof_burst *burst) {
-  interpreter->work = burst->surprises.count = 0;
+  interpreter->work = burst->mispredictions.count = 0;
   interpreter->failed = NULL;
   interpreter->met_unknown = interpreter->has_recalled = interpreter->has_assumed = false;
   interpreter->last_call = (struct system_call){0};
