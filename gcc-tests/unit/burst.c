@@ -297,9 +297,9 @@ static void test_usual_outcomes_of_calls_are_assumed(void) {
 
 static double branches_per_nanosecond(struct impostor impostor) {
   run(impostor);
-  return (double)burst.runs.count *
-         sprof_weight_of((struct plan){1.0 / BURST_NANOSECONDS, BURST_NANOSECONDS, 1, 0},
-                         emulation);
+  return (double)burst.runs.count * sprof_weight_of((struct plan){1.0 / sprof_burst_nanoseconds,
+                                                                  sprof_burst_nanoseconds, 1, 0},
+                                                    emulation);
 }
 
 #define RATE(text) branches_per_nanosecond(ASSEMBLE(text))

@@ -1,5 +1,8 @@
-// Guesses which cache holds a line that a burst touches for the first time. A page that gets one
-// part in n of such first touches, over the recent bursts, is taken to be one of n pages in use.
+// Guesses how long a line takes to arrive that a burst touches for the first time.
+//
+// A page that got one part in n of the first touches of recent bursts is taken to be one of n pages
+// in use, which tells what cache holds it. And a burst that goes from page to page, far beyond the
+// few that any code needs, is walking through more memory than the caches and the TLB hold.
 #ifndef SPROF_COLLECT_EMULATE_CACHES_H
 #define SPROF_COLLECT_EMULATE_CACHES_H
 
@@ -9,22 +12,28 @@
 #define LINE_SIZE 64
 #define LINE_SLOTS 4096
 #define PAGE_SLOT_BITS 14
-#define HALF_LIFE 64 // bursts
 
+// Starts as all zeros.
 struct caches {
+  // The parameters of the same names, as integers.
+  struct cache_costs {
+    unsigned second_level, third_level, memory, unseen, prefetched, few_pages, per_page, per_line;
+  } costs;
+  uint64_t process;
   uint32_t burst;
+  uint32_t page_count;        // that this burst has touched
+  uint32_t total;             // of first touches, which fade as the pages' do
   uint32_t lines[LINE_SLOTS]; // the marks of those that this burst has touched
-  uint32_t total;
-  uint16_t touches[1 << PAGE_SLOT_BITS];
+  struct touched_page {
+    uint16_t tag, burst;
+    uint16_t touches, earlier_touches; // in that burst, and before it
+  } pages[1 << PAGE_SLOT_BITS];
 };
 
-static inline void caches_begin_burst(struct caches *caches) {
-  if (++caches->burst % HALF_LIFE)
-    return;
-  caches->total /= 2;
-  for (size_t i = 0; i < 1 << PAGE_SLOT_BITS; i++)
-    caches->touches[i] /= 2;
-}
+void sprof_caches_begin_burst(struct caches *caches, uint64_t process);
+
+// For a line that this burst has not touched.
+unsigned sprof_caches_miss(struct caches *caches, uint64_t line);
 
 static inline uint32_t mark_of(const struct caches *caches, uint64_t line) {
   return (uint32_t)(line / LINE_SLOTS) ^ caches->burst * 0x9e3779b9;
@@ -40,26 +49,8 @@ static inline bool was_touched(struct caches *caches, uint64_t line) {
 
 // Cycles beyond those of a hit in the first cache.
 static inline unsigned miss_cycles(struct caches *caches, uint64_t address) {
-  enum { PREFETCHED = 10, MEMORY = 300 };
-  static const struct {
-    uint32_t pages, cycles;
-  } levels[] = {{(48 << 10) / SPROF_PAGE_SIZE, 0},
-                {(1 << 20) / SPROF_PAGE_SIZE, 10},
-                {(64 << 20) / SPROF_PAGE_SIZE, 25}};
-
   uint64_t line = address / LINE_SIZE;
-  if (was_touched(caches, line))
-    return 0;
-  *slot_of_line(caches, line) = mark_of(caches, line);
-  uint64_t touches = ++caches->touches[top_bits(address / SPROF_PAGE_SIZE, PAGE_SLOT_BITS)];
-  caches->total++;
-  if ((was_touched(caches, line - 1) && was_touched(caches, line - 2)) ||
-      (was_touched(caches, line + 1) && was_touched(caches, line + 2)))
-    return PREFETCHED;
-  for (size_t i = 0; i < sizeof levels / sizeof *levels; i++)
-    if (caches->total < touches * levels[i].pages)
-      return levels[i].cycles;
-  return MEMORY;
+  return was_touched(caches, line) ? 0 : sprof_caches_miss(caches, line);
 }
 
 #endif

@@ -3,6 +3,11 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "support/parameter.h"
+
+SPROF_PARAMETER(sprof_burst_nanoseconds, "burst.nanoseconds", 2500, 100, 100000,
+                "The estimated time that a burst covers");
+
 enum {
   // A burst that ends at once must not outweigh thousands of others.
   LEAST_NANOSECONDS = 300,
@@ -18,11 +23,12 @@ enum {
 
 struct plan sprof_weights_plan(struct weights *weights, uint64_t nanoseconds, uint64_t call) {
   if (!call)
-    return (struct plan){(double)nanoseconds / BURST_NANOSECONDS, BURST_NANOSECONDS, 1, 0};
+    return (struct plan){(double)nanoseconds / sprof_burst_nanoseconds, sprof_burst_nanoseconds, 1,
+                         0};
   struct pending *pending = &weights->pending[call % PENDING_SLOTS];
   if (pending->call != call)
-    return (struct plan){(double)nanoseconds / KERNEL_NANOSECONDS_PER_CALL, BURST_NANOSECONDS, 0,
-                         0};
+    return (struct plan){(double)nanoseconds / KERNEL_NANOSECONDS_PER_CALL, sprof_burst_nanoseconds,
+                         0, 0};
   pending->call = 0;
   return pending->plan;
 }

@@ -12,8 +12,10 @@
 
 #include "emulator.h"
 
-#define BURST_NANOSECONDS 3000
 #define PENDING_SLOTS 1024
+
+// The estimated time that a burst covers.
+extern double sprof_burst_nanoseconds;
 
 // A burst, or what is left of some.
 struct plan {

@@ -5,6 +5,8 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+#include "collect/emulate/predictor.h"
+
 // The general registers have the processor's own numbers, 0 to 15.
 enum reg {
   RAX,
@@ -154,7 +156,8 @@ struct block {
   uint64_t address, version;   // where and when it last equalled a thread's code
   struct block *successors[2]; // guesses, for a branch not taken and taken
   struct block *next;          // in its hash chain
-  uint8_t size;                // of the code, a copy of which follows the operations
+  struct branch_history history;
+  uint8_t size; // of the code, a copy of which follows the operations
   uint8_t op_count;
   uint8_t proven; // bit 0 if a burst has surely not taken its branch, and bit 1 if one surely has
   struct op ops[];

@@ -42,6 +42,7 @@ struct emulation sprof_emulator_run(struct emulator *emulator, const struct spro
   interpreter->pages = pages;
   interpreter->sample = sample;
   sprof_blocks_begin_burst(&interpreter->blocks);
+  sprof_pipeline_begin_burst(&interpreter->pipeline, (uint64_t)sample->pid);
   sprof_host_enter(&interpreter->blocks.stubs);
   struct emulation emulation = sprof_interpreter_run(
       interpreter, sample->registers->instruction_pointer, nanoseconds, burst);

@@ -210,7 +210,7 @@ HOT const struct op *run_block(struct interpreter *interpreter, struct cpu *cpu,
       continue;
     case OP_NATIVE:
       REQUIRE(run_native(interpreter, op));
-      clock_finish(clock, pipeline_native(pipeline, &op->stub->dataflow, ++clock->now));
+      clock_finish(clock, pipeline_native(pipeline, &op->stub->dataflow, START));
       continue;
     case OP_STRING: {
       interpreter->string_bytes = 0;
@@ -292,18 +292,21 @@ static bool is_spinning(struct spin_watch *watch, const struct interpreter *inte
   return false;
 }
 
-HOT uint32_t time_taken(struct clock clock, const struct pages *pages) {
-  return later(clock.now, clock.finished) + pages->fault_count * PAGE_FAULT;
+HOT uint32_t time_taken(struct clock clock, const struct interpreter *interpreter) {
+  return later(clock.now, clock.finished) +
+         interpreter->pages->fault_count * interpreter->pipeline.costs.page_fault;
 }
 
 // Times the branch that ends the block at `address`, and notes if it is likely to be mispredicted.
-HOT void time_branch(struct pipeline *pipeline, struct clock *clock, const struct block *block,
+HOT void time_branch(struct pipeline *pipeline, struct clock *clock, struct block *block,
                      const struct op *op, uint64_t address, uint64_t next,
                      struct sprof_burst *burst) {
   uint32_t resolved = later(pipeline_issue(pipeline, clock, op),
                             pipeline->times.ready[op->kind == OP_BRANCH ? FLAGS : ZERO]);
   pipeline_wait_for_window(pipeline, clock, block->op_count);
   bool is_predicted = op->kind == OP_BRANCH || (is_indirect(op) && op->detail != SPROF_RUN_RETURN);
+  if (is_predicted && op->kind == OP_JUMP)
+    clock->now += pipeline->costs.indirect_branch;
   if (pipeline_branch(pipeline, clock, block, is_predicted, next - address, resolved + CYCLE) &&
       op->kind == OP_BRANCH)
     sprof_push(&burst->surprises, address + op->start);
@@ -314,7 +317,6 @@ static void begin(struct interpreter *interpreter, struct sprof_burst *burst) {
   interpreter->failed = NULL;
   interpreter->met_unknown = interpreter->has_recalled = interpreter->has_assumed = false;
   interpreter->last_call = (struct system_call){0};
-  pipeline_begin_burst(&interpreter->pipeline);
   sprof_reserve(&burst->runs, MAX_WORK + 1);
 }
 
@@ -350,7 +352,7 @@ struct emulation sprof_interpreter_run(struct interpreter *interpreter, uint64_t
   *run = (struct sprof_run){.begin = address};
 
   // The upper half of the addresses is the kernel's. Code there could also run on into address 0.
-  while ((int64_t)address > 0 && time_taken(clock, pages) < time_limit &&
+  while ((int64_t)address > 0 && time_taken(clock, interpreter) < time_limit &&
          has_work_left(interpreter) && !is_waiting) {
     struct block *block = block_at(&interpreter->blocks, pages, address, guess);
     if (!block || (interpreter->has_recalled && !block->proven))
@@ -388,6 +390,6 @@ struct emulation sprof_interpreter_run(struct interpreter *interpreter, uint64_t
     is_waiting = op->kind == OP_PAUSE || is_spinning(&watch, interpreter, address);
   }
   interpreter->next_address = address;
-  uint32_t time = time_taken(clock, pages);
+  uint32_t time = time_taken(clock, interpreter);
   return finish(interpreter, burst, run, time, is_waiting || time >= time_limit);
 }

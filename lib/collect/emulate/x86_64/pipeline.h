@@ -4,31 +4,29 @@
 #ifndef SPROF_COLLECT_EMULATE_X86_64_PIPELINE_H
 #define SPROF_COLLECT_EMULATE_X86_64_PIPELINE_H
 
-#include <string.h>
-
 #include "collect/emulate/caches.h"
 #include "collect/emulate/predictor.h"
 #include "dataflow.h"
 
-// Time is counted in issue slots. Only the ratios between estimates matter to a profile.
+// Time is counted in parts of a cycle. Only the ratios between estimates matter to a profile.
 enum {
-  CYCLE = 5,
+  CYCLE = 40,
   NANOSECOND = 4 * CYCLE,
-  TAKEN_BRANCH = CYCLE,
-  MISPREDICTION = 22 * CYCLE,
   CACHE_HIT = 4 * CYCLE,
-  FORWARDING = 4 * CYCLE, // from a store to a load
   MULTIPLICATION = 3 * CYCLE,
   FENCE = 15 * CYCLE,
   STRING_START = 20 * CYCLE,
   STRING_BYTES_PER_CYCLE = 32,
-  PAGE_FAULT = 250 * NANOSECOND,
 };
 
 enum { GROUP = 16, WINDOW_GROUPS = 16, STORE_SLOTS = 1024 };
 
 // Starts as all zeros. The predictor and the caches learn from one burst to the next.
 struct pipeline {
+  struct pipeline_costs {
+    uint32_t issue, taken_branch, indirect_branch, misprediction, forwarding, page_fault;
+    uint32_t store_miss; // for each cycle that a load would wait
+  } costs;
   struct {
     uint32_t window[WINDOW_GROUPS]; // when each group was finished
     uint32_t ready[RESOURCE_COUNT];
@@ -45,10 +43,8 @@ struct clock {
   uint32_t issued;   // operations
 };
 
-static inline void pipeline_begin_burst(struct pipeline *pipeline) {
-  memset(&pipeline->times, 0, sizeof pipeline->times);
-  caches_begin_burst(&pipeline->caches);
-}
+// Computes in floating point, so call it before sprof_host_enter.
+void sprof_pipeline_begin_burst(struct pipeline *pipeline, uint64_t process);
 
 static inline uint32_t later(uint32_t a, uint32_t b) {
   return a > b ? a : b;
@@ -58,7 +54,7 @@ static inline uint32_t later(uint32_t a, uint32_t b) {
 static inline uint32_t pipeline_issue(const struct pipeline *pipeline, struct clock *clock,
                                       const struct op *op) {
   const uint32_t *ready = pipeline->times.ready;
-  return later(later(++clock->now, ready[op->a]), ready[op->b]);
+  return later(later(clock->now += pipeline->costs.issue, ready[op->a]), ready[op->b]);
 }
 
 static inline uint32_t clock_finish(struct clock *clock, uint32_t end) {
@@ -73,9 +69,8 @@ static inline uint32_t pipeline_load(struct pipeline *pipeline, uint64_t address
 }
 
 static inline uint32_t pipeline_store(struct pipeline *pipeline, uint64_t address, uint32_t start) {
-  miss_cycles(&pipeline->caches, address);
-  pipeline->times.stored[address / 4 % STORE_SLOTS] = start + FORWARDING;
-  return start;
+  pipeline->times.stored[address / 4 % STORE_SLOTS] = start + pipeline->costs.forwarding;
+  return start + pipeline->costs.store_miss * miss_cycles(&pipeline->caches, address);
 }
 
 static inline uint32_t pipeline_native(struct pipeline *pipeline, const struct dataflow *flow,
@@ -103,14 +98,14 @@ static inline void pipeline_wait_for_window(struct pipeline *pipeline, struct cl
 // For the branch that ends `block`, went `distance` from its start, and was known to at `resolved`.
 // Returns whether it was mispredicted. Direct jumps, calls and returns never are.
 static inline bool pipeline_branch(struct pipeline *pipeline, struct clock *clock,
-                                   const struct block *block, bool is_predicted, uint64_t distance,
+                                   struct block *block, bool is_predicted, uint64_t distance,
                                    uint32_t resolved) {
-  uint64_t branch = (uintptr_t)block;
+  struct branch_history *branch = &block->history;
   bool is_wrong = is_predicted && is_mispredicted(&pipeline->predictor, branch, distance);
   if (is_wrong)
-    clock->now = later(clock->now, resolved) + MISPREDICTION;
+    clock->now = later(clock->now, resolved) + pipeline->costs.misprediction;
   if (distance != block->size) {
-    clock->now += TAKEN_BRANCH;
+    clock->now += pipeline->costs.taken_branch;
     note_taken(&pipeline->predictor, branch, distance);
   }
   return is_wrong;
