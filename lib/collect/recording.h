@@ -52,7 +52,6 @@ enum sprof_tally_kind {
   SPROF_TALLY_KINDS
 };
 
-#define SPROF_RECENT_TALLY_BITS 14
 // What an observer saw at the instruction that starts at `address`.
 struct sprof_address_note {
   sprof_address address;
@@ -63,6 +62,8 @@ struct sprof_address_notes {
   struct sprof_address_note *items;
   size_t count, capacity;
 };
+
+#define SPROF_RECENT_TALLY_BITS 14
 
 struct sprof_recording {
   enum sprof_source source;
