@@ -6,10 +6,8 @@
 
 #define HALF_LIFE 64 // bursts
 
-static SPROF_PARAMETER(second_level, "burst.second-cache", 12, 0, 1000,
-                       "Cycles for a line in the second cache");
-static SPROF_PARAMETER(third_level, "burst.third-cache", 20, 0, 1000,
-                       "Cycles for a line in the third cache");
+static SPROF_PARAMETER(outer_cache, "burst.outer-cache", 12, 0, 1000,
+                       "Cycles for a line in a cache beyond the first");
 static SPROF_PARAMETER(memory, "burst.memory", 100, 0, 1000, "Cycles for a line in no cache");
 static SPROF_PARAMETER(unseen, "burst.unseen-page", 25, 0, 1000,
                        "Cycles for a line in a page that no recent burst touched");
@@ -18,17 +16,17 @@ static SPROF_PARAMETER(prefetched, "burst.prefetched", 6, 0, 1000,
 static SPROF_PARAMETER(
     few_pages, "burst.few-pages", 54, 0, MAX_PAGES,
     "How many pages a burst may touch before it is taken to walk through memory");
-static SPROF_PARAMETER(per_page, "burst.walk-per-page", 4, 0, 100,
+static SPROF_PARAMETER(per_page, "burst.walk-per-page", 7, 0, 100,
                        "Cycles for a new page, for each that a walk has touched so far");
 static SPROF_PARAMETER(per_line, "burst.walk-per-line", 1, 0, 100, "The same for a new line");
 
 // In pages.
-enum { FIRST_LEVEL_SIZE = 12, SECOND_LEVEL_SIZE = 256, THIRD_LEVEL_SIZE = 16384 };
+enum { FIRST_LEVEL_SIZE = 12, LAST_LEVEL_SIZE = 16384 };
 enum { MOST_PER_PAGE = 300, MOST_PER_LINE = 100 };
 
 void sprof_caches_begin_burst(struct caches *caches, uint64_t process) {
-  caches->costs = (struct cache_costs){second_level, third_level, memory,   unseen,
-                                       prefetched,   few_pages,   per_page, per_line};
+  caches->costs =
+      (struct cache_costs){outer_cache, memory, unseen, prefetched, few_pages, per_page, per_line};
   caches->process = top_bits(process, 64);
   caches->page_count = 0;
   if (++caches->burst % HALF_LIFE)
@@ -69,8 +67,7 @@ unsigned sprof_caches_miss(struct caches *caches, uint64_t line) {
   if (!page->earlier_touches)
     return costs->unseen + walking;
   unsigned in_use = caches->total / page->earlier_touches;
-  return walking / 2 + (in_use < FIRST_LEVEL_SIZE    ? 0
-                        : in_use < SECOND_LEVEL_SIZE ? costs->second_level
-                        : in_use < THIRD_LEVEL_SIZE  ? costs->third_level
-                                                     : costs->memory);
+  return walking / 8 + (in_use < FIRST_LEVEL_SIZE  ? 0
+                        : in_use < LAST_LEVEL_SIZE ? costs->outer_cache
+                                                   : costs->memory);
 }

@@ -17,7 +17,7 @@
 struct caches {
   // The parameters of the same names, as integers.
   struct cache_costs {
-    unsigned second_level, third_level, memory, unseen, prefetched, few_pages, per_page, per_line;
+    unsigned outer_cache, memory, unseen, prefetched, few_pages, per_page, per_line;
   } costs;
   uint64_t process;
   uint32_t burst;

@@ -5,7 +5,7 @@
 
 #include "support/parameter.h"
 
-SPROF_PARAMETER(sprof_burst_nanoseconds, "burst.nanoseconds", 2500, 100, 100000,
+SPROF_PARAMETER(sprof_burst_nanoseconds, "burst.nanoseconds", 2000, 100, 100000,
                 "The estimated time that a burst covers");
 
 enum {

@@ -4,16 +4,16 @@
 
 #include "support/parameter.h"
 
-static SPROF_PARAMETER(width, "burst.issue-width", 8, 1, 40, "Micro-operations issued in a cycle");
+static SPROF_PARAMETER(width, "burst.issue-width", 10, 1, 40, "Micro-operations issued in a cycle");
 static SPROF_PARAMETER(taken_branch, "burst.taken-branch", 0.55, 0, 100,
                        "Cycles for a taken branch");
-static SPROF_PARAMETER(indirect_branch, "burst.indirect-branch", 2, 0, 100,
+static SPROF_PARAMETER(indirect_branch, "burst.indirect-branch", 1, 0, 100,
                        "Further cycles for an indirect jump or call that is predicted");
 static SPROF_PARAMETER(misprediction, "burst.misprediction", 22, 0, 1000,
                        "Cycles from a mispredicted branch to the next issue");
 static SPROF_PARAMETER(forwarding, "burst.forwarding", 4, 0, 100,
                        "Cycles from a store to a load of it");
-static SPROF_PARAMETER(store_share, "burst.store-miss", 0.5, 0, 1,
+static SPROF_PARAMETER(store_share, "burst.store-miss", 0.875, 0, 1,
                        "The share of a cache miss for which a store stays in the window");
 static SPROF_PARAMETER(page_fault, "burst.page-fault", 100, 0, 10000,
                        "Nanoseconds of user time that a page fault costs");
