@@ -50,6 +50,7 @@ static struct outcome simulate(struct program program, double overhead) {
     activity.sample_cost = activity.samples * BURST_COST;
     activity.switches = activity.cpu_time * program.switch_rate / SECOND;
     activity.forks = activity.cpu_time * program.fork_rate / SECOND;
+    pace.samples = (uint64_t)sums.samples;
     cpu_time += activity.cpu_time;
     cost += activity.cpu_time * slowing;
     sums.counted += activity.cpu_time * duty.scale;

@@ -23,6 +23,7 @@ CACHE = Path(os.environ.get("BENCH_CACHE", ROOT / "build/bench")).resolve()
 REPORT = re.compile(r"from (\d+) samples.*: (\d+) branches.* pause ([\d.]+) ms", re.DOTALL)
 TURN = 0.02  # seconds
 ATTACHING = 0.1
+SAMPLED_RUNS = 4  # at an overhead of 1%
 
 
 @dataclass(frozen=True)
@@ -93,7 +94,9 @@ def build(program: Program) -> Path:
 
 
 def time_pairs(program: Program, arguments: argparse.Namespace) -> list[Timing]:
-    command = program.reference_command(build(program))
+    # One run is too short for a profile at a small overhead.
+    runs = " && ".join(['"$@"'] * min(math.ceil(SAMPLED_RUNS / arguments.overhead), 10))
+    command = ["sh", "-c", runs, "sh", *program.reference_command(build(program))]
     timings: list[Timing] = []
     while len(timings) < 2 or sum(timing.recorded for timing in timings) < arguments.seconds:
         timings.append(time_pair(command, record_command(arguments)))

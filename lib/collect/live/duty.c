@@ -6,7 +6,7 @@
 #include "system.h"
 
 static SPROF_PARAMETER(
-    longest_period, "record.longest-period", 2e7, 2e5, 1e9,
+    longest_period, "record.longest-period", 6e7, 2e5, 1e9,
     "nanoseconds; beyond it, a thread that moves between processors too often misses its turn");
 static SPROF_PARAMETER(least_window_samples, "record.window-samples", 16, 1, 1e4,
                        "a window costs at least as much as so many samples");
@@ -21,10 +21,14 @@ static SPROF_PARAMETER(timers_per_interrupt, "record.timers-per-interrupt", 6, 0
 static SPROF_PARAMETER(
     switch_cost, "record.switch-cost", 1000, 0, 1e6,
     "nanoseconds that an event adds to a context switch, beside the setting of timers");
+static SPROF_PARAMETER(
+    serving_rate, "record.serving-rate", 4000, 0, 1e9,
+    "context switches in a second of CPU time, from which on a program counts as a server");
 static SPROF_PARAMETER(inheritance_cost, "record.inheritance-cost", 2000, 0, 1e6,
                        "nanoseconds that an event adds to a fork");
 
 #define LEAST_PERIOD (200.0 * MICROSECOND)
+#define SHORTEST_STEADY_PERIOD (5 * MILLISECOND)
 #define MEMORY (0.5 * SECOND) // of recent activity
 #define LEAST_WAIT (2.0 * MILLISECOND)
 #define LONGEST_WAIT (25.0 * MILLISECOND)
@@ -36,6 +40,7 @@ static SPROF_PARAMETER(inheritance_cost, "record.inheritance-cost", 2000, 0, 1e6
 
 enum {
   GUESSED_SAMPLES = 16, // how much the first guess counts
+  FIRST_SAMPLES = 12,
   MOST_PARALLEL_BURSTS = 4,
   HALF_TICK = 2000000, // nanoseconds, the mean time until the kernel's own timer
 };
@@ -61,6 +66,11 @@ static double standing_cost(const struct sprof_duty *duty, const struct sprof_ac
   double per_switch = switch_cost + 2 * (double)duty->timer_cost * fmin(1, HALF_TICK / period);
   return activity->switches * per_switch +
          activity->forks * inheritance_cost * (double)duty->cpu_count;
+}
+
+bool sprof_duty_is_serving(const struct sprof_duty *duty) {
+  return duty->recent.switches - duty->recent.samples >
+         serving_rate * duty->recent.cpu_time / SECOND;
 }
 
 static double cost_per_sample(const struct sprof_duty *duty) {
@@ -146,6 +156,10 @@ uint64_t sprof_duty_advance(struct sprof_duty *duty, struct sprof_pace *pace,
   duty->unobserved_time -= (duty->scale - 1) * free_time;
   if (duty->unobserved_time <= 0)
     duty->scale = 1;
+  // The first bursts cost most. Their debt is paid later, lest a short recording get too few.
+  if (pace->samples < FIRST_SAMPLES && duty->period > SHORTEST_STEADY_PERIOD &&
+      duty->attached_time < TIME_TO_SETTLE && activity->switches + activity->forks < FIRST_SAMPLES)
+    return duty->period;
   if (pace->credit < closing_credit(duty, pace)) {
     double window = fmin(duty->attached_time, LONGEST_WINDOW);
     duty->window = duty->window ? sqrt(window * duty->window) : window;

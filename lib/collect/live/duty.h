@@ -39,6 +39,9 @@ uint64_t sprof_duty_interrupt_cost(const struct sprof_duty *duty);
 
 uint64_t sprof_duty_best_period(const struct sprof_duty *duty, const struct sprof_pace *pace);
 
+// Whether the program sleeps very often, as a server does.
+bool sprof_duty_is_serving(const struct sprof_duty *duty);
+
 // Settles the account for what happened since the last call. Returns the period that the events
 // should now have, or 0 for none.
 uint64_t sprof_duty_advance(struct sprof_duty *duty, struct sprof_pace *pace,

@@ -6,6 +6,10 @@
 #include <unistd.h>
 
 #include "events_parts.h"
+#include "support/parameter.h"
+
+static SPROF_PARAMETER(server_factor, "record.server-factor", 1.5, 0.1, 100,
+                       "how many times more a burst costs a server than another program");
 
 enum {
   MOST_RING_PAGES = 32,
@@ -258,8 +262,11 @@ static bool should_reattach(const struct sprof_events *events) {
 }
 
 static uint64_t advance(void *state, uint64_t own_cost) {
+  uint64_t own_time = sprof_clock(CLOCK_THREAD_CPUTIME_ID);
   struct sprof_events *events = state;
   struct sprof_recorder *recorder = events->recorder;
+  own_time -= events->own_time;
+  events->own_time += own_time;
   // In a virtual machine, it changes with the host's load.
   if (events->period && ++events->advances % ADVANCES_PER_MEASURE == 0)
     events->duty.timer_cost = (3 * events->duty.timer_cost + sprof_measure_timer_cost()) / 4;
@@ -277,6 +284,12 @@ static uint64_t advance(void *state, uint64_t own_cost) {
     events->polled_time = 0;
   else
     activity.cpu_time = poll_cpu_time(events);
+  // A server's clients and peers wait for whatever processor the recorder takes, and its large
+  // working set takes longer to come back into the caches.
+  if (sprof_duty_is_serving(&events->duty)) {
+    own_cost = own_time;
+    activity.sample_cost *= server_factor;
+  }
   // Little is taken from a program that hardly runs.
   sprof_pace_spend(&recorder->pace,
                    (uint64_t)((double)own_cost * MIN(activity.cpu_time / activity.wall_time, 1)));
@@ -406,6 +419,7 @@ struct sprof_error *sprof_events_start(struct sprof_recorder *recorder,
   if (engine)
     sprof_push(&events->idle_engines, engine);
   events->advanced_at = sprof_now();
+  events->own_time = sprof_clock(CLOCK_THREAD_CPUTIME_ID);
   recorder->state = events;
   recorder->advance = advance;
   recorder->disown = disown;

@@ -49,7 +49,7 @@ struct sprof_events {
   struct sprof_duty duty;
   SPROF_VECTOR(int) fds;
   SPROF_VECTOR(pid_t) refusers; // processes that may not be sampled
-  uint64_t advances, advanced_at, polled_time;
+  uint64_t advances, advanced_at, own_time, polled_time;
   bool lacks_descriptors;
 
   // Under the recorder's lock.
