@@ -13,6 +13,8 @@ _sprof() {
     words="--help --version $("$1" --help | sed -n '/^ Commands:/,/^$/s/^  \([a-z]\+\) .*/\1/p')"
   elif [[ $3 == --to ]]; then
     words='sprof text afdo2 afdo3 llvm-text llvm-binary'
+  elif [[ $3 == --method ]]; then
+    words='auto events ptrace timer'
   elif [[ $word == -* ]]; then
     words=$("$1" "${COMP_WORDS[1]}" --help 2>/dev/null | sed -n 's/^  \(-.,\|   \) \(--[a-z-]\+\).*/\2/p')
   fi

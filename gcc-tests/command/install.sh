@@ -43,6 +43,7 @@ check "completion of a command" completes flags fl
 check "completion of an option" completes --remap flags --re
 check "completion of an option with a short form" completes --output record --ou
 check "completion of a format" completes 'afdo2 afdo3' convert --to af
+check "completion of a method" completes events record --method ev
 check "none of ours for the recorded command" completes '' record -- ls --ou
 
 needs cmake man
