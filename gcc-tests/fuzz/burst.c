@@ -21,6 +21,9 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
   assumes_calls = size % 2;
   struct own_state before = own_state();
   impostor_run(&impostor);
+  // LeakSanitizer does not look into the emulator's mapping.
+  static struct sprof_table *volatile reachable __attribute__((used));
+  reachable = interpreter->blocks.stubs.table;
   if (!is_well_formed() || !is_unharmed(&before))
     abort();
   return 0;

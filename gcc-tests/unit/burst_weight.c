@@ -40,8 +40,8 @@ static double worst_error(struct program program) {
   memset(&weights, 0, sizeof weights);
   memset(counts, 0, sizeof counts);
   bursts = 0;
-  uint64_t seed = 1, round = 0;
-  for (size_t i = 0; program.stretches[i]; i++)
+  uint64_t seed = 1, round = program.kernel + program.stretches[0];
+  for (size_t i = 1; program.stretches[i]; i++)
     round += program.kernel + program.stretches[i];
   for (int i = 0; i < SAMPLES; i++) {
     unsigned moment = random_below(&seed, round);

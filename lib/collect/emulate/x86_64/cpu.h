@@ -73,7 +73,7 @@ struct cpu {
   uint64_t registers[REGISTER_COUNT];
   // How many of each one's first bytes have the thread's own value. A burst ends before anything
   // unknown gets into a general register or the flags.
-  uint8_t known[RESOURCE_COUNT];
+  uint8_t known[(RESOURCE_COUNT + 7) / 8 * 8]; // leaves no padding
 };
 
 // Below, A is register `a`, B is register `b` plus `value`, and "the address" is A + `value` +
