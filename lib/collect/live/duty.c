@@ -6,9 +6,9 @@
 #include "system.h"
 
 static SPROF_PARAMETER(
-    longest_period, "record.longest-period", 6e7, 2e5, 1e9,
-    "nanoseconds; beyond it, a thread that moves between processors too often misses its turn");
-static SPROF_PARAMETER(least_window_samples, "record.window-samples", 16, 1, 1e4,
+    longest_period, "record.longest-period", 2e7, 2e5, 1e9,
+    "nanoseconds; a longer one leaves too much of the start of each thread unsampled");
+static SPROF_PARAMETER(least_window_samples, "record.window-samples", 4, 1, 1e4,
                        "a window costs at least as much as so many samples");
 static SPROF_PARAMETER(attachments_per_window, "record.window-attachments", 6, 1, 1000,
                        "a window costs at least so many times what opening it does");
@@ -116,9 +116,9 @@ static void remember(struct sprof_duty *duty, const struct sprof_activity *activ
 
 // A window opens with this much credit, and closes with as much debt.
 static double swing_of(const struct sprof_duty *duty) {
-  return fmax(attachments_per_window * duty->attach_cost,
-              least_window_samples * cost_per_sample(duty)) /
-         2;
+  // Samples tell more if they are spread out, but a server's first ones in a window cost most.
+  double samples = least_window_samples * (sprof_duty_is_serving(duty) ? 4 : 1);
+  return fmax(attachments_per_window * duty->attach_cost, samples * cost_per_sample(duty)) / 2;
 }
 
 static double opening_credit(const struct sprof_duty *duty, const struct sprof_pace *pace) {

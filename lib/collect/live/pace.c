@@ -8,7 +8,7 @@
 
 static SPROF_PARAMETER(eager_samples, "record.eager-samples", 300, 1, 1e6,
                        "samples over which a command's default overhead falls from 100%");
-static SPROF_PARAMETER(refill_share, "record.refill-share", 0.25, 0, 10,
+static SPROF_PARAMETER(refill_share, "record.refill-share", 0.15, 0, 10,
                        "what a thread loses in winning back its caches, as a share of the pause");
 
 #define EAGER_OVERHEAD 1.0
