@@ -75,6 +75,7 @@ __attribute__((visibility("default"))) int plugin_init(plugin_name_args *plugin,
   settings.name = plugin->base_name;
   settings.file = plugin->full_name;
   register_callback(settings.name, PLUGIN_INFO, nullptr, &information);
+  mend_arguments(plugin);
   // Exiting keeps it to one message: GCC would add that the plugin failed to initialize.
   for (int i = 0; i < plugin->argc; i++)
     if (!read_argument(plugin->argv[i]))

@@ -29,6 +29,9 @@ for option in -fplugin-arg-sprof-profile -fauto-profile; do
   check "$option: no profile" refuses 'main.c: .*not a profile' $option=main.c
 done
 
+cp good a=b=c
+check "a name may hold '='" compile -fplugin-arg-sprof-profile=a=b=c
+
 profile=-fplugin-arg-sprof-profile=good
 check "an unknown argument" refuses 'unknown argument.*sprof-profil' -fplugin-arg-sprof-profil=good
 check "a missing value" refuses 'needs a value' -fplugin-arg-sprof-profile
@@ -48,4 +51,5 @@ check "-fprofile-generate works beside the block map" test -s main.gcda
 check "and so does -fprofile-use" exits 0 '^$' compile -fprofile-use -Werror=missing-profile
 
 echo 'int main(void) { return x; }' >main.c
-check "an error in the source stays the only one" exits 1 'undeclared' compile $profile
+check "an error in the source is given" exits 1 undeclared compile $profile
+check "and no other" test "$(compile $profile 2>&1 | grep -c 'error:')" = 1

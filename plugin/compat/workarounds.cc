@@ -2,6 +2,20 @@
 
 #include "function_options.h"
 
+// GCC cuts one character off the end of a value for each '=' in it.
+void mend_arguments(plugin_name_args *plugin) {
+  SPROF_AUTO char *prefix = concat(plugin->base_name, "-", nullptr);
+  int next = 0;
+  for (unsigned i = 0; i < save_decoded_options_count && next < plugin->argc; i++) {
+    const cl_decoded_option &option = save_decoded_options[i];
+    if (option.opt_index != OPT_fplugin_arg_ || !startswith(option.arg, prefix))
+      continue;
+    if (const char *sign = strchr(option.arg, '='))
+      plugin->argv[next].value = xstrdup(sign + 1);
+    next++;
+  }
+}
+
 // When GCC 12 clones a recursive function for some of its calls, it asserts that the calls which it
 // then moves to the clone count no more than the function has left. No profile can promise that.
 unsigned keep_recursion_whole(function *) {
