@@ -1,0 +1,54 @@
+/* Work for each optimization step. */
+#include <stdint.h>
+#include <stdio.h>
+#include <string.h>
+
+#define APART __attribute__((noipa))
+
+static volatile unsigned sink;
+static char from[64] = "text", to[64];
+
+#define STIR(x) x = x * 2654435761u + sink, x ^= x >> 13
+#define STIR4(x) STIR(x), STIR(x), STIR(x), STIR(x)
+unsigned large(unsigned x) { return STIR4(x), STIR4(x), STIR4(x), STIR4(x), STIR4(x), STIR4(x), x; }
+APART unsigned for_inline(unsigned x) { return large(x) + 1; }
+
+APART void yes(void) { sink = 1; }
+APART void no(void) { sink = 2; }
+static inline void either(int flag) { if (flag) yes(); else no(); }
+APART void for_context(unsigned i) { either(i % 16), either(i % 17 == 0), sink++; }
+
+APART void for_switch(unsigned x) {
+  switch (x) {
+  case 0: sink += 3; break;
+  case 1: sink *= 5; break;
+  case 2: sink ^= 7; break;
+  case 3: sink |= 9; break;
+  case 4: sink &= 11; break;
+  case 5: sink /= 13; break;
+  }
+}
+
+APART char for_sizes(size_t size) { return memmove(to, from, size), to[0]; }
+APART size_t for_plt(void) { return strlen(from) + 1; }
+
+APART uint64_t for_cmov(uint64_t bits, uint64_t low, uint64_t high) {
+  if (bits & 1) {
+    low += bits;
+    high ^= low;
+  }
+  return low * high;
+}
+
+int main(void) {
+  uint64_t sum = 0, state = 1;
+  for (unsigned i = 0; i < 6000000; i++) {
+    state = state * 6364136223846793005 + 1442695040888963407;
+    for_context(i);
+    for_switch(i % 4 ? 5 : i / 4 % 5);
+    sum += for_inline(i);
+    sum += for_plt() + for_sizes(i % 8 ? 2 : 11) + for_cmov(state >> 33, sum, i);
+  }
+  printf("%llu\n", (unsigned long long)sum);
+  return 0;
+}
