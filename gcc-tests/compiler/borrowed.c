@@ -1,6 +1,6 @@
 /* A copy that borrows from a function whose entry was never sampled does not multiply its loop. */
 /* { dg-training-options "-fno-inline -fno-ipa-cp" } */
-/* { dg-sampled {s/grain=1/grain=1000/; /^function walk /,/^end/s/\b2001\b/1/} } */
+/* { dg-sampled {/^function walk /,/^end/s/\b2001\b/0/} } */
 #include "site.h"
 SITE(step)
 
@@ -16,4 +16,4 @@ int main(void) {
   return 0;
 }
 
-/* { dg-final { sprof_verdict [expr {[tcl::mathop::< 1000000 [lindex [sprof_call_counts step] end] 2100000]}] "keeps the loop within its count" } } */
+/* { dg-final { sprof_verdict [sprof_is_near [lindex [sprof_call_counts step] end] 2000000] "keeps the loop within its count" } } */

@@ -1,4 +1,4 @@
-/* A function is folded into its twin, which is then inlined. The counts are still the callee's. */
+/* A function is folded into an identical one, which is then inlined. The counts are still the callee's. */
 #include "site.h"
 SITE(step)
 int never, rounds = 50;
