@@ -1,6 +1,8 @@
-/* Cycles of calls with constant arguments, for cloning and indirect inlining. Some never end,
-   so this is only compiled. */
-volatile int sink;
+/* Cycles of calls with constant arguments, for cloning and indirect inlining. Those whose
+   arguments never shrink end when a budget of calls is spent. */
+#include <stdio.h>
+
+volatile int sink, budget;
 typedef int (*fn)(int, int);
 struct ctx {
   int mode;
@@ -16,7 +18,7 @@ static int other(int a, int b) {
   return b ? leaf(a, 2) : sink;
 }
 static int pong(int n, int m, fn f) {
-  if (!n)
+  if (!n || budget-- <= 0)
     return f(m, 1);
   int s = 0;
   for (int i = 0; i < m; i++)
@@ -24,7 +26,7 @@ static int pong(int n, int m, fn f) {
   return s;
 }
 static int ping(int n, int m, fn f) {
-  if (n < 0)
+  if (n < 0 || budget-- <= 0)
     return 0;
   switch (m) {
   case 3:
@@ -34,7 +36,8 @@ static int ping(int n, int m, fn f) {
   case 9:
     sink++;
   }
-  return f(n, m) + pong(1, m, ping == 0 ? leaf : f);
+  int first = f(n, m);
+  return first + pong(1, m, ping == 0 ? leaf : f);
 }
 static int agg(struct ctx *c, int n) {
   if (n < 3)
@@ -60,15 +63,31 @@ int viaa(int n) {
   return shared(n, 4) + shared(n, 8) + shared(3, n);
 }
 int viab(int n) {
-  return shared(n, 4) + shared(n, 0) + pub(n, 2);
+  int s = shared(n, 4);
+  s += shared(n, 0);
+  return s + pub(n, 2);
 }
 fn volatile table[] = {leaf, other, pub};
 static int ind(int n, int k) {
-  return n ? table[n % 3](n, 2) + ind(n - 1, k) + ind(n - 2, 6) : k;
+  if (n <= 0)
+    return k;
+  int s = table[n % 3](n, 2);
+  s += ind(n - 1, k);
+  return s + ind(n - 2, 6);
 }
 int main(void) {
   struct ctx a = {0, leaf}, b = {2, other};
-  for (int i = 0; i < 9; i++)
-    sink = ping(i, 3, leaf) + pong(4, 7, other) + agg(&a, i) + agg(&b, 9) + pub(5, 5) + pub(i, 2) +
-           viaa(i) + viab(i) + ind(5, 1);
+  for (int i = 0; i < 9; i++) {
+    sink = i % 2, budget = 200;
+    int sum = ping(i, 3, leaf);
+    sink = 0, budget = 200;
+    sum += pong(4, 7, other);
+    sum += agg(&a, i);
+    sum += agg(&b, 9);
+    sum += pub(5, 5) + pub(i, 2);
+    sum += viaa(i);
+    sum += viab(i);
+    sum += ind(5, 1);
+    printf("%d\n", sum);
+  }
 }
