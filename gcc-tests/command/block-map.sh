@@ -5,14 +5,14 @@
 tests=$SPROF_SOURCE/gcc-tests/compiler
 plugin=-fplugin=$SPROF_BUILD/sprof.so
 
-code_of() { objcopy -Obinary -j.text "$1" /dev/stdout; }
 lines_of() { objdump --dwarf=decodedline "$1" | tail -n +3; }
 has_map() { readelf -SW "$1" | grep '\.debug\.sprof' >/dev/null; }
 
 # same_code COMPILER ARGUMENT...
 same_code() {
   "$@" -o plain && "$@" "$plugin" -fchecking -o mapped && has_map mapped &&
-    cmp <(code_of plain) <(code_of mapped) && cmp <(lines_of plain) <(lines_of mapped)
+    same_text plain mapped && lines_of plain >plain.lines && lines_of mapped >mapped.lines &&
+    cmp plain.lines mapped.lines && [[ " $* " != *" -g"* || -s plain.lines ]]
 }
 
 for flags in -O2 '-O2 -g' '-O3 -flto' '-O0 -g' '-Os -g1 -fPIC'; do
@@ -31,7 +31,7 @@ END
 check "names stay text in assembly" "$GCC" -O2 "$plugin" -c 'odd "name\.c' -o odd.o
 
 strip mapped
-check "strip removes the map" test -z "$(readelf -SW mapped | grep sprof)"
+check "strip removes the map" lacks sprof readelf -SW mapped
 
 needs valgrind
 

@@ -12,7 +12,7 @@ for lto in -fno-lto -flto; do
   check "$lto: optimized" optimized_by app.sprof app
   check "$lto: can be recorded again" can_be_recorded ./app 7
   check "$lto: then up to date" make -q -f plain.mk
-  check "$lto: and not by another profile" fails optimized_by second.sprof app
+  check "$lto: and not by another profile" exits 1 'not built with this profile' sprof check second.sprof app
   cp second.sprof app.sprof && newer app.sprof app
   make -s -f plain.mk CFLAGS="$flags"
   check "$lto: a new profile rebuilds" optimized_by second.sprof app

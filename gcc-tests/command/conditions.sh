@@ -19,7 +19,7 @@ calls() {
   awk -v call="  $1 ();" -v want="$2" '
     /^  <bb / { count = match($0, /\[count: [0-9]+/) ? substr($0, RSTART + 8, RLENGTH - 8) : 0 }
     index($0, call) == 1 { sum += count }
-    END { print sum; exit !(sum >= want - 300 && sum <= want + 300) }' dump
+    END { print sum; exit !(sum > 0 && sum >= want - 300 && sum <= want + 300) }' dump
 }
 
 # evens DESCRIPTION FUNCTION SED_SCRIPT [COUNT]

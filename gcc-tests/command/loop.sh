@@ -26,8 +26,7 @@ build third two.sprof -flto
 check "that profile matches too, under -flto" json '.matched >= 99' sprof check --json two.sprof third
 
 build again one.sprof -fchecking
-check "equal inputs give equal code" cmp <(objcopy -Obinary -j.text second /dev/stdout) \
-  <(objcopy -Obinary -j.text again /dev/stdout)
+check "equal inputs give equal code" same_text second again
 sprof convert one.sprof --to text -o one.txt
 check "the text form counts as the same profile" json '.matched >= 99' sprof check --json one.txt second
 

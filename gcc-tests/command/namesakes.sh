@@ -49,7 +49,7 @@ compile() {
   (cd y && "$GCC" -O2 "$@" -DSTEP=5 -DRUN=y_run -DUNUSED=y_idle -c part.c) 2>y.info
 }
 
-entered() { grep -E "sprof: (.*[ :])?$2\b.* entered $3 times" "$1.info" || ! cat "$1.info"; }
+entered() { grep -E "sprof: (.*[ :])?$2\b.* entered $3 times" "$1.info" || { cat "$1.info" && false; }; }
 
 for way in 'c -flto' 'c++ -flto' 'c++ -fPIC -fvisibility=hidden -ffunction-sections'; do
   read -ra options <<<"-x $way"
@@ -59,7 +59,7 @@ for way in 'c -flto' 'c++ -flto' 'c++ -fPIC -fvisibility=hidden -ffunction-secti
   sprof convert run --binary program -o profile
   read -ra flags < <(sprof flags --cc "$GCC" profile)
   compile "${options[@]}" "${flags[@]}" -fno-early-inlining -fopt-info
-  check "$way: nothing seems changed" test "$(cat x.info y.info | grep -c 'has changed')" = 0
+  check "$way: nothing seems changed" lacks 'has changed' cat x.info y.info
   for function in outline in_header inlined; do
     check "$way: x's $function" entered x $function 9000
     check "$way: y's $function" entered y $function 2000

@@ -12,17 +12,16 @@ enter_package() {
 }
 build() { dpkg-buildpackage --build=binary --no-sign --no-pre-clean --no-check-builddeps; }
 unpack() { for package in ../*.deb; do dpkg-deb --extract "$package" ../root; done; }
-has_map() { readelf -SW "$1" | grep -F .debug.sprof; }
 
 enter_package first
 SHIP_FLAGS=yes build
 unpack
 check "the flags that it ships work without sprof" ships_clean_flags ../root
-check "the shipped program has no block map" fails has_map ../root/usr/bin/app
+check "the shipped program has no block map" lacks debug.sprof readelf -SW ../root/usr/bin/app
 export LD_LIBRARY_PATH=$home/first/root/usr/lib SPROF_DEBUG_PATH=$home/first/root/usr/lib/debug
 check "the dbgsym package has it, after dwz" can_be_recorded ../root/usr/bin/app 7
 sprof merge --trim 0.1 again.sprof -o "$home/app.sprof"
-check "the profile holds no absolute path" fails grep -aF "$home" <(sprof convert "$home/app.sprof" --to text -o /dev/stdout)
+check "the profile holds no absolute path" lacks '(file=|unit )"?/' sprof convert "$home/app.sprof" --to text -o -
 
 for folder in second third/deeper; do
   enter_package $folder

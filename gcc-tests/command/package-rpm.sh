@@ -17,7 +17,7 @@ build() {
 export SHIP_FLAGS=yes
 build first
 check "the flags that it ships work without sprof" ships_clean_flags first
-check "the shipped program has no block map" fails grep -F .debug.sprof <(readelf -SW first/usr/bin/app)
+check "the shipped program has no block map" lacks debug.sprof readelf -SW first/usr/bin/app
 check "the debuginfo package has it" can_be_recorded first/usr/bin/app 7
 odd="$PWD/it's \$a \"b\"; (c) \`d\` é.sprof"
 cp again.sprof "$odd"

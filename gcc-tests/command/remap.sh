@@ -15,7 +15,6 @@ build() {
   read -ra arguments <<<"$2"
   read -ra flags < <(sprof flags "${arguments[@]}")
   "$GXX" -O2 -Werror "${flags[@]}" "${@:3}" "$INPUTS/stale/shop.cc" -o "$1"
-  objcopy -Obinary -j.text "$1" "$1.text"
 }
 
 build old '' "${old[@]}"
@@ -27,7 +26,7 @@ build fresh new.sprof "${new[@]}"
 build remapped 'old.sprof --remap rules' "${new[@]}"
 check "with rules nothing is lost" json '.recovered > 99 and .dropped == 0' \
   sprof check --json old.sprof remapped
-check "and the code is that of a fresh profile" cmp fresh.text remapped.text
+check "and the code is that of a fresh profile" same_text fresh remapped
 
 ours='[.changes[] | select(.moved > 0.5 and (.name | test("shop|store2v2")))]'
 check "diff sees two programs" json "$ours | length > 5" sprof diff --json old.sprof new.sprof
@@ -61,6 +60,7 @@ names "${old[@]}" >old.names
 names "${new[@]}" >new.names
 tr -d '\r' <rules >rules.llvm
 llvm-cxxmap-19 -r rules.llvm old.names new.names | cut -d' ' -f2 | sort >expected
+check "llvm-cxxmap finds new names" grep -q store2v2 expected
 sed 's/$/:1:1\n 1: 1/' old.names >names.txt
 sprof convert names.txt --remap rules --to llvm-text -o renamed.txt
 check "the new names are those that llvm-cxxmap finds" \

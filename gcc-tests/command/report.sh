@@ -6,7 +6,6 @@ needs jq
 
 data_of() { sed -n '/^<script id="data"/{n;p;}' "$1"; }
 holds() { json "$2" data_of "$1"; }
-lacks() { ! grep -q "$@"; }
 
 # Two files of one name, and names and text that would be markup.
 mkdir -p tree/x tree/y
@@ -43,12 +42,12 @@ check "source is found by its tail, as people save it" holds odd.html '
    ["int step(void) {", "  return 2;"]]'
 check "and from the current folder" \
   holds here.html '.functions[1].detail.source.lines[1] == "  return 2;"'
-check "a profile's paths do not lead out of that folder" lacks private here.html
+check "a profile's paths do not lead out of that folder" lacks private cat here.html
 sed 's|x/util.c|util.c|' odd.txt >vague.txt
 sprof report vague.txt -o vague.html --source tree
 check "of two files that fit equally, neither is shown" \
   holds vague.html '.functions[0].detail | has("source") | not'
-check "text is no markup" lacks '<img' odd.html
+check "text is no markup" lacks '<img' cat odd.html
 
 check "no output is wrong usage" exits 2 -o sprof report odd.txt
 check "a file that is no profile" exits 1 outside.c sprof report outside.c -o bad.html

@@ -33,8 +33,10 @@ status=$(stat -c '%a %s %Y' stage/tally-config)
 
 check "it names what it changes" exits 0 'stage/deep/tally.pc: took out' sprof scrub stage
 mv app.sprof moved.sprof
-# works FLAG...: they load no plugin, and compile without a word.
-works() { [[ $* != *-fplugin* && $* != *-specs* ]] && exits 0 '^$' "$GCC" -Wall -Werror "$@" app.c tally.c; }
+# works FLAG...: there are some, they load no plugin, and they compile without a word.
+works() {
+  [[ $* && $* != *-fplugin* && $* != *-specs* ]] && exits 0 '^$' "$GCC" -Wall -Werror "$@" app.c tally.c
+}
 
 check "no file names the build or sprof" fails grep -rF -e "$PWD" -e "$SPROF_BUILD" stage
 check "a .pc file" test "$(<stage/deep/tally.pc)" = 'Cflags: -O2 -DLAST'

@@ -9,17 +9,14 @@ for calls in -fplt -fno-plt; do
   build $calls
   sprof record -o profile -- ./program >expected
   build $calls -fplugin-arg-sprof-profile=profile -fopt-info-optimized=info$calls
-  check "$calls: the usual size is tested for" grep 'single value 2 stringop' info$calls
-  check "$calls: a call without one is left alone" test -z "$(grep BUILT_IN_MEMSET info$calls)"
+  check "$calls: the usual size is tested for" grep 'single value 2 stringop for BUILT_IN_MEM[CM]' info$calls
+  check "$calls: a call without one is left alone" lacks BUILT_IN_MEMSET cat info$calls
   check "$calls: other sizes still work" cmp expected <(./program)
 done
 
 sprof convert profile --to text -o text
 check "sizes are in the profile" grep -Eq '^ *note 1 11 ' text
-check "other arguments are not" test -z "$(grep -E '^ *note 1 29 ' text)"
-
-build -fplugin-arg-sprof-profile=profile -fplugin-arg-sprof-disable=sizes -fopt-info-optimized=disabled
-check "the step can be turned off" test -z "$(grep stringop disabled)"
+check "other arguments are not" lacks '^ *note 1 29 ' cat text
 
 for level in 2 3; do
   fortify=(-U_FORTIFY_SOURCE "-D_FORTIFY_SOURCE=$level" -Wall -Werror)

@@ -20,7 +20,6 @@ edit() {
 
 entered() { grep -q "sprof: $1 is hot: entered $2 times" info; }
 verdict() { json "$1" sprof check --json "${2:-old.sprof}" program; }
-code() { objcopy -Obinary -j.text program "$1"; }
 
 cp "$original" scan.c
 build '' scan.c
@@ -28,24 +27,23 @@ sprof record --exact -o old.sprof -- ./program >/dev/null
 
 edit 's/^  if (\(.*\))$/  \/* why *\/\n  if (\n    \1\n  )/' 's/^  for .*/\n\n&/' 's/kind\b/sort/g'
 check "reformatted code matches" verdict '.matched >= 99.9'
-code stale.text
+cp program stale
 build '' scan.c
 sprof record --exact -o new.sprof -- ./program >/dev/null
 build new.sprof scan.c
-code fresh.text
-check "and is compiled as with a fresh profile" cmp stale.text fresh.text
+check "and is compiled as with a fresh profile" same_text stale program
 
 edit 's|// EDIT|if (kinds[1] < 0) puts("overflow");|'
 check "a new branch loses nothing" verdict '.recovered > 10 and .dropped < 0.1'
 check "and its function keeps its count" entered tally 30000
-check "and the compile is silent" test "$(grep -c 'no longer fit' info)" = 0
+check "and the compile is silent" lacks 'no longer fit' cat info
 
 edit 's|// EDIT|if (c > kinds[2] + 999) { novel(c); return; }|' \
   's|^static int kinds.*|& __attribute__((noinline)) static void novel(int c) { kinds[1] /= c; }|'
 build old.sprof -c scan.c
 objdump -t program >symbols
 check "a new function is not cold" grep -E ' \.text\s.* novel$' symbols
-check "nor is the new path to it" test "$(grep -c tally.cold symbols)" = 0
+check "nor is the new path to it" lacks tally.cold cat symbols
 
 edit s/tally/count/ s/classify/kind_of/ s/scan/walk/
 check "renamed functions are found" verdict '.recovered > 99'

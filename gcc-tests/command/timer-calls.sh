@@ -50,8 +50,11 @@ ticks_in() {
 
 entries() { awk -F'[ =]' -v name="$1" '$1 == "function" && $2 == name { print $4 }' found; }
 
+# between COUNT LEAST MOST: and not 0.
+between() { echo "$1 against $2 to $3" && ((${1:-0} > 0 && ${1:-0} >= $2 && ${1:-0} <= $3)); }
+
 # near COUNT EXPECTED: within a quarter.
-near() { echo "$1 against $2" && ((4 * ${1:-0} >= 3 * $2 && 4 * ${1:-0} <= 5 * $2)); }
+near() { between "$1" $((${2:-0} * 3 / 4)) $((${2:-0} * 5 / 4)); }
 
 most_in() { sed -n "/^function $1 /,/^end/p" found | awk '$1 == "at" && $3 > most { most = $3 } END { print most }'; }
 
@@ -72,7 +75,7 @@ for way in map dwarf library no-plt; do
   for callee in slow leaf unseen looping; do
     # An exported function may also be behind the pointer.
     if [[ $callee == @(slow|looping) && $way == @(library|no-plt) ]]; then
-      check "$way: $callee" test "$(entries $callee)" -le $((rounds * 21 / 10))
+      check "$way: $callee" between "$(entries $callee)" $((rounds * 3 / 4)) $((rounds * 21 / 10))
     elif [[ $callee == leaf ]]; then
       check "$way: a callee's callee" near "$(entries leaf)" "$(entries slow)"
     else

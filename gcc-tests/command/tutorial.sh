@@ -17,7 +17,7 @@ check "the demonstration prints a speed-up" grep -E '^Speed-up: [0-9]+\.[0-9]{2}
 # Prints the messages in the first column of docs/troubleshooting.md that no program holds.
 unknown_messages() {
   local message
-  grep -oP '^\| `[^|]*' "$SPROF_SOURCE/docs/troubleshooting.md" | cut -d '`' -f 2,4 | tr '`' '\n' >messages
+  grep -oP '^\| `[^|]*' "$SPROF_SOURCE/docs/troubleshooting.md" | cut -d '`' -f 2,4,6 | tr '`' '\n' >messages
   while read -r message; do
     [[ ! $message ]] || grep -qF "$message" "$SPROF_BUILD"/sprof{,.so,-gcc/*.so} || echo "$message"
   done <messages

@@ -55,8 +55,7 @@ done
 part a fresh 7000
 part new step 9
 build unity 'a new' b c
-check "a new file does not take the counts of its neighbour's namesake" \
-  test "$(grep -c 'new/part.c.* step is' info)" = 0
+check "a new file does not take the counts of its neighbour's namesake" lacks 'new/part.c.* step is' cat info
 
 needs "$GXX"
 cat >shelf.cc <<'C'
@@ -76,8 +75,7 @@ with_modules() {
 with_modules
 sprof record --exact -o modules -- ./program
 with_modules modules
-check "a module whose importer compiles its functions is unchanged" \
-  test "$(grep -c 'has changed' info)" = 0
+check "a module whose importer compiles its functions is unchanged" lacks 'has changed' cat info
 for name in fold halve plain; do
   check "$name has its counts" grep "$name.* is hot: entered 6000 " info
 done

@@ -36,6 +36,20 @@ exits() {
   [[ $status == "$1" && $errors =~ $2 ]]
 }
 
+# lacks PATTERN COMMAND...: it succeeds and prints something, but no line matches the extended regexp.
+lacks() {
+  local output status=0
+  output=$("${@:2}") && [[ -n $output ]] || return
+  grep -E -- "$1" <<<"$output" || status=$?
+  ((status == 1))
+}
+
+# same_text FILE FILE: their .text sections are equal, and not empty.
+same_text() {
+  objcopy -Obinary -j.text "$1" "$1.text" && objcopy -Obinary -j.text "$2" "$2.text" &&
+    test -s "$1.text" && cmp "$1.text" "$2.text"
+}
+
 # json FILTER COMMAND...: jq's FILTER is true of what the command prints.
 json() {
   needs jq

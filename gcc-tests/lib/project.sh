@@ -41,8 +41,8 @@ ships_clean_flags() {
 # newer FILE THAN: makes FILE newer, whatever the clock's grain.
 newer() { until [[ $1 -nt $2 ]]; do sleep 0.01 && touch "$1"; done; }
 
-# fails COMMAND...
-fails() { ! "$@"; }
+# fails COMMAND...: it answers no, as opposed to being absent, misused or killed.
+fails() { exits 1 '' "$@"; }
 
 # copy_sprof FOLDER: sprof's source and what has been compiled of it, to be built on and changed.
 copy_sprof() {

@@ -5,8 +5,8 @@
 needs valgrind
 
 mkdir x y
-cp "$INPUTS/twins/util.c" x
-cp "$INPUTS/twins/util.c" y
+cp "$INPUTS/namesakes/util.c" x
+cp "$INPUTS/namesakes/util.c" y
 
 # build HOW FLAG...: from the top folder, or from each unit's own as recursive make does.
 build() {
@@ -17,7 +17,7 @@ build() {
       (cd $unit && "$GCC" -O2 "${@:2}" -DRUN=${unit}_run -c util.c) 2>$unit.info
     fi
   done
-  "$GCC" -O2 "${@:2}" "$INPUTS/twins/main.c" x/util.o y/util.o -o program 2>/dev/null
+  "$GCC" -O2 "${@:2}" "$INPUTS/namesakes/main.c" x/util.o y/util.o -o program 2>/dev/null
 }
 
 for way in top recursive 'top -flto'; do
