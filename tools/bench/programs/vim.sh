@@ -1,5 +1,5 @@
 # The large one, with over 2 MB of code: syntax colouring, indenting, editing and scripting.
-package=vim set_aside=yes libs='-lm /usr/lib/x86_64-linux-gnu/libtinfo.so'
+package=vim libs='-lm /usr/lib/x86_64-linux-gnu/libtinfo.so'
 cppflags='-Isrc -Isrc/proto -idirafter /usr/include -DHAVE_CONFIG_H'
 prepare() {
   env -C src ./configure --with-{features=huge,tlib=tinfo} --without-x \

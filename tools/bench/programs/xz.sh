@@ -1,5 +1,5 @@
 # A compressor that its authors tuned by hand: a match finder and a range coder.
-package=xz-utils set_aside=yes
+package=xz-utils
 cppflags="-I. -Isrc/common $(printf -- '-Isrc/liblzma/%s ' api common check lz rangecoder lzma delta simple)"
 cppflags+=' -DHAVE_CONFIG_H -DTUKLIB_SYMBOL_PREFIX=lzma_ -DLOCALEDIR=0'
 prepare() { ./configure --disable-{nls,shared,threads,dependency-tracking} >/dev/null; }
