@@ -2,6 +2,7 @@
 #include <math.h>
 
 #include "flows.h"
+#include "support/parameter.h"
 
 enum { CASES = 3000 };
 
@@ -118,7 +119,7 @@ static void add_wild_evidence(struct sprof_flow *flow, uint64_t *seed) {
 }
 
 // With endless loops, unreachable blocks and several exits.
-static struct sprof_flow lawless_flow(uint64_t *seed) {
+static struct sprof_flow arbitrary_flow(uint64_t *seed) {
   struct sprof_flow flow = random_flow(seed);
   sprof_foreach (edge, &flow.edges)
     if (!random_below(seed, 8))
@@ -129,7 +130,7 @@ static struct sprof_flow lawless_flow(uint64_t *seed) {
 static void contradictions_are_repaired(void) {
   for (uint64_t number = 0; number < CASES; number++) {
     uint64_t seed = number;
-    AUTO_FLOW struct sprof_flow given = lawless_flow(&seed);
+    AUTO_FLOW struct sprof_flow given = arbitrary_flow(&seed);
     add_wild_evidence(&given, &seed);
     AUTO_FLOW struct sprof_flow flow = copy_flow(&given);
     sprof_infer(&flow);
@@ -178,10 +179,33 @@ static void results_are_sound_past_the_budget(void) {
   CHECK(is_sound(&flow));
 }
 
+static void results_are_sound_at_the_parameters_bounds(void) {
+  static const char *const settings[] = {
+      "infer.flow-budget=0,infer.flow-budget-per-arc=0",
+      "infer.elimination-budget=0,infer.elimination-budget-per-node=0",
+      "infer.unlikely-votes=0.01,infer.unwinding-votes=16,infer.tie-share=0.25,infer.noise-parts=1,"
+      "infer.least-prior=0.1,infer.endless-exit-prior=1,infer.fitting-rounds=1,"
+      "infer.determined-cost=0",
+      "infer.unlikely-votes=16,infer.unwinding-votes=0.01,infer.tie-share=1e-6,"
+      "infer.noise-parts=1e6,infer.least-prior=1e-9,infer.endless-exit-prior=1e-9,"
+      "infer.fitting-tolerance=0,infer.determined-cost=1024"};
+  for (uint64_t number = 0; number < CASES; number++) {
+    uint64_t seed = number;
+    CHECK_OK(sprof_parameters_set(settings[number % (sizeof settings / sizeof *settings)]));
+    AUTO_FLOW struct sprof_flow flow = arbitrary_flow(&seed);
+    add_wild_evidence(&flow, &seed);
+    sprof_infer(&flow);
+    if (!is_sound(&flow))
+      printf("case %" PRIu64 "\n", number);
+    sprof_parameters_reset();
+  }
+}
+
 int main(void) {
   RUN(exact_counts_come_back);
   RUN(partial_counts_come_back);
   RUN(contradictions_are_repaired);
   RUN(priors_alone_are_solved_exactly);
   RUN(results_are_sound_past_the_budget);
+  RUN(results_are_sound_at_the_parameters_bounds);
 }

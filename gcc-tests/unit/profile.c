@@ -2,6 +2,7 @@
 #include <libiberty/libiberty.h>
 
 #include "export/export.h"
+#include "profile/confidence.h"
 #include "random_profile.h"
 
 static void shapes_come_back(void) {
@@ -126,6 +127,20 @@ static void counts_round_and_saturate(void) {
   CHECK_EQUAL(sprof_scale(11, (struct sprof_ratio){1, 3}), 4);
   CHECK_EQUAL(sprof_scale(UINT64_MAX, (struct sprof_ratio){1000, 3000}), UINT64_MAX / 3);
   CHECK_EQUAL(sprof_scale(UINT64_MAX / 2, (struct sprof_ratio){3, 1}), UINT64_MAX);
+}
+
+static void confidence_is_kept_as_doubt(void) {
+  struct sprof_record record = {0};
+  CHECK(sprof_record_confidence(&record) == 1);
+  record.count = 800;
+  sprof_record_set_confidence(&record, 0.75);
+  CHECK(record.doubt == 200 && sprof_record_confidence(&record) == 0.75);
+  sprof_record_discount(&record, 0.5);
+  CHECK(record.doubt == 500 && sprof_record_confidence(&record) == 0.375);
+  record.doubt = 900; // as a text profile may say
+  CHECK(sprof_record_confidence(&record) == 0);
+  sprof_record_discount(&record, 0.5);
+  CHECK(record.count == 800 && record.doubt == 800);
 }
 
 static void entries_come_from_the_first_place(void) {
@@ -254,6 +269,7 @@ int main(void) {
   RUN(symbols_are_interned);
   RUN(stems_leave_out_the_marks_of_copies);
   RUN(counts_round_and_saturate);
+  RUN(confidence_is_kept_as_doubt);
   RUN(entries_come_from_the_first_place);
   RUN(instances_add_place_by_place);
   RUN(adding_ignores_order_and_grouping);

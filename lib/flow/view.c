@@ -2,7 +2,13 @@
 
 #include <stdlib.h>
 
+#include "support/parameter.h"
+#include "support/search.h"
 #include "support/table.h"
+
+static SPROF_PARAMETER(alias_reach, "view.alias-reach", 16, 0, 1e6,
+                       "How many callees at one position, on either side of a name, are tried as "
+                       "its alias. One macro may hold thousands of calls");
 
 void sprof_view_deinit(struct sprof_view *view) {
   sprof_flow_deinit(&view->flow);
@@ -71,21 +77,11 @@ static int likeness(const char *written, const char *actual) {
 // The index of the first call that comes after `sought`, or with `or_equal` not before it.
 static size_t first_after(const struct body *caller, const struct sprof_shape_call *sought,
                           bool or_equal) {
-  size_t first = 0;
-  for (size_t end = caller->calls.count; first < end;) {
-    size_t middle = (first + end) / 2;
-    if (sprof_site_compare(caller->calls.items[middle], sought) < !or_equal)
-      first = middle + 1;
-    else
-      end = middle;
-  }
-  return first;
+  return sprof_lower_bound(call, &caller->calls, sprof_site_compare(*call, sought) < !or_equal);
 }
 
 static struct sprof_site find_site(const struct body *caller, uint32_t line, uint32_t column,
                                    const char *callee) {
-  // One macro may hold thousands of calls. An alias sorts near the name that it stands for.
-  enum { ALIAS_REACH = 16 };
   if (!caller->symbol)
     return (struct sprof_site){0};
   const struct sprof_shape_call *const *calls = caller->calls.items;
@@ -99,11 +95,12 @@ static struct sprof_site find_site(const struct body *caller, uint32_t line, uin
     if (next < caller->calls.count && share_position(calls[next]->key, sought.key))
       best = next;
   }
+  // An alias sorts near the name that it stands for.
   sought.callee = callee;
   size_t at = first_after(caller, &sought, true);
-  for (int i = 0; i < ALIAS_REACH && at > best; i++)
+  for (int i = 0; i < alias_reach && at > best; i++)
     at = first_after(caller, calls[at - 1], true);
-  for (int i = 0; i <= 2 * ALIAS_REACH && at < caller->calls.count &&
+  for (int i = 0; i <= 2 * alias_reach && at < caller->calls.count &&
                   share_position(calls[at]->key, sought.key);
        i++, at = first_after(caller, calls[at], false))
     if (likeness(calls[at]->callee, callee) > likeness(calls[best]->callee, callee))

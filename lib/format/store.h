@@ -4,7 +4,7 @@
 #define SPROF_FORMAT_STORE_H
 
 #include "format/native/native.h"
-#include "profile/hotness.h"
+#include "profile/summary.h"
 
 struct sprof_store;
 

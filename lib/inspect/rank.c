@@ -3,7 +3,7 @@
 #include <stdlib.h>
 
 #include "flow/view.h"
-#include "profile/hotness.h"
+#include "profile/summary.h"
 #include "support/table.h"
 
 static int by_samples(const void *left, const void *right) {

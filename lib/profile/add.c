@@ -101,18 +101,24 @@ static void add_shares(const struct adding *how, struct sprof_function *into,
   sorted_end(&into->shares, &pass, SPROF_ORDER(a->program, b->program));
 }
 
-static void add_function(const struct adding *how, struct sprof_profile *profile,
-                         const struct sprof_function *from) {
-  struct sprof_function *into = sprof_profile_function(profile, copy_of(how, from->root->symbol));
-  add_instance(how, into->root, from->root);
+void sprof_function_add_facts(struct sprof_function *into, const struct sprof_function *from) {
   into->sources |= from->sources;
-  // A grain of 0 would say that the counts have none.
-  uint64_t grain = sprof_scale(from->grain, how->weight);
-  grain += from->grain && !grain;
-  if (grain > into->grain)
-    into->grain = grain;
+  into->grain = from->grain > into->grain ? from->grain : into->grain;
   sprof_function_ran_at(into, from->first_run);
+}
+
+static void add_function(const struct adding *how, struct sprof_function *into,
+                         const struct sprof_function *from) {
+  add_instance(how, into->root, from->root);
   add_shares(how, into, from);
+  struct sprof_function weighted = *from;
+  weighted.grain = sprof_scale(from->grain, how->weight);
+  weighted.grain += from->grain && !weighted.grain; // 0 would say that the counts have none
+  sprof_function_add_facts(into, &weighted);
+}
+
+void sprof_function_add(struct sprof_function *into, const struct sprof_function *from) {
+  add_function(&(struct adding){.weight = SPROF_ONE}, into, from);
 }
 
 void sprof_profile_add(struct sprof_profile *into, const struct sprof_profile *from,
@@ -120,7 +126,8 @@ void sprof_profile_add(struct sprof_profile *into, const struct sprof_profile *f
   struct adding how = {weight, into->pool != from->pool ? into->pool : NULL,
                        sprof_table_create(sizeof(void *))};
   sprof_foreach (function, &from->functions)
-    add_function(&how, into, *function);
+    add_function(&how, sprof_profile_function(into, copy_of(&how, (*function)->root->symbol)),
+                 *function);
   sprof_table_destroy(how.copies);
   sprof_foreach (program, &from->programs)
     sprof_profile_program(into, (*program)->name, (*program)->units.items, (*program)->units.count);
@@ -145,7 +152,7 @@ void sprof_profile_pass_on(struct sprof_profile *profile, struct sprof_function 
     sum->root = function->root;
     function->root = empty;
   }
-  add_function(&(struct adding){.weight = feed->weight}, feed->sum, function);
+  add_function(&(struct adding){.weight = feed->weight}, sum, function);
   sprof_instance_destroy(function->root);
   function->root = sprof_instance_create(symbol);
   function->shares.count = 0;

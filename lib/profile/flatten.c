@@ -1,5 +1,5 @@
 // Moves inline instances back to their own functions.
-#include "hotness.h"
+#include "profile.h"
 #include "support/table.h"
 
 struct flattening {
@@ -22,37 +22,34 @@ static struct copy *copy_of(struct flattening *work, const struct sprof_symbol *
   return copy;
 }
 
-// Passes on what is known of `host` to a function that gets `samples` from it.
-static void inherit(struct sprof_function *function, const struct sprof_function *host,
-                    uint64_t samples) {
-  function->sources |= host->sources;
-  if (host->grain > function->grain)
-    function->grain = host->grain;
-  sprof_function_ran_at(function, host->first_run);
-  if (host->root->total)
-    sprof_foreach (share, &host->shares)
+// Passes on what is known of `outer` to a function that gets `samples` from it.
+static void add_origin(struct sprof_function *function, const struct sprof_function *outer,
+                       uint64_t samples) {
+  sprof_function_add_facts(function, outer);
+  if (outer->root->total)
+    sprof_foreach (share, &outer->shares)
       sprof_function_add_share(
           function, share->program,
-          sprof_scale(samples, (struct sprof_ratio){share->samples, host->root->total}));
+          sprof_scale(samples, (struct sprof_ratio){share->samples, outer->root->total}));
 }
 
-static struct copy *add_instance(struct flattening *work, const struct sprof_function *host,
+static struct copy *add_instance(struct flattening *work, const struct sprof_function *outer,
                                  const struct sprof_instance *instance) {
   struct copy *copy = copy_of(work, instance->symbol);
   struct sprof_instance *root = copy->function->root;
   struct sprof_instance own = {
-      .head = instance == host->root ? instance->head : sprof_instance_entries(instance),
+      .head = instance == outer->root ? instance->head : sprof_instance_entries(instance),
       .total = sprof_instance_samples(instance),
       .records = instance->records,
   };
   sprof_series_add(&copy->series, root, &own, work->flat->pool);
-  inherit(copy->function, host, own.total);
+  add_origin(copy->function, outer, own.total);
   if (!instance->children.count)
     return copy;
 
   struct sprof_instance *calls = sprof_instance_create(root->symbol);
   sprof_foreach (child, &instance->children) {
-    struct copy *callee = add_instance(work, host, *child);
+    struct copy *callee = add_instance(work, outer, *child);
     if (!callee->target)
       callee->target = sprof_pool_target(work->flat->pool, (*child)->symbol);
     sprof_record_add_target(sprof_instance_record(calls, (*child)->site), callee->target,

@@ -168,6 +168,12 @@ static inline uint64_t sprof_earlier_run(uint64_t a, uint64_t b) {
 
 void sprof_function_add_share(struct sprof_function *function, uint64_t program, uint64_t samples);
 
+// Merges in the sources, grain and first run of `from`.
+void sprof_function_add_facts(struct sprof_function *into, const struct sprof_function *from);
+
+// Those, and its counts and shares. Both have one pool.
+void sprof_function_add(struct sprof_function *into, const struct sprof_function *from);
+
 // Adds a file to `sum` while it is read, so that no more than one of its functions is held.
 struct sprof_feed {
   struct sprof_profile *sum;
@@ -217,6 +223,16 @@ void sprof_profile_add(struct sprof_profile *into, const struct sprof_profile *f
 
 // Gives each body without conditions those of the one body that is otherwise equal to it.
 void sprof_profile_unite_bodies(struct sprof_profile *profile);
+
+// A profile in which every instance is added to its own function, and stands at its site as a call
+// target. A record made for such a site counts 0, so that no sample is counted twice. Totals are
+// those of the records. The caller destroys it.
+struct sprof_profile *sprof_flatten(const struct sprof_profile *profile);
+
+// Drops the coldest functions, which together hold at most `percent` (below 100) of the total.
+// They become unknown, not cold: one that was also inlined into a function that stays is kept, and
+// names are no longer listed.
+void sprof_trim(struct sprof_profile *profile, double percent);
 
 // Removes every function but these, which are distinct. Pointers to functions become invalid.
 void sprof_profile_keep(struct sprof_profile *profile, struct sprof_function *const *kept,

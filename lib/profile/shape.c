@@ -1,6 +1,6 @@
-#include <stdlib.h>
+#include "shape.h"
 
-#include "symbol.h"
+#include <stdlib.h>
 
 void sprof_shape_deinit(struct sprof_shape *shape) {
   free(shape->blocks.items);

@@ -3,29 +3,38 @@
 #define SPROF_PROFILE_SORTED_H
 
 #include <libiberty/libiberty.h>
-#include <stdbool.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "support/memory.h"
+#include "support/search.h"
 
-// Sets `index` to where an item is or belongs, and tells whether it is there. `order` compares
-// `*item` with the one sought. The end is tried first, since most input comes in order.
-#define sorted_search(vector, index, order)                                                        \
+// `order` compares `*item` with the one sought.
+#define sorted_order(vector, index, order)                                                         \
   ({                                                                                               \
-    size_t high_ = (vector)->count;                                                                \
-    int side_ = 1;                                                                                 \
-    (index) = 0;                                                                                   \
-    for (size_t probe_ = high_ - 1; side_ && (index) < high_; probe_ = ((index) + high_) / 2) {    \
-      __typeof__((vector)->items) item = &(vector)->items[probe_];                                 \
-      side_ = (order);                                                                             \
-      if (side_ > 0)                                                                               \
-        high_ = probe_;                                                                            \
-      else                                                                                         \
-        (index) = probe_ + (side_ < 0);                                                            \
+    __typeof__((vector)->items) item = &(vector)->items[index];                                    \
+    (order);                                                                                       \
+  })
+
+// Sets `index` to where an item is or belongs, from `first` to `end`, and tells whether it is
+// there. `likely` is tried before any search.
+#define sorted_search_from(vector, first, end, likely, index, order)                               \
+  ({                                                                                               \
+    size_t low_ = (first), high_ = (end), likely_ = (likely);                                      \
+    int side_ = low_ < high_ ? sorted_order(vector, likely_, order) : 1;                           \
+    low_ = side_ > 0 ? low_ : likely_ + (side_ < 0);                                               \
+    high_ = side_ > 0 && low_ < high_ ? likely_ : high_;                                           \
+    if (side_ && low_ < high_) {                                                                   \
+      low_ += sprof_search(i_, high_ - low_, sorted_order(vector, low_ + i_, order) < 0);          \
+      side_ = low_ < high_ ? sorted_order(vector, low_, order) : 1;                                \
     }                                                                                              \
+    (index) = low_;                                                                                \
     !side_;                                                                                        \
   })
+
+// The last item is the likely one, since most input comes in order.
+#define sorted_search(vector, index, order)                                                        \
+  sorted_search_from(vector, 0, (vector)->count, (vector)->count - 1, index, order)
 
 // A pointer to the item sought, which is first inserted with the given value if it is absent.
 #define sorted_get(vector, order, ...)                                                             \
@@ -53,20 +62,13 @@ struct pass {
 // As sorted_get. The next old item is tried first, since most sums have the keys of their parts.
 #define sorted_next(vector, pass, order, ...)                                                      \
   ({                                                                                               \
-    size_t high_ = (pass)->old_count, probe_ = (pass)->next;                                       \
-    int side_ = 1;                                                                                 \
-    while (side_ && (pass)->next < high_) {                                                        \
-      __typeof__((vector)->items) item = &(vector)->items[probe_];                                 \
-      side_ = (order);                                                                             \
-      if (side_ > 0)                                                                               \
-        high_ = probe_;                                                                            \
-      else                                                                                         \
-        (pass)->next = probe_ + 1;                                                                 \
-      probe_ = ((pass)->next + high_) / 2;                                                         \
-    }                                                                                              \
-    if (side_)                                                                                     \
+    size_t index_;                                                                                 \
+    bool found_ =                                                                                  \
+        sorted_search_from(vector, (pass)->next, (pass)->old_count, (pass)->next, index_, order);  \
+    (pass)->next = index_ + found_;                                                                \
+    if (!found_)                                                                                   \
       sprof_push(vector, __VA_ARGS__);                                                             \
-    &(vector)->items[(side_ ? (vector)->count : (pass)->next) - 1];                                \
+    &(vector)->items[found_ ? index_ : (vector)->count - 1];                                       \
   })
 
 // Merges the new items in, from the back. `order` compares `*a` with `*b`.

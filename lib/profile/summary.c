@@ -1,7 +1,7 @@
-// The distribution of a profile's counts.
+#include "summary.h"
+
 #include <stdlib.h>
 
-#include "hotness.h"
 #include "support/table.h"
 
 // The instances of one function, as a list that runs through one array.
@@ -10,33 +10,33 @@ struct link {
   size_t previous; // 1 more than the index; 0 at the end
 };
 
-struct census {
+struct summing {
   size_t *last_links; // by the symbol's number; like `previous`
   SPROF_VECTOR(struct link) links;
   SPROF_VECTOR(uint64_t) counts; // none is 0
 };
 
-static void list_instances(struct census *census, const struct sprof_instance *instance) {
+static void list_instances(struct summing *work, const struct sprof_instance *instance) {
   if (instance->records.count) {
-    size_t *last = &census->last_links[instance->symbol->number];
-    sprof_push(&census->links, (struct link){instance, *last});
-    *last = census->links.count;
+    size_t *last = &work->last_links[instance->symbol->number];
+    sprof_push(&work->links, (struct link){instance, *last});
+    *last = work->links.count;
   }
   sprof_foreach (child, &instance->children)
-    list_instances(census, *child);
+    list_instances(work, *child);
 }
 
-static void take_counts(struct census *census, const struct sprof_instance *instance) {
+static void take_counts(struct summing *work, const struct sprof_instance *instance) {
   sprof_foreach (record, &instance->records)
     if (record->count)
-      sprof_push(&census->counts, record->count);
+      sprof_push(&work->counts, record->count);
 }
 
 // Adds up the instances on the list that ends at `last`.
-static void take_function(struct census *census, size_t last) {
-  const struct link *links = census->links.items;
+static void take_function(struct summing *work, size_t last) {
+  const struct link *links = work->links.items;
   if (!links[last - 1].previous) {
-    take_counts(census, links[last - 1].instance);
+    take_counts(work, links[last - 1].instance);
     return;
   }
   struct sprof_table *sums = sprof_table_create(sizeof(uint64_t));
@@ -47,7 +47,7 @@ static void take_function(struct census *census, size_t last) {
         *sum = sprof_add(*sum, record->count);
       }
   for (size_t i = 0; i < sprof_table_count(sums); i++)
-    sprof_push(&census->counts, *(uint64_t *)sprof_table_value(sums, i));
+    sprof_push(&work->counts, *(uint64_t *)sprof_table_value(sums, i));
   sprof_table_destroy(sums);
 }
 
@@ -75,20 +75,20 @@ static void describe(uint64_t *counts, size_t size, struct sprof_summary *summar
 void sprof_summarize(const struct sprof_profile *profile, struct sprof_summary *ret) {
   *ret = (struct sprof_summary){0};
   size_t symbols = sprof_pool_symbol_count(profile->pool);
-  struct census census = {.last_links = SPROF_NEW(size_t, symbols)};
+  struct summing work = {.last_links = SPROF_NEW(size_t, symbols)};
   sprof_foreach (function, &profile->functions) {
     ret->sources |= (*function)->sources;
     if ((*function)->grain > ret->grain)
       ret->grain = (*function)->grain;
-    list_instances(&census, (*function)->root);
+    list_instances(&work, (*function)->root);
   }
 
   for (size_t i = 0; i < symbols; i++)
-    if (census.last_links[i])
-      take_function(&census, census.last_links[i]);
-  describe(census.counts.items, census.counts.count, ret);
+    if (work.last_links[i])
+      take_function(&work, work.last_links[i]);
+  describe(work.counts.items, work.counts.count, ret);
 
-  free(census.counts.items);
-  free(census.links.items);
-  free(census.last_links);
+  free(work.counts.items);
+  free(work.links.items);
+  free(work.last_links);
 }

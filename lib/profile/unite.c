@@ -4,9 +4,10 @@
 #include "profile.h"
 #include "support/table.h"
 
+// The body with conditions that has the id and the place of one without.
 struct successor {
   const struct sprof_symbol *symbol;
-  bool has_new_conditions;
+  bool is_ambiguous;
 };
 
 static struct successor *successor_of(struct sprof_table *successors,
@@ -15,14 +16,14 @@ static struct successor *successor_of(struct sprof_table *successors,
   return sprof_table_get(successors, key, sizeof key, NULL);
 }
 
-static void survey_tree(struct sprof_table *successors, const struct sprof_instance *instance) {
+static void find_successors(struct sprof_table *successors, const struct sprof_instance *instance) {
   if (instance->symbol->conditions_hash) {
     struct successor *successor = successor_of(successors, instance->symbol);
-    successor->has_new_conditions |= successor->symbol && successor->symbol != instance->symbol;
+    successor->is_ambiguous |= successor->symbol && successor->symbol != instance->symbol;
     successor->symbol = instance->symbol;
   }
   sprof_foreach (child, &instance->children)
-    survey_tree(successors, *child);
+    find_successors(successors, *child);
 }
 
 static const struct sprof_symbol *united(struct sprof_table *successors,
@@ -30,7 +31,7 @@ static const struct sprof_symbol *united(struct sprof_table *successors,
   if (!symbol->shape || symbol->conditions_hash)
     return symbol;
   const struct successor *successor = successor_of(successors, symbol);
-  return successor->symbol && !successor->has_new_conditions ? successor->symbol : symbol;
+  return successor->symbol && !successor->is_ambiguous ? successor->symbol : symbol;
 }
 
 // Bodies that differ only in conditions sort together, and the one without comes first.
@@ -50,19 +51,10 @@ static void unite_children(struct sprof_table *successors, struct sprof_instance
   parent->children.count = kept;
 }
 
-static void move_counts(struct sprof_function *into, const struct sprof_function *from) {
-  sprof_instance_add(into->root, from->root, SPROF_ONE, NULL);
-  into->sources |= from->sources;
-  into->grain = from->grain > into->grain ? from->grain : into->grain;
-  sprof_function_ran_at(into, from->first_run);
-  sprof_foreach (share, &from->shares)
-    sprof_function_add_share(into, share->program, share->samples);
-}
-
 void sprof_profile_unite_bodies(struct sprof_profile *profile) {
   struct sprof_table *successors = sprof_table_create(sizeof(struct successor)); // by id and place
   sprof_foreach (function, &profile->functions)
-    survey_tree(successors, (*function)->root);
+    find_successors(successors, (*function)->root);
   if (sprof_table_count(successors)) {
     sprof_foreach (function, &profile->functions)
       unite_children(successors, (*function)->root);
@@ -73,7 +65,7 @@ void sprof_profile_unite_bodies(struct sprof_profile *profile) {
       if (symbol == function->root->symbol)
         sprof_push(&kept, function);
       else
-        move_counts(sprof_profile_function(profile, symbol), function);
+        sprof_function_add(sprof_profile_function(profile, symbol), function);
     }
     if (kept.count < profile->functions.count)
       sprof_profile_keep(profile, kept.items, kept.count);

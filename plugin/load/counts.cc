@@ -1,10 +1,17 @@
 // Writes inferred counts into a function, in the form that GCC's passes expect.
 #include "load.h"
 
-// Small counts are scaled up so that inference can divide them, and large ones down so that GCC can
-// multiply them by times.
-static const double least_max_count = 1 << 20, greatest_max_count = 0x1p44;
-
+static SPROF_PARAMETER(
+    least_max_count, "load.least-max-count", 1 << 20, 1, 0x1p32,
+    "Sampled counts are scaled up until the largest is this, so that inference can divide them");
+static SPROF_PARAMETER(
+    greatest_max_count, "load.greatest-max-count", 0x1p44, 0x1p33, 0x1p44,
+    "Counts are scaled down until the largest is this, so that GCC can multiply them by times");
+static SPROF_PARAMETER(
+    enough_runs, "load.enough-runs", 1000, 2, 1e8,
+    "Under LTO, an edge that was never seen is taken at most once in this many runs");
+static SPROF_PARAMETER(hot_permille, "load.hot-permille", 999, 1, 1000,
+                       "The thousandths of all counts that hot blocks hold");
 static SPROF_PARAMETER(
     headroom, "load.hot-headroom", 100, 1, 1e9,
     "A block is hot if the hottest runs at most this many times as often. Where one loop is the "
@@ -24,7 +31,8 @@ double once() {
 
 gcov_type hot_threshold() {
   const sprof_summary *summary = sprof_store_summary(unit.store);
-  double threshold = fmin((double)summary->threshold[999], (double)summary->max_count / headroom);
+  double threshold =
+      fmin((double)summary->threshold[(int)hot_permille], (double)summary->max_count / headroom);
   if (OPTION_SET_P(param_hot_bb_count_ws_permille))
     threshold = param_hot_bb_count_ws_permille
                     ? (double)summary->threshold[param_hot_bb_count_ws_permille]
@@ -48,7 +56,6 @@ static profile_probability probability_from(double share, double count, bool cer
   if (part)
     return profile_probability::probability_in_gcov_type(part, steps);
   // A link may lack the plugin, and with it guess_rounded_zeros. There the edge keeps a count of 1.
-  const double enough_runs = 1000;
   part = flag_generate_lto ? (gcov_type)ceil((double)steps / fmax(count, enough_runs)) : 1;
   return profile_probability::probability_in_gcov_type(part, steps).adjusted();
 }

@@ -6,6 +6,12 @@
 static SPROF_PARAMETER(least_observations, "hints.least-observations", 1000, 1, 1e9,
                        "How often a hint must be seen wrong. Executions within one burst are not "
                        "independent, so this is far more than a textbook asks");
+static SPROF_PARAMETER(
+    rare_ratio, "hints.rare-ratio", 100, 1, 1e9,
+    "A function declared hot is overruled if it is this many times below the hot threshold");
+static SPROF_PARAMETER(
+    wrong_share, "hints.wrong-share", 0.5, 0, 1,
+    "A hint is wrong if it holds less than this share of the times that it claims");
 
 // What the labels and attributes claim, as __builtin_expect does by default.
 static double default_claim() {
@@ -103,7 +109,7 @@ static void check_branch(basic_block block, const sprof_flow &flow, const sprof_
     return;
   double share = (double)edges[found.favoured != EDGE_SUCC(block, 0)].count / tested;
   // A hint that is right more often than not still lays the code out the right way.
-  if (share < 0.5 && share < found.claim / 2) {
+  if (share < 0.5 && share < found.claim * wrong_share) {
     SPROF_AUTO char *message =
         sprof_asprintf("%s is right in only %.0f%% of the profile's executions; the profile wins",
                        found.spelling, 100 * share);
@@ -125,8 +131,8 @@ static void check_attributes(function *fn, const sprof_flow &flow, const sprof_m
   double share = 100 * (double)match.facts.samples / (double)summary->total;
   bool is_hot = peak >= fmax(enough, (double)hot_threshold());
   // Only exact counts show that a function is rare: samples can miss one that is merely warm.
-  bool is_rare =
-      match.facts.sources == SPROF_SOURCE_EXACT && peak <= fmax(1, (double)hot_threshold() / 100);
+  bool is_rare = match.facts.sources == SPROF_SOURCE_EXACT &&
+                 peak <= fmax(1, (double)hot_threshold() / rare_ratio);
   const char *wrong = is_hot ? "cold" : is_rare ? "hot" : nullptr;
   if (!wrong || !lookup_attribute(wrong, DECL_ATTRIBUTES(fn->decl)))
     return;

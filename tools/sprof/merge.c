@@ -5,7 +5,6 @@
 #include <stdlib.h>
 
 #include "export/export.h"
-#include "profile/trim.h"
 #include "renaming.h"
 #include "support/lines.h"
 

@@ -7,9 +7,13 @@
 #include <string.h>
 
 #include "support/heap.h"
+#include "support/parameter.h"
 
-// The work allowed, in steps looked at: first for the cheapest counts, then again for cheap ones.
-enum { BASE_BUDGET = 1 << 20, BUDGET_PER_ARC = 24 };
+static SPROF_PARAMETER(base_budget, "infer.flow-budget", 1 << 20, 0, 1e12,
+                       "The steps that the solver may look at: first for the cheapest counts, then "
+                       "again for cheap ones");
+static SPROF_PARAMETER(budget_per_arc, "infer.flow-budget-per-arc", 24, 0, 1e6,
+                       "What each arc adds to that");
 
 #define BLOCKED INT64_MAX
 #define UNREACHED INT64_MAX
@@ -32,8 +36,8 @@ struct solver {
   // 1 if this round's roots have a surplus and units flow away from them; -1 if they have a lack.
   int sign;
   // Moves as many units as a step can take, and not only those that it takes at its present cost.
-  bool hasty;
-  amount narrowest; // in haste, steps with less room would only waste a round
+  bool greedy;
+  amount narrowest; // if greedy, steps with less room would only waste a round
   int64_t budget;
 };
 
@@ -96,12 +100,12 @@ static void settle(struct solver *solver, uint32_t index) {
     solver->budget--;
     int64_t cost = solver->costs[taken(solver, *step)];
     if (cost == BLOCKED ||
-        (solver->hasty && room_for(solver, taken(solver, *step)) < solver->narrowest))
+        (solver->greedy && room_for(solver, taken(solver, *step)) < solver->narrowest))
       continue;
     uint32_t next = destination(solver->graph, *step);
     struct node *neighbour = &solver->nodes[next];
     cost += solver->sign * (node->potential - neighbour->potential);
-    int64_t distance = node->distance + (cost > 0 ? cost : 0); // only haste makes it negative
+    int64_t distance = node->distance + (cost > 0 ? cost : 0); // negative only if greedy
     if (distance < neighbour->distance) {
       neighbour->distance = distance;
       neighbour->via = *step;
@@ -126,7 +130,7 @@ static bool grow_forest(struct solver *solver) {
   }
   if (!wanted)
     return false;
-  solver->narrowest = solver->hasty ? total / wanted / 4 : 0;
+  solver->narrowest = solver->greedy ? total / wanted / 4 : 0;
   for (uint32_t node = 0; node < node_count; node++)
     if (demand(solver, node) < 0)
       settle(solver, node);
@@ -151,7 +155,7 @@ static void move_along_forest(struct solver *solver) {
       continue;
     uint32_t step = taken(solver, node->via);
     amount units = least(demand(solver, index),
-                         solver->hasty ? room_for(solver, step) : offer_for(solver, step).units);
+                         solver->greedy ? room_for(solver, step) : offer_for(solver, step).units);
     solver->counts[step / 2] += is_backward(step) ? -units : units;
     solver->surplus[solver->graph->origin[step]] -= units;
     solver->surplus[destination(solver->graph, step)] += units;
@@ -159,9 +163,9 @@ static void move_along_forest(struct solver *solver) {
   }
 }
 
-static bool run_rounds(struct solver *solver, bool hasty) {
-  solver->hasty = hasty;
-  solver->budget = BASE_BUDGET + (int64_t)BUDGET_PER_ARC * solver->graph->arc_count;
+static bool run_rounds(struct solver *solver, bool greedy) {
+  solver->greedy = greedy;
+  solver->budget = (int64_t)(base_budget + budget_per_arc * solver->graph->arc_count);
   for (solver->sign = 1; grow_forest(solver); solver->sign = -solver->sign) {
     if (solver->budget < 0)
       return false;

@@ -2,7 +2,7 @@
 #ifndef SPROF_FLOW_INFER_BALANCE_H
 #define SPROF_FLOW_INFER_BALANCE_H
 
-#include "graph.h"
+#include "flow/graph.h"
 
 // Wide enough for any sum of counts.
 typedef __int128 amount;

@@ -4,11 +4,11 @@
 
 #include "problem.h"
 
-// A prior of 0 must not rule out what the evidence shows.
-#define LEAST_PRIOR 1e-6
-
-// The chance, per iteration, that the program ends inside an endless loop.
-#define ENDLESS_EXIT_PRIOR 1e-3
+static SPROF_PARAMETER(
+    least_prior, "infer.least-prior", 1e-6, 1e-9, 0.1,
+    "The least probability of an edge. A prior of 0 must not rule out what the evidence shows");
+static SPROF_PARAMETER(endless_exit_prior, "infer.endless-exit-prior", 1e-3, 1e-9, 1,
+                       "The chance, per iteration, that the program ends inside an endless loop");
 
 enum way_out { NO_WAY_OUT, FREE_WAY_OUT, PRICED_WAY_OUT };
 
@@ -61,8 +61,8 @@ static void add_edges(struct problem *problem, const bool *reachable) {
     struct arc *arc =
         &problem->arcs[add_arc(&problem->circuit, tail, reachable[from] ? 2 * edge->to : tail)];
     arc->prior = largest[from] > 0 ? stated_prior(edge) / largest[from] : 1;
-    if (arc->prior < LEAST_PRIOR)
-      arc->prior = LEAST_PRIOR;
+    if (arc->prior < least_prior)
+      arc->prior = least_prior;
     if (!reachable[from])
       arc->kind = ARC_UNREACHABLE;
     else if (edge->unlikely)
@@ -72,7 +72,7 @@ static void add_edges(struct problem *problem, const bool *reachable) {
 
 static void add_way_out(struct problem *problem, uint32_t block, enum way_out way) {
   struct arc *arc = &problem->arcs[add_arc(&problem->circuit, 2 * block + 1, 0)];
-  arc->prior = way == PRICED_WAY_OUT ? LEAST_PRIOR : ENDLESS_EXIT_PRIOR;
+  arc->prior = way == PRICED_WAY_OUT ? least_prior : endless_exit_prior;
   if (way == PRICED_WAY_OUT)
     arc->kind = problem->usual[block] ? ARC_UNLIKELY : ARC_UNWINDING;
 }
@@ -89,11 +89,7 @@ static void normalize_priors(struct problem *problem) {
 void sprof_build_circuit(struct problem *problem) {
   const struct sprof_flow *flow = problem->flow;
   size_t blocks = flow->blocks.count, arc_limit = 2 * blocks + flow->edges.count;
-  SPROF_CLEANUP(sprof_graph_deinit) struct graph graph;
-  sprof_graph_init(&graph, blocks, flow->edges.count);
-  sprof_foreach (edge, &flow->edges)
-    add_arc(&graph, edge->from, edge->to);
-  sprof_graph_index(&graph);
+  SPROF_CLEANUP(sprof_graph_deinit) struct graph graph = sprof_graph_of(blocks, &flow->edges);
   SPROF_AUTO struct forest reachable = sprof_forest_create(&graph);
   sprof_flood(&reachable, &graph, 0, FORWARD, NULL);
   SPROF_AUTO enum way_out *ways = find_ways_out(flow, &graph, &reachable);

@@ -4,10 +4,12 @@
 
 #include "flow/infer.h"
 #include "flow/loops.h"
-#include "markov.h"
+#include "markov_chain.h"
+#include "support/parameter.h"
 
-// The chance that a walk ends in a block that never ran, and so may be part of an endless loop.
-#define IDLE_ENDING 1e-3
+static SPROF_PARAMETER(idle_ending, "infer.idle-ending", 1e-3, 1e-9, 0.5,
+                       "When odds are evened out, the chance of ending in a block that never ran, "
+                       "and so may be part of an endless loop");
 
 static struct sprof_nesting *find_loops(const struct sprof_flow *flow) {
   SPROF_AUTO struct sprof_arcs arcs = {0};
@@ -45,7 +47,7 @@ static void find_chances(const struct sprof_flow *flow, const struct graph *grap
   for (size_t block = 0; block < blocks; block++) {
     double count = (double)flow->blocks.items[block].count;
     endings[block] = count > 0          ? fmax(count - odds[block].passed, 0) / count
-                     : odds[block].ways ? IDLE_ENDING
+                     : odds[block].ways ? idle_ending
                                         : 1;
   }
   for (size_t i = 0; i < flow->edges.count; i++) {
@@ -54,7 +56,7 @@ static void find_chances(const struct sprof_flow *flow, const struct graph *grap
     double count = (double)flow->blocks.items[edge->from].count;
     chances[i] = count > 0        ? (double)edge->count / count
                  : edge->unlikely ? 0
-                                  : (1 - IDLE_ENDING) / from->ways;
+                                  : (1 - idle_ending) / from->ways;
     bool is_last_way = leaves_loop(nesting, edge) || is_dead_end(flow, graph, edge->to);
     is_even[i] = is_open[i] && !(is_last_way && chances[i] < 0.5);
     from->pooled += is_even[i] ? chances[i] : 0;
@@ -67,20 +69,17 @@ static void find_chances(const struct sprof_flow *flow, const struct graph *grap
 }
 
 bool sprof_flow_even_out(const struct sprof_flow *flow, const bool *is_open, double *counts) {
-  SPROF_CLEANUP(sprof_graph_deinit) struct graph graph;
-  sprof_graph_init(&graph, flow->blocks.count, flow->edges.count);
-  sprof_foreach (edge, &flow->edges)
-    add_arc(&graph, edge->from, edge->to);
-  sprof_graph_index(&graph);
+  SPROF_CLEANUP(sprof_graph_deinit)
+  struct graph graph = sprof_graph_of(flow->blocks.count, &flow->edges);
   SPROF_AUTO double *chances = SPROF_NEW(double, flow->edges.count);
   SPROF_AUTO double *endings = SPROF_NEW(double, flow->blocks.count);
   find_chances(flow, &graph, is_open, chances, endings);
-  struct chain *chain = sprof_chain_create(&graph, chances, endings);
+  struct markov_chain *chain = sprof_markov_chain_create(&graph, chances, endings);
   if (!chain)
     return false;
   memset(counts, 0, flow->blocks.count * sizeof *counts);
   counts[0] = (double)flow->blocks.items[0].count;
-  sprof_chain_visits(chain, counts);
-  sprof_chain_destroy(chain);
+  sprof_markov_chain_visits(chain, counts);
+  sprof_markov_chain_destroy(chain);
   return true;
 }

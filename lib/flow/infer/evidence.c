@@ -1,15 +1,17 @@
-// Pools the evidence of each class, in a way that a few wild counts cannot upset.
+// Pools the evidence of each class, in a way that a few outliers cannot upset.
 #include <stdlib.h>
 
 #include "problem.h"
 
-// An unlikely arc votes for 0. It outweighs a weak block, and gives way to a trusted one even
-// where there is one such arc before the block and one after. What follows a throw is almost free.
-#define UNLIKELY_WEIGHT 2.5
-#define UNWINDING_WEIGHT (1.0 / 64)
-
-// Counts that differ by more than one part in this many disagree; others are merely noisy.
-enum { NOISE_PARTS = 4 };
+static SPROF_PARAMETER(
+    unlikely_votes, "infer.unlikely-votes", 2.5, 0.01, 16,
+    "The votes of an unlikely edge for a count of 0. It should outweigh a guess, and give way to a "
+    "certain count even where there is one such edge before the block and one after");
+static SPROF_PARAMETER(unwinding_votes, "infer.unwinding-votes", 1.0 / 64, 0.01, 16,
+                       "The same for an unlikely edge that follows a throw");
+static SPROF_PARAMETER(
+    noise_parts, "infer.noise-parts", 4, 1, 1e6,
+    "Counts that differ by more than one part in this many disagree; others are merely noisy");
 
 struct vote {
   uint32_t class;
@@ -23,7 +25,7 @@ static int by_class_and_count(const void *left, const void *right) {
 }
 
 static bool disagree(uint64_t low, uint64_t high) {
-  return high - low > high / NOISE_PARTS;
+  return high - low > high / (uint64_t)noise_parts;
 }
 
 // Where two counts have equal support. The optimizer more often adds to a marker's count than takes
@@ -45,10 +47,10 @@ static void pool(struct class *class, const struct vote *votes, const struct vot
   class->median = weighted_median(votes, class->weight);
   for (const struct vote *vote = votes; vote < end; vote++)
     if (vote->count < class->median && disagree(vote->count, class->median)) {
-      class->dissent_below += vote->weight;
+      class->outliers_below += vote->weight;
       class->gap_below = class->median - vote->count;
     } else if (vote->count > class->median && disagree(class->median, vote->count)) {
-      class->dissent_above += vote->weight;
+      class->outliers_above += vote->weight;
       if (!class->gap_above)
         class->gap_above = vote->count - class->median;
     }
@@ -58,7 +60,7 @@ static struct vote vote_of(struct problem *problem, uint32_t index) {
   const struct arc *arc = &problem->arcs[index];
   if (arc->kind != ARC_PLAIN)
     return (struct vote){arc->class, 0,
-                         arc->kind == ARC_UNLIKELY ? UNLIKELY_WEIGHT : UNWINDING_WEIGHT};
+                         arc->kind == ARC_UNLIKELY ? unlikely_votes : unwinding_votes};
   if (index >= problem->flow->blocks.count)
     return (struct vote){0};
   const struct sprof_flow_block *block = &problem->flow->blocks.items[index];

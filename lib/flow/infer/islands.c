@@ -1,7 +1,12 @@
-// A loop can balance with nothing entering it, as when every burst began inside. This leads one
-// execution to each such island, and to each block that was seen to run but was outvoted.
+// A loop can balance with nothing entering it, as when every burst began inside: an island, which
+// profi calls an isolated component. This leads one execution to each, and to each block that was
+// seen to run but was outvoted.
 #include "problem.h"
 #include "support/heap.h"
+
+static SPROF_PARAMETER(determined_cost, "infer.determined-cost", 64, 0, 1024,
+                       "In 1024ths of a vote, what it costs to join an island through a count that "
+                       "follows from others");
 
 static bool must_be_reached(const struct problem *problem, uint32_t arc) {
   return count_of(problem, arc) || problem->classes[problem->arcs[arc].class].ran;
@@ -17,7 +22,7 @@ static bool find_islands(struct problem *problem) {
     idle[arc] = !count_of(problem, arc);
   SPROF_AUTO struct forest reached = sprof_forest_create(circuit);
   sprof_flood(&reached, circuit, 0, FORWARD, idle);
-  uint32_t mainland = reached.count;
+  uint32_t connected = reached.count;
   for (uint32_t block = 0; block < blocks; block++) {
     const struct class *class = &problem->classes[problem->arcs[block].class];
     if (class->ran || (class->observed && !idle[block]))
@@ -26,13 +31,13 @@ static bool find_islands(struct problem *problem) {
   for (uint32_t arc = 0; arc < circuit->arc_count; arc++)
     if (!reached.found[head_of(circuit, arc)])
       problem->counts[problem->arcs[arc].class] = 0;
-  return reached.count > mainland;
+  return reached.count > connected;
 }
 
 // Of changing a class by one. Evidence decides; without it, a class that is open and likely is the
 // cheapest.
 static int64_t change_cost(const struct class *class) {
-  return unit_cost(class->weight + (64 * class->determined + 2 - class->prior) / 1024);
+  return unit_cost(class->weight + (determined_cost * class->determined + 2 - class->prior) / 1024);
 }
 
 // By node, the last step of the cheapest path from the entry. Arcs that run already are free.

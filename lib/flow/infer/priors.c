@@ -3,17 +3,19 @@
 #include <math.h>
 #include <string.h>
 
-#include "markov.h"
+#include "markov_chain.h"
 #include "problem.h"
 
 // Fitting is exact at once in a region with one way in or one way out, and converges in others.
 // What it leaves undone goes the way of rounding errors, so the limit costs only likelihood.
-enum { FITTING_ROUNDS = 24 };
-#define FITTING_TOLERANCE 1e-4
+static SPROF_PARAMETER(fitting_rounds, "infer.fitting-rounds", 24, 1, 1000,
+                       "The most rounds in which open counts are fitted to their neighbours");
+static SPROF_PARAMETER(fitting_tolerance, "infer.fitting-tolerance", 1e-4, 0, 1,
+                       "The relative change at which that fitting stops");
 
 // An idle class can rise only on a cycle that goes along open classes, or against those that have
 // something to give. Where there is none, the others have taken all that there is.
-static void determine_starved_classes(struct problem *problem) {
+static void determine_blocked_classes(struct problem *problem) {
   const struct graph *network = &problem->network;
   SPROF_CLEANUP(sprof_graph_deinit) struct graph changes;
   sprof_graph_init(&changes, network->node_count, 2 * (size_t)network->arc_count);
@@ -69,8 +71,8 @@ static bool determine_bridges(struct problem *problem) {
 struct walks {
   double *chances, *endings;
   double *starts, *ends; // what determined arcs bring and take away
-  // The count of an open arc is the tail's `visits` times its chance times the head's `appeal`.
-  double *visits, *appeal;
+  // An open arc's count is its chance, times the tail's `visits` and the head's `expected_reward`.
+  double *visits, *expected_reward;
 };
 
 static struct walks describe_walks(const struct problem *problem) {
@@ -82,7 +84,7 @@ static struct walks describe_walks(const struct problem *problem) {
   walks.starts = walks.endings + nodes;
   walks.ends = walks.starts + nodes;
   walks.visits = walks.ends + nodes;
-  walks.appeal = walks.visits + nodes;
+  walks.expected_reward = walks.visits + nodes;
 
   // An arc that is known not to run passes its chance on to the others.
   SPROF_AUTO double *sums = SPROF_NEW(double, nodes);
@@ -112,21 +114,21 @@ static double quotient(double dividend, double divisor) {
 }
 
 // Iterative proportional fitting: scales the starts and the ends in turn, until both are right.
-static void fit(struct walks *walks, const struct chain *chain, size_t nodes) {
+static void fit(struct walks *walks, const struct markov_chain *chain, size_t nodes) {
   SPROF_AUTO double *rewards = SPROF_NEW(double, nodes);
   for (size_t node = 0; node < nodes; node++)
     rewards[node] = walks->ends[node] > 0 ? walks->endings[node] : 0;
   bool fits = false;
-  for (unsigned round = 0; round < FITTING_ROUNDS && !fits; round++) {
-    memcpy(walks->appeal, rewards, nodes * sizeof *rewards);
-    sprof_chain_rewards(chain, walks->appeal);
+  for (unsigned round = 0; round < fitting_rounds && !fits; round++) {
+    memcpy(walks->expected_reward, rewards, nodes * sizeof *rewards);
+    sprof_markov_chain_rewards(chain, walks->expected_reward);
     for (size_t node = 0; node < nodes; node++)
-      walks->visits[node] = quotient(walks->starts[node], walks->appeal[node]);
-    sprof_chain_visits(chain, walks->visits);
+      walks->visits[node] = quotient(walks->starts[node], walks->expected_reward[node]);
+    sprof_markov_chain_visits(chain, walks->visits);
     fits = true;
     for (size_t node = 0; node < nodes; node++) {
       double reward = quotient(walks->ends[node], walks->visits[node]);
-      fits &= fabs(reward - rewards[node]) <= FITTING_TOLERANCE * reward;
+      fits &= fabs(reward - rewards[node]) <= fitting_tolerance * reward;
       rewards[node] = reward;
     }
   }
@@ -143,7 +145,7 @@ static void adopt(struct problem *problem, const struct walks *walks) {
       continue;
     }
     double expected = walks->visits[tail_of(circuit, arc)] * walks->chances[arc] *
-                      walks->appeal[head_of(circuit, arc)];
+                      walks->expected_reward[head_of(circuit, arc)];
     if (!isfinite(expected))
       expected = (double)problem->counts[class];
     expected = fmin(expected, (double)SPROF_FLOW_MAX_COUNT);
@@ -160,16 +162,17 @@ void sprof_follow_priors(struct problem *problem) {
   }
   if (!any_open || !determine_bridges(problem))
     return;
-  determine_starved_classes(problem);
+  determine_blocked_classes(problem);
   determine_dead_classes(problem);
   if (!determine_bridges(problem))
     return;
 
   SPROF_AUTO struct walks walks = describe_walks(problem);
-  struct chain *chain = sprof_chain_create(&problem->circuit, walks.chances, walks.endings);
+  struct markov_chain *chain =
+      sprof_markov_chain_create(&problem->circuit, walks.chances, walks.endings);
   if (!chain)
     return;
   fit(&walks, chain, problem->circuit.node_count);
-  sprof_chain_destroy(chain);
+  sprof_markov_chain_destroy(chain);
   adopt(problem, &walks);
 }

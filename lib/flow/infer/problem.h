@@ -4,6 +4,7 @@
 
 #include "balance.h"
 #include "flow/infer.h"
+#include "support/parameter.h"
 
 enum arc_kind {
   ARC_PLAIN,
@@ -20,16 +21,16 @@ struct arc {
 
 // Arcs that lie on the same cycles, and so have one count.
 struct class {
-  // The evidence, pooled. `weight` is in units of trust, and 0 if there is none.
+  // The evidence, pooled. `weight` is in votes, and 0 if there is none.
   uint64_t median;
   double weight;
-  // Evidence that is far from the median: its weight, and how far away the nearest is.
-  double dissent_below, dissent_above;
+  // Outliers, which are far from the median: their weight, and how far away the nearest is.
+  double outliers_below, outliers_above;
   uint64_t gap_below, gap_above;
 
   double prior;    // the least of its arcs'
   bool observed;   // some of the weight is from a block, and not from an unlikely arc
-  bool ran;        // a trusted block has a positive count
+  bool ran;        // a block of high confidence has a positive count
   bool determined; // the count does not depend on priors
 };
 

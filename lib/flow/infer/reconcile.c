@@ -4,8 +4,8 @@
 
 #include "problem.h"
 
-// The share of a cost that serves to break ties.
-#define NUDGE (1.0 / 256)
+static SPROF_PARAMETER(tie_share, "infer.tie-share", 1.0 / 256, 1e-6, 0.25,
+                       "The share of the cost of changing a count that serves to break ties");
 
 // Gives a count to each class without evidence that is the last such at one of its nodes. A class
 // is settled once and a node is queued once, so this takes linear time. Tells whether all balance.
@@ -52,19 +52,17 @@ static bool propagate(struct problem *problem) {
 // Ties go as in pooling: rather lower a count than raise another, unless that one is 0. Of several
 // to raise, take the one with the highest prior.
 static struct price price_of(const struct class *class, double scale) {
-  double raising = 1 + NUDGE * ((class->median ? 2 : -1) - class->prior);
+  double raising = 1 + tie_share * ((class->median ? 2 : -1) - class->prior);
   double weight = class->weight;
-  struct price price = {
+  return (struct price){
       .center = class->median,
-      .near_below = class->median,
+      .near_below = class->gap_below ? class->gap_below : class->median,
       .near_above = class->gap_above ? class->gap_above : UINT64_MAX,
-      .down = unit_cost(scale * fmax(weight - 2 * class->dissent_below, NUDGE * weight)),
-      .up = unit_cost(scale * fmax(weight - 2 * class->dissent_above, NUDGE * weight) * raising),
-      .far = unit_cost(scale * weight * (1 + 2 * NUDGE)),
+      .down = unit_cost(scale * fmax(weight - 2 * class->outliers_below, tie_share * weight)),
+      .up =
+          unit_cost(scale * fmax(weight - 2 * class->outliers_above, tie_share * weight) * raising),
+      .far = unit_cost(scale * weight * (1 + 2 * tie_share)),
   };
-  if (class->gap_below)
-    price.near_below = class->gap_below;
-  return price;
 }
 
 static bool overrules_evidence(const struct problem *problem) {

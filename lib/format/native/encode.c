@@ -3,7 +3,7 @@
 
 #include "encoding.h"
 #include "native.h"
-#include "profile/hotness.h"
+#include "profile/summary.h"
 #include "support/table.h"
 
 struct encoded_body {

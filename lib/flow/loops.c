@@ -1,22 +1,14 @@
 // An arc closes a loop if a depth-first search finishes with its head no earlier than with its
 // tail. Loops are collected from the inside out, walking backwards from such arcs, and each shrinks
 // to its header once it is found.
-#include "flow/loops.h"
+#include "loops.h"
 
 #include <stdlib.h>
 
 #include "graph.h"
 
-static void build(struct graph *graph, size_t node_count, const struct sprof_arcs *arcs) {
-  sprof_graph_init(graph, node_count, arcs->count);
-  sprof_foreach (arc, arcs)
-    add_arc(graph, arc->from, arc->to);
-  sprof_graph_index(graph);
-}
-
 uint32_t *sprof_reverse_postorder(size_t node_count, const struct sprof_arcs *arcs) {
-  SPROF_CLEANUP(sprof_graph_deinit) struct graph graph;
-  build(&graph, node_count, arcs);
+  SPROF_CLEANUP(sprof_graph_deinit) struct graph graph = sprof_graph_of(node_count, arcs);
   SPROF_AUTO uint32_t *postorder = sprof_postorder(&graph);
   uint32_t *order = SPROF_NEW(uint32_t, node_count);
   for (size_t i = 0; i < node_count; i++)
@@ -54,10 +46,10 @@ static void collect(struct finder *finder, uint32_t header) {
 }
 
 struct sprof_nesting *sprof_find_loops(size_t node_count, const struct sprof_arcs *arcs) {
-  struct finder finder = {.ranks = SPROF_NEW(uint32_t, node_count),
+  struct finder finder = {.graph = sprof_graph_of(node_count, arcs),
+                          .ranks = SPROF_NEW(uint32_t, node_count),
                           .parents = SPROF_NEW(uint32_t, node_count),
                           .roots = SPROF_NEW(uint32_t, node_count)};
-  build(&finder.graph, node_count, arcs);
   SPROF_AUTO uint32_t *postorder = sprof_postorder(&finder.graph);
   for (uint32_t i = 0; i < node_count; i++)
     finder.ranks[postorder[i]] = finder.parents[i] = finder.roots[i] = i;

@@ -1,6 +1,6 @@
 // Hot and cold across a whole profile.
-#ifndef SPROF_PROFILE_HOTNESS_H
-#define SPROF_PROFILE_HOTNESS_H
+#ifndef SPROF_PROFILE_SUMMARY_H
+#define SPROF_PROFILE_SUMMARY_H
 
 #include "profile.h"
 
@@ -17,10 +17,5 @@ struct sprof_summary {
 };
 
 void sprof_summarize(const struct sprof_profile *profile, struct sprof_summary *ret);
-
-// A profile in which every instance is added to its own function, and stands at its site as a call
-// target. A record made for such a site counts 0, so that no sample is counted twice. Totals are
-// those of the records. The caller destroys it.
-struct sprof_profile *sprof_flatten(const struct sprof_profile *profile);
 
 #endif

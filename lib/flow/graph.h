@@ -1,9 +1,6 @@
 // Directed graphs that can be walked both ways.
-#ifndef SPROF_FLOW_INFER_GRAPH_H
-#define SPROF_FLOW_INFER_GRAPH_H
-
-#include <stdbool.h>
-#include <stdint.h>
+#ifndef SPROF_FLOW_GRAPH_H
+#define SPROF_FLOW_GRAPH_H
 
 #include "support/adjacency.h"
 
@@ -25,6 +22,17 @@ static inline uint32_t add_arc(struct graph *graph, uint32_t tail, uint32_t head
   graph->origin[2 * arc + 1] = head;
   return (uint32_t)arc;
 }
+
+// The indexed graph of a vector of edges, which have `from` and `to`.
+#define sprof_graph_of(node_count, edges)                                                          \
+  ({                                                                                               \
+    struct graph graph_;                                                                           \
+    sprof_graph_init(&graph_, (node_count), (edges)->count);                                       \
+    sprof_foreach (edge_, edges)                                                                   \
+      add_arc(&graph_, edge_->from, edge_->to);                                                    \
+    sprof_graph_index(&graph_);                                                                    \
+    graph_;                                                                                        \
+  })
 
 static inline uint32_t tail_of(const struct graph *graph, size_t arc) {
   return graph->origin[2 * arc];

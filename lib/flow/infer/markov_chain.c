@@ -1,13 +1,16 @@
 // Gaussian elimination, row by row. Nodes go in depth-first postorder, so that a finished row leads
 // only to the heads of the loops around its node.
-#include "markov.h"
+#include "markov_chain.h"
 
 #include <stdlib.h>
 
 #include "support/heap.h"
+#include "support/parameter.h"
 
-// The work allowed, in terms added up.
-enum { BASE_BUDGET = 1 << 22, BUDGET_PER_NODE = 32 };
+static SPROF_PARAMETER(base_budget, "infer.elimination-budget", 1 << 22, 0, 1e12,
+                       "The terms that elimination may add up");
+static SPROF_PARAMETER(budget_per_node, "infer.elimination-budget-per-node", 32, 0, 1e6,
+                       "What each node adds to that");
 
 struct term {
   uint32_t node;
@@ -23,7 +26,7 @@ struct row {
   double ending; // the chance that a walk ends before it comes to a later node
 };
 
-struct chain {
+struct markov_chain {
   SPROF_VECTOR(struct row) rows;
   SPROF_VECTOR(struct term) terms;
 };
@@ -38,7 +41,7 @@ struct workspace {
   int64_t budget;
 };
 
-static void list_rows(struct chain *chain, const struct graph *graph, uint32_t *rank) {
+static void list_rows(struct markov_chain *chain, const struct graph *graph, uint32_t *rank) {
   SPROF_AUTO uint32_t *order = sprof_postorder(graph);
   sprof_reserve(&chain->rows, graph->node_count);
   for (uint32_t i = 0; i < graph->node_count; i++) {
@@ -60,7 +63,7 @@ static void add_term(struct workspace *work, uint32_t node, double factor) {
   work->sums[node] += factor;
 }
 
-static void eliminate(struct chain *chain, struct workspace *work, struct row *row) {
+static void eliminate(struct markov_chain *chain, struct workspace *work, struct row *row) {
   row->start = chain->terms.count;
   while (work->earlier.count) {
     const struct row *earlier = &chain->rows.items[sprof_heap_pop(&work->earlier).key];
@@ -87,18 +90,18 @@ static void eliminate(struct chain *chain, struct workspace *work, struct row *r
   work->later.count = 0;
 }
 
-struct chain *sprof_chain_create(const struct graph *graph, const double *chances,
-                                 const double *endings) {
-  struct chain *chain = SPROF_NEW(struct chain, 1);
+struct markov_chain *sprof_markov_chain_create(const struct graph *graph, const double *chances,
+                                               const double *endings) {
+  struct markov_chain *chain = SPROF_NEW(struct markov_chain, 1);
   SPROF_AUTO uint32_t *rank = SPROF_NEW(uint32_t, graph->node_count);
   SPROF_AUTO double *sums = SPROF_NEW(double, graph->node_count);
   struct workspace work = {.rank = rank,
                            .sums = sums,
-                           .budget = BASE_BUDGET + (int64_t)BUDGET_PER_NODE * graph->node_count};
+                           .budget = (int64_t)(base_budget + budget_per_node * graph->node_count)};
   list_rows(chain, graph, rank);
   sprof_foreach (row, &chain->rows) {
     if (work.budget < 0) {
-      sprof_chain_destroy(chain);
+      sprof_markov_chain_destroy(chain);
       chain = NULL;
       break;
     }
@@ -114,7 +117,7 @@ struct chain *sprof_chain_create(const struct graph *graph, const double *chance
   return chain;
 }
 
-void sprof_chain_destroy(struct chain *chain) {
+void sprof_markov_chain_destroy(struct markov_chain *chain) {
   if (!chain)
     return;
   free(chain->rows.items);
@@ -122,13 +125,13 @@ void sprof_chain_destroy(struct chain *chain) {
   free(chain);
 }
 
-static void scatter(const struct chain *chain, size_t start, size_t end, double value,
+static void scatter(const struct markov_chain *chain, size_t start, size_t end, double value,
                     double *values) {
   for (size_t i = start; i < end; i++)
     values[chain->terms.items[i].node] += chain->terms.items[i].factor * value;
 }
 
-void sprof_chain_visits(const struct chain *chain, double *values) {
+void sprof_markov_chain_visits(const struct markov_chain *chain, double *values) {
   sprof_foreach (row, &chain->rows)
     scatter(chain, row->middle, row->end, values[row->node], values);
   for (size_t i = chain->rows.count; i--;) {
@@ -138,14 +141,15 @@ void sprof_chain_visits(const struct chain *chain, double *values) {
   }
 }
 
-static double gather(const struct chain *chain, size_t start, size_t end, const double *values) {
+static double gather(const struct markov_chain *chain, size_t start, size_t end,
+                     const double *values) {
   double sum = 0;
   for (size_t i = start; i < end; i++)
     sum += chain->terms.items[i].factor * values[chain->terms.items[i].node];
   return sum;
 }
 
-void sprof_chain_rewards(const struct chain *chain, double *values) {
+void sprof_markov_chain_rewards(const struct markov_chain *chain, double *values) {
   sprof_foreach (row, &chain->rows)
     values[row->node] =
         (values[row->node] + gather(chain, row->start, row->middle, values)) * row->stays;

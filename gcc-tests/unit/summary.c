@@ -1,4 +1,4 @@
-#include "profile/hotness.h"
+#include "profile/summary.h"
 
 #include "check.h"
 
