@@ -192,6 +192,20 @@ static void a_newly_inlined_call_borrows_its_share(void) {
   CHECK(!outline(&build, TINY_INDEX).instance);
 }
 
+static void a_borrowed_copy_borrows_its_share_of_a_share(void) {
+  SCENE(scene);
+  called(&scene, sample_top(&scene), 0, LEAF, 70);
+  called(&scene, sampled(&scene, LEAF, "140 140 40 100 140"), 0, TINY, 40);
+  sampled(&scene, TINY, "80 80");
+  BUILD(build, &scene);
+  start_view(&build, TOP_INDEX);
+  inline_call(&build, 0, 0, LEAF_INDEX);
+  inline_call(&build, 1, 0, TINY_INDEX);
+  move_counts(&build);
+  CHECK(takes(bind(&build)[2], "80 80", 0.25, true));
+  CHECK(takes(outline(&build, TINY_INDEX), "80 80", 0.75, false));
+}
+
 static void a_call_that_was_never_made_leaves_the_outline_function_whole(void) {
   SCENE(scene);
   sampled(&scene, TOP, "100 100 100 0 100");
@@ -309,6 +323,30 @@ static void copies_of_a_block_share_its_count(void) {
   CHECK(infers(&build, 4, (const uint64_t[]){400, 70, 210, 120, 400}));
 }
 
+static void a_node_counts_its_start_and_not_what_follows_an_exit(void) {
+  SCENE(scene);
+  sample_top(&scene);
+  BUILD(build, &scene);
+  start_view(&build, TOP_INDEX);
+  add_three_ways(&build.view);
+  sprof_push(&build.view.probes, {.block = 1});
+  sprof_push(&build.view.probes, {.block = 2, .exits_before = 1});
+  sprof_push(&build.view.probes, {.block = 3, .exits_before = 2});
+  CHECK(infers(&build, 1, (const uint64_t[]){100, 20, 60, 20, 100}));
+}
+
+static void the_views_odds_replace_the_guesses_of_stale_matching(void) {
+  SCENE(scene);
+  sampled(&scene, FUNCTION("top", "test>2 return:*"), "100 100 100");
+  sampled(&scene, TINY, "1 1");
+  BUILD(build, &scene);
+  start_view(&build, TOP_INDEX);
+  add_three_ways(&build.view);
+  for (uint32_t node = 0; node < 3; node++)
+    sprof_push(&build.view.probes, {.node = node, .block = node + 1});
+  CHECK(infers(&build, 1, (const uint64_t[]){100, 20, 60, 20, 100}));
+}
+
 static void borrowed_counts_are_scaled_and_yield_to_the_callers_own(void) {
   SCENE(scene);
   sample_top(&scene);
@@ -332,6 +370,7 @@ int main(void) {
   RUN(early_instances_go_to_the_outline_function_unless_inlined_again);
   RUN(given_counts_move_on_to_further_callees);
   RUN(a_newly_inlined_call_borrows_its_share);
+  RUN(a_borrowed_copy_borrows_its_share_of_a_share);
   RUN(a_call_that_was_never_made_leaves_the_outline_function_whole);
   RUN(without_an_outline_function_all_instances_lend);
   RUN(entries_that_were_hardly_seen_do_not_multiply_the_work);
@@ -339,6 +378,8 @@ int main(void) {
   RUN(targets_are_both_calls_and_instances);
   RUN(without_a_matcher_only_equal_bodies_are_found);
   RUN(copies_of_a_block_share_its_count);
+  RUN(a_node_counts_its_start_and_not_what_follows_an_exit);
+  RUN(the_views_odds_replace_the_guesses_of_stale_matching);
   RUN(borrowed_counts_are_scaled_and_yield_to_the_callers_own);
   return 0;
 }
