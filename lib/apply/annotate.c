@@ -81,7 +81,7 @@ static bool has_vote(const struct evidence *item, bool has_sure_start) {
   return !item->shared && !(item->late && has_sure_start);
 }
 
-// Each node takes the weighted median of its own evidence, so that one stray marker does no harm.
+// Each node takes the weighted median of its own evidence, so that a misplaced marker does no harm.
 static void infer_from(struct evidences *all, struct sprof_flow *flow) {
   sprof_foreach (node, &flow->blocks) {
     node->count = 0;

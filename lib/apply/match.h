@@ -35,8 +35,9 @@ const struct sprof_match *sprof_matcher_match(const struct sprof_matcher *matche
 // As sprof_store_sum over the bodies that `local` takes counts from, or NULL; the caller destroys
 // it. Every instance of a function of this unit, at any depth, has the local symbol, is complete
 // (sprof_instance_complete), and has its call records and children at the keys of local calls.
-// Weak matches show as doubt. A child from another unit is kept as it is, if it has block-map keys,
-// and otherwise becomes a call target. Targets that are local functions have their local names.
+// Weak matches lower confidence. A child from another unit is kept as it is, if it has block-map
+// keys, and otherwise becomes a call target. Targets that are local functions have their local
+// names.
 struct sprof_instance *sprof_matcher_sum(struct sprof_matcher *matcher,
                                          const struct sprof_symbol *local,
                                          enum sprof_instances which);

@@ -4,20 +4,18 @@
 #include "flow/infer.h"
 #include "pairing.h"
 
-static SPROF_PARAMETER(
-    exact_likeness, "match.likeness-exact", 0.7, 0, 1,
-    "What two blocks add to the similarity if their operations agree, but not their callees");
+static SPROF_PARAMETER(exact_likeness, "match.likeness-exact", 0.7, 0, 1,
+                       "The likeness of two blocks with equal operations but other callees");
 static SPROF_PARAMETER(loose_calls_likeness, "match.likeness-loose-calls", 0.8, 0, 1,
-                       "If their sets of operations and their callees agree");
+                       "The likeness of blocks with the same set of operations, and callees");
 static SPROF_PARAMETER(calls_likeness, "match.likeness-calls", 0.6, 0, 1,
-                       "If only their callees agree");
+                       "The likeness of blocks that share only their callees");
 static SPROF_PARAMETER(loose_likeness, "match.likeness-loose", 0.4, 0, 1,
-                       "If only their sets of operations agree");
-static SPROF_PARAMETER(
-    loose_confidence, "match.confidence-loose", 0.75, 0, 1,
-    "In the count of a block that kept only its callees, or only its set of operations");
+                       "The likeness of blocks that share only their set of operations");
+static SPROF_PARAMETER(loose_confidence, "match.confidence-loose", 0.75, 0, 1,
+                       "The confidence in a block that kept only callees or loose hash");
 static SPROF_PARAMETER(least_confidence, "match.confidence-least", 0.5, 0, 1,
-                       "In that of a block that is known only by its neighbours, or by one call");
+                       "The confidence in a block known only by neighbours or one call");
 
 static bool same_edges(const struct sprof_shape *a, const struct sprof_shape *b) {
   return a->blocks.count == b->blocks.count && a->edges.count == b->edges.count &&

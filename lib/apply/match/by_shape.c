@@ -7,11 +7,10 @@
 #include "support/file.h"
 #include "support/search.h"
 
-static SPROF_PARAMETER(
-    least_orphan_blocks, "match.least-orphan-blocks", 4, 1, 1e9,
-    "A function with fewer blocks is not taken for renamed: small ones are alike by chance");
+static SPROF_PARAMETER(least_orphan_blocks, "match.least-orphan-blocks", 4, 1, 1e9,
+                       "The fewest blocks of a renamed function: less is alike by chance");
 static SPROF_PARAMETER(least_moved_blocks, "match.least-moved-blocks", 8, 1, 1e9,
-                       "Likewise for a function that may have come from any file");
+                       "The fewest blocks of a function that is sought in all files");
 static SPROF_PARAMETER(common_feature, "match.common-feature", 16, 1, 10000,
                        "A block or callee that more functions have says nothing about any of them");
 static SPROF_PARAMETER(shortlist_size, "match.shortlist", 4, 1, 10000,

@@ -10,8 +10,8 @@ static SPROF_PARAMETER(
     renumbered_arms, "match.renumbered-arms", 16, 1, 1e9,
     "When so many arms of a switch have other values, an enumeration was renumbered");
 static SPROF_PARAMETER(evened_confidence, "match.confidence-evened", 0.5, 0, 1,
-                       "In a count behind a changed condition. With 0, GCC's estimate would "
-                       "replace the odds of the branches within");
+                       "The confidence in a count behind a changed condition. With 0, GCC's "
+                       "estimate would replace the odds of the branches within");
 
 struct comparison {
   const struct sprof_hashed_cfg *old, *local;
@@ -157,8 +157,8 @@ void sprof_conditions_compare(struct sprof_pairing *pairing, const struct sprof_
   }
 }
 
-void sprof_conditions_doubt_calls(struct sprof_pairing *pairing, struct sprof_names *names,
-                                  const struct sprof_table *predicates) {
+void sprof_conditions_open_calls(struct sprof_pairing *pairing, struct sprof_names *names,
+                                 const struct sprof_table *predicates) {
   const struct sprof_shape *shape = pairing->local->shape;
   SPROF_CLEANUP(sprof_hashed_cfg_deinit) struct sprof_hashed_cfg graph;
   sprof_hashed_cfg_init(&graph, shape, names);

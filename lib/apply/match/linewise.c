@@ -11,9 +11,9 @@ uint32_t sprof_linewise_call(const struct sprof_pairing *pairing, struct sprof_n
 }
 
 static SPROF_PARAMETER(moved_confidence, "lines.confidence-moved", 0.125, 0, 1,
-                       "In a count of instructions, which optimization may have moved");
+                       "The confidence in counts of instructions, which may have moved");
 static SPROF_PARAMETER(shared_confidence, "lines.confidence-shared", 0.5, 0, 1,
-                       "In a count that may be another block's or another loop's");
+                       "The confidence in a count that may be another block's or loop's");
 
 // What a count was taken from, from the worst evidence for a block to the best.
 enum basis {

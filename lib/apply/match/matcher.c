@@ -181,8 +181,8 @@ static void follow_new_conditions(struct sprof_matcher *matcher) {
     }
   }
   for (size_t i = 0; sprof_table_count(predicates) && i < sprof_table_count(matcher->pairings); i++)
-    sprof_conditions_doubt_calls(sprof_table_value(matcher->pairings, i), &matcher->names,
-                                 predicates);
+    sprof_conditions_open_calls(sprof_table_value(matcher->pairings, i), &matcher->names,
+                                predicates);
   sprof_table_destroy(predicates);
 }
 

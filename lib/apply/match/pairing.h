@@ -87,8 +87,8 @@ void sprof_conditions_compare(struct sprof_pairing *pairing, const struct sprof_
                               const struct sprof_table *names_in_use);
 
 // Opens the branches that follow a call to a function whose name is among `predicates`.
-void sprof_conditions_doubt_calls(struct sprof_pairing *pairing, struct sprof_names *names,
-                                  const struct sprof_table *predicates);
+void sprof_conditions_open_calls(struct sprof_pairing *pairing, struct sprof_names *names,
+                                 const struct sprof_table *predicates);
 
 // Gives the open edges of a complete local instance even odds. Returns, by block, the factor that
 // its count has changed by; the caller frees that.

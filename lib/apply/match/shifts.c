@@ -1,5 +1,5 @@
 // Finds out how far each line of a body without a shape has moved. Calls are the anchors; that a
-// line has code, and at which column, settles the lines between them. The best sequence of shifts
+// line has code, and at which column, decides the lines between them. The best sequence of shifts
 // is a shortest path through a table of lines by shifts.
 #include <math.h>
 #include <stdlib.h>
@@ -7,39 +7,38 @@
 #include "pairing.h"
 
 static SPROF_PARAMETER(code_gain, "lines.code-gain", 1, 0, 1000,
-                       "What a line earns at a shift where it finds code");
+                       "What a line of the profile earns at a shift where it finds code");
 static SPROF_PARAMETER(column_gain, "lines.column-gain", 1, 0, 1000,
-                       "What it earns more if a column fits");
+                       "What a shifted line earns if a column fits");
 static SPROF_PARAMETER(named_call_gain, "lines.call-gain", 4, 0.001, 1000,
-                       "What it earns more if it finds its callee");
+                       "What a shifted line earns if it finds its callee");
 static SPROF_PARAMETER(other_call_gain, "lines.other-call-gain", 2, 0.001, 1000,
-                       "Or if it finds an indirect call, or another callee in the same column");
+                       "What a line earns for an indirect call, or another callee in its column");
 static SPROF_PARAMETER(change_cost, "lines.change-cost", 2.5, 0, 1000,
                        "The cost of changing the shift between two lines");
 static SPROF_PARAMETER(cost_per_line, "lines.cost-per-line", 0.05, 0, 1000,
-                       "And for each line that it changes by");
+                       "The further cost of each line that the shift changes by");
 static SPROF_PARAMETER(reach, "lines.reach", 48, 0, 30000,
                        "How many shifts are tried beyond the change in a function's length");
-static SPROF_PARAMETER(
-    least_gained, "lines.least-gained", 0.2, 0, 1,
-    "The share of lines that shifts must place more, without a call or column to show for it");
+static SPROF_PARAMETER(least_gained, "lines.least-gained", 0.2, 0, 1,
+                       "The share of lines that shifts must gain, if no call or column does");
 static SPROF_PARAMETER(telling_columns, "lines.telling-columns", 4, 1, 1e9,
                        "So many lines with columns say something if few of them fit");
 static SPROF_PARAMETER(fitting_columns, "lines.fitting-columns", 0.5, 0, 0.5,
-                       "If this share of the columns fits, all lines are taken to");
+                       "If this share of the columns fits, all lines count as fitting");
 static SPROF_PARAMETER(call_weight, "lines.call-weight", 3, 0, 1000,
                        "The weight of calls in the similarity, where lines have 1");
 static SPROF_PARAMETER(unchanged_calls, "lines.unchanged-calls", 0.9, 0, 1,
                        "The least share of calls that find their place in an unchanged body");
-static SPROF_PARAMETER(
-    unchanged_lines, "lines.unchanged-lines", 0.5, 0, 1,
-    "The same of lines. Declarations and jumps have a line in a binary, but none in a shape");
+static SPROF_PARAMETER(unchanged_lines, "lines.unchanged-lines", 0.5, 0, 1,
+                       "The least share of lines with code in an unchanged body. Declarations and "
+                       "jumps have a line in a binary, but none in a shape");
 static SPROF_PARAMETER(counted_confidence, "lines.confidence", 0.999, 0, 1,
-                       "In runs that were counted by line");
+                       "The confidence in runs that were counted by line");
 static SPROF_PARAMETER(time_confidence, "lines.confidence-time", 0.9, 0, 1,
-                       "In time, which is a poor measure of how often code ran");
+                       "The confidence in time, a poor measure of how often code ran");
 static SPROF_PARAMETER(imported_confidence, "lines.confidence-imported", 0.98, 0, 1,
-                       "In an imported profile, which may be of time");
+                       "The confidence in an imported profile, which may be of time");
 
 enum { MOST_CELLS = 1 << 22 }; // bounds time and memory; a larger table is made narrower
 

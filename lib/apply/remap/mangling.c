@@ -39,7 +39,7 @@ static bool parse(struct sprof_mangling *mangling, bool is_current_grammar) {
                                         : cplus_demangle_type(&state);
   free((void *)state.substitutions);
   mangling->root = *state.next ? NULL : root;
-  mangling->keys = SPROF_NEW(uint64_t, state.node_count);
+  mangling->keys = SPROF_NEW(uint64_t, state.node_capacity);
   return mangling->root;
 }
 
