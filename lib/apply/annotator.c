@@ -307,25 +307,3 @@ void sprof_call_targets(const struct sprof_view_call *call, const struct sprof_b
     add_target(ret, (struct sprof_target){(*child)->symbol, sprof_instance_entries(*child)});
   sprof_sort(ret, by_falling_count);
 }
-
-struct sprof_note sprof_call_size(const struct sprof_view_call *call,
-                                  const struct sprof_binding *bindings) {
-  const struct sprof_record *record = call_record(bindings[call->context].instance, call->site);
-  struct sprof_note commonest = {0};
-  if (record)
-    sprof_foreach (note, &record->notes)
-      if (note->kind == SPROF_NOTE_SIZE && note->count > commonest.count)
-        commonest = *note;
-  return commonest;
-}
-
-double sprof_arm_surprises(const struct sprof_arm *arm, const struct sprof_binding *bindings) {
-  const struct sprof_instance *instance = bindings[arm->probe->context].instance;
-  const struct sprof_record *record =
-      instance ? sprof_block_record(instance, arm->probe->block) : NULL;
-  if (record && record->count)
-    sprof_foreach (note, &record->notes)
-      if (note->kind == SPROF_NOTE_MISPREDICTION)
-        return (double)note->count / (double)record->count;
-  return 0;
-}

@@ -46,12 +46,4 @@ uint64_t *sprof_site_counts(const struct sprof_view *view, const struct sprof_bi
 void sprof_call_targets(const struct sprof_view_call *call, const struct sprof_binding *bindings,
                         struct sprof_targets *ret);
 
-// The size that a call to copy or fill memory was most often given; its count is 0 if none is
-// known.
-struct sprof_note sprof_call_size(const struct sprof_view_call *call,
-                                  const struct sprof_binding *bindings);
-
-// The mispredictions of the arm's branch, for each time that the arm ran.
-double sprof_arm_surprises(const struct sprof_arm *arm, const struct sprof_binding *bindings);
-
 #endif

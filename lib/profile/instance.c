@@ -71,10 +71,6 @@ void sprof_record_add_target(struct sprof_record *record, const struct sprof_sym
   target->count = sprof_add(target->count, count);
 }
 
-int sprof_note_compare(const struct sprof_note *a, const struct sprof_note *b) {
-  return a->kind != b->kind ? SPROF_ORDER(a->kind, b->kind) : SPROF_ORDER(a->value, b->value);
-}
-
 void sprof_record_add_note(struct sprof_record *record, struct sprof_note note) {
   struct sprof_note *sum = sorted_get(&record->notes, sprof_note_compare(item, &note),
                                       (struct sprof_note){note.kind, note.value, 0});

@@ -11,7 +11,9 @@ struct sprof_note {
   uint64_t value, count;
 };
 
-int sprof_note_compare(const struct sprof_note *a, const struct sprof_note *b);
+static inline int sprof_note_compare(const struct sprof_note *a, const struct sprof_note *b) {
+  return a->kind != b->kind ? SPROF_ORDER(a->kind, b->kind) : SPROF_ORDER(a->value, b->value);
+}
 
 // Profiles store these numbers.
 enum {

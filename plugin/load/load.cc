@@ -55,6 +55,7 @@ static void dump_counts(const sprof_flow &flow) {
             : node.measured                                   ? "implied"
                                                               : "guessed");
   }
+  dump_notes(cfun);
 }
 
 // Whether a count of 0 proves that code did not run.

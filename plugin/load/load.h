@@ -33,6 +33,38 @@ struct bound_view : function_view {
   sprof_binding *bindings;
 };
 
+// notes.cc
+
+struct note_share {
+  sprof_note note;
+  double share; // its count for each execution of the statement
+};
+
+struct note_shares {
+  note_share *items;
+  size_t count, capacity;
+};
+
+// The notes of one kind, or with 0 of all, on a function's statements. It must still have its
+// markers, which it loses at "adjust_alignment".
+struct statement_notes {
+  statement_notes(function *fn, uint32_t kind);
+  ~statement_notes();
+  note_shares of(gimple *statement); // commonest first, as a view
+
+  auto_vec<gimple *> statements; // those that have any
+
+private:
+  void add(gimple *statement, const sprof_record *record, uint64_t runs, double part);
+  void add_calls(const bound_view &copy);
+  void add_branches(function *fn, const bound_view &copy);
+  void add_keyed(function *fn, bound_view &copy, unsigned classes);
+  uint32_t kind;
+  hash_map<gimple *, note_shares> lists;
+};
+
+void dump_notes(function *fn);
+
 // auto_profile.cc
 void take_over_auto_profile();
 

@@ -91,8 +91,8 @@ static bool may_leave(function *fn, gimple *statement) {
 
 function_view::function_view(function *fn) {
   add_graph(fn, &view.flow);
-  auto_vec<tree> blocks; // of each probe
-  auto_vec<gimple *> strays;
+  auto_vec<tree> blocks;      // of each probe
+  auto_vec<gimple *> foreign; // markers of another body than their scope's
   for (int index = NUM_FIXED_BLOCKS; index < last_basic_block_for_fn(fn); index++) {
     basic_block block = BASIC_BLOCK_FOR_FN(fn, index);
     if (!block)
@@ -110,7 +110,7 @@ function_view::function_view(function *fn) {
       if (!existed)
         found = {seen, SPROF_NONE};
       if (found.seen.body != seen.body) {
-        strays.safe_push(gsi_stmt(at));
+        foreign.safe_push(gsi_stmt(at));
         continue;
       }
       push(&view.probes, sprof_probe{(uint32_t)index, 0, seen.block, exits, 0});
@@ -122,7 +122,7 @@ function_view::function_view(function *fn) {
       view.probes.items[i].exits_after = exits - view.probes.items[i].exits_before;
   }
   // So a probe's marker has its index.
-  markers.safe_splice(strays);
+  markers.safe_splice(foreign);
   // The function's own context comes first.
   context_of(NULL_TREE);
   for (unsigned i = 0; i < blocks.length(); i++)
@@ -133,13 +133,17 @@ function_view::~function_view() {
   sprof_view_deinit(&view);
 }
 
-bool function_view::add_call(location_t location, const char *callee, uint32_t place) {
-  uint32_t context = context_of(LOCATION_BLOCK(location));
+bool function_view::locate(location_t location, source_position *ret) {
   expanded_location where = expand_location(location);
-  if (context == SPROF_NONE || !where.line)
+  *ret = {context_of(LOCATION_BLOCK(location)), (uint32_t)where.line, (uint32_t)where.column};
+  return ret->context != SPROF_NONE && where.line;
+}
+
+bool function_view::add_call(location_t location, const char *callee, uint32_t place) {
+  source_position where;
+  if (!locate(location, &where))
     return false;
-  push(&view.calls,
-       sprof_view_call{place, context, (uint32_t)where.line, (uint32_t)where.column, callee, {}});
+  push(&view.calls, sprof_view_call{place, where.context, where.line, where.column, callee, {}});
   return true;
 }
 

@@ -28,11 +28,12 @@ void pop_map_section(sprof_buffer *text) {
 
 namespace {
 
-// Labels are notes, which no later pass moves and none counts as code.
+// Labels are RTL notes, which no later pass moves and none counts as code.
 struct labeller {
   function_view *view;
   sprof_blockmap_code code{};
   uint32_t labels = 0, fragment_start = 0;
+  const unsigned classes = labelled_classes();
 
   // The instructions that need a label, and then that label. A branch's stands before it, and
   // others after.
@@ -57,6 +58,19 @@ struct labeller {
     fragment_start = labels;
   }
 
+  void label_statements(rtx_insn *insn) {
+    location_t locations[SPROF_STATEMENT_CLASSES] = {};
+    locate_statements(insn, locations);
+    size_t before = code.statements.count;
+    source_position where;
+    for (unsigned on = 0; on < SPROF_STATEMENT_CLASSES; on++)
+      if (classes & 1U << on && view->locate(locations[on], &where))
+        push(&code.statements, sprof_blockmap_statement{labels, where.context, where.line,
+                                                        where.column, (sprof_statement_class)on});
+    if (code.statements.count > before)
+      make_label(emit_note_before(NOTE_INSN_DELETED, insn));
+  }
+
   void label_block(function *fn, basic_block block) {
     // GCC will switch sections right before this block's head.
     if (crtl->has_bb_partition && block->prev_bb != ENTRY_BLOCK_PTR_FOR_FN(fn) &&
@@ -70,6 +84,8 @@ struct labeller {
     FOR_BB_INSNS (block, insn) {
       if (CALL_P(insn) && view->add_call(INSN_LOCATION(insn), "", labels))
         make_label(emit_note_before(NOTE_INSN_DELETED, insn));
+      if (classes && NONJUMP_INSN_P(insn))
+        label_statements(insn);
       bool may_anchor = CALL_P(insn) || JUMP_P(insn) || NOTE_INSN_BASIC_BLOCK_P(insn);
       if (uint32_t *label = may_anchor ? anchors.get(insn) : nullptr)
         *label = make_label(JUMP_P(insn) ? emit_note_before(NOTE_INSN_DELETED, insn)

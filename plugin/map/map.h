@@ -39,13 +39,28 @@ void remove_marker(gimple *statement);
 location_t node_location(unsigned node); // UNKNOWN_LOCATION if there are too many
 bool read_node_location(location_t location, unsigned *node);
 
+// statements.cc
+
+// Sets of the classes in SPROF_ON_KEYED: those that a kind of note or a parameter asks for, and
+// those that the statement's instructions may have.
+unsigned labelled_classes();
+unsigned classes_of(const gimple *statement);
+
+// Sets the location of each class of statement that the instruction has a part in.
+void locate_statements(rtx_insn *insn, location_t ret[SPROF_STATEMENT_CLASSES]);
+
 // function_view.cc
+
+struct source_position {
+  uint32_t context, line, column;
+};
 
 // Nodes are numbered as basic blocks are, and edges come in the order of FOR_ALL_BB_FN.
 struct function_view {
   explicit function_view(function *fn);
   ~function_view();
   void add_calls(function *fn);
+  bool locate(location_t location, source_position *ret); // false if it is in no known body
   bool add_call(location_t location, const char *callee, uint32_t place);
 
   sprof_view view{};

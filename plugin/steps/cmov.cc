@@ -19,12 +19,10 @@ bool may_convert_branches(function *fn) {
 }
 
 unsigned find_erratic_branches(function *fn) {
-  bound_view copy(fn);
-  SPROF_AUTO sprof_arms arms{};
-  sprof_view_arms(&copy.view, &arms);
-  sprof_foreach (arm, &arms) {
-    gcond *test = test_of(BASIC_BLOCK_FOR_FN(fn, arm->way->from));
-    double share = sprof_arm_surprises(arm, copy.bindings) * arm->way->prior;
+  statement_notes mispredictions(fn, SPROF_NOTE_MISPREDICTION);
+  for (gimple *branch : mispredictions.statements) {
+    gcond *test = test_of(gimple_bb(branch));
+    double share = mispredictions.of(branch).items[0].share;
     if (!test || share < least_miss_rate)
       continue;
     if (!miss_rates)

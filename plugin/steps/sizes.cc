@@ -57,15 +57,15 @@ static bool specialize_checked(gcall *call, uint64_t usual, double share) {
 }
 
 // GCC tests for the usual size, if there is one, and then copies or fills without a call.
-static bool name_size(gcall *call, sprof_note size, double calls) {
+static bool name_size(gcall *call, const note_share &usual) {
+  const sprof_note &size = usual.note;
   profile_count count = gimple_bb(call)->count;
-  if ((double)size.count <= usual_share * calls || !gimple_call_builtin_p(call, BUILT_IN_NORMAL) ||
+  if (usual.share <= usual_share || !gimple_call_builtin_p(call, BUILT_IN_NORMAL) ||
       (gimple_call_num_args(call) != 3 && !is_checked(call)) ||
       TREE_CODE(gimple_call_arg(call, 2)) != SSA_NAME || size.value > SPROF_MAX_SIZE ||
       !maybe_hot_count_p(cfun, count))
     return false;
-  // Samples never prove that no other size occurs.
-  double share = fmin((double)size.count / calls, 0.999);
+  double share = fmin(usual.share, most_share);
   if (is_checked(call))
     return specialize_checked(call, size.value, share);
   gcov_type total = count.to_gcov_type();
@@ -81,12 +81,10 @@ bool may_test_sizes(function *fn) {
 }
 
 unsigned test_usual_sizes(function *fn) {
-  bound_view copy(fn, true);
-  SPROF_AUTO uint64_t *made = sprof_site_counts(&copy.view, copy.bindings);
+  statement_notes sizes(fn, SPROF_NOTE_SIZE);
   bool has_sizes = false;
-  sprof_foreach (call, &copy.view.calls)
-    has_sizes |= name_size(copy.calls[call->place], sprof_call_size(call, copy.bindings),
-                           (double)made[call - copy.view.calls.items]);
+  for (gimple *call : sizes.statements)
+    has_sizes |= name_size(as_a<gcall *>(call), sizes.of(call).items[0]);
   if (has_sizes) {
     free_dominance_info(CDI_DOMINATORS);
     gimple_value_profile_transformations();

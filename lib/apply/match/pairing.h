@@ -79,6 +79,10 @@ uint32_t sprof_blockwise_call(const struct sprof_pairing *pairing, struct sprof_
 struct sprof_placed sprof_blockwise_placed(const struct sprof_pairing *pairing,
                                            const struct sprof_instance *sum);
 
+// Adds to `into` the notes of the statements that have keys of their own (statements.c).
+void sprof_statements_place(const struct sprof_pairing *pairing, const struct sprof_instance *from,
+                            struct sprof_instance *into);
+
 // Changed conditions (conditions.c).
 
 // Sets `has_new_conditions` and `is_open`, once the blocks are paired.

@@ -1,0 +1,52 @@
+// The classes of statements that have keys of their own, in GIMPLE and in machine code.
+#include "map.h"
+
+#include <rtl-iter.h>
+
+static SPROF_PARAMETER(label_loads, "map.label-loads", 0, 0, 1, "1 lets loads carry notes");
+static SPROF_PARAMETER(label_stores, "map.label-stores", 0, 0, 1, "1 lets stores carry notes");
+static SPROF_PARAMETER(label_selects, "map.label-selects", 0, 0, 1,
+                       "1 lets conditional moves carry notes");
+static SPROF_PARAMETER(label_others, "map.label-others", 0, 0, 1,
+                       "1 lets all other operations carry notes");
+
+unsigned labelled_classes() {
+  return (sprof_note_classes() & SPROF_ON_KEYED) | (label_loads == 1 ? SPROF_ON(LOAD) : 0) |
+         (label_stores == 1 ? SPROF_ON(STORE) : 0) | (label_selects == 1 ? SPROF_ON(SELECT) : 0) |
+         (label_others == 1 ? SPROF_ON(OTHER) : 0);
+}
+
+// A conditional move takes the location of a test, or of an assignment in one of its arms.
+unsigned classes_of(const gimple *statement) {
+  if (!is_gimple_assign(statement) && gimple_code(statement) != GIMPLE_COND)
+    return 0;
+  unsigned access = (gimple_assign_load_p(statement) ? SPROF_ON(LOAD) : 0) |
+                    (gimple_store_p(statement) ? SPROF_ON(STORE) : 0);
+  return access ? access : SPROF_ON(SELECT) | SPROF_ON(OTHER);
+}
+
+// Spills and the constant pool are the compiler's own.
+static tree source_reference(const_rtx operand) {
+  tree reference = MEM_P(operand) ? MEM_EXPR(operand) : NULL_TREE;
+  return reference == get_spill_slot_decl(false) ? NULL_TREE : reference;
+}
+
+void locate_statements(rtx_insn *insn, location_t ret[SPROF_STATEMENT_CLASSES]) {
+  subrtx_iterator::array_type parts, operands;
+  FOR_EACH_SUBRTX (part, parts, PATTERN(insn), NONCONST) {
+    if (GET_CODE(*part) != SET)
+      continue;
+    const_rtx source = SET_SRC(*part);
+    if (source_reference(SET_DEST(*part)))
+      ret[SPROF_STATEMENT_STORE] = INSN_LOCATION(insn);
+    else if (GET_CODE(source) == IF_THEN_ELSE)
+      ret[SPROF_STATEMENT_SELECT] = INSN_LOCATION(insn);
+    if (GET_CODE(source) != IF_THEN_ELSE && !OBJECT_P(source))
+      ret[SPROF_STATEMENT_OTHER] = INSN_LOCATION(insn);
+    // An instruction that loads an operand has its user's location. Expansion leaves the load's own
+    // on the reference.
+    FOR_EACH_SUBRTX (operand, operands, source, NONCONST)
+      if (tree reference = source_reference(*operand))
+        ret[SPROF_STATEMENT_LOAD] = EXPR_LOC_OR_LOC(reference, INSN_LOCATION(insn));
+  }
+}
