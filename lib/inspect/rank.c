@@ -107,9 +107,27 @@ void sprof_ranking_init(struct sprof_ranking *ranking, const struct sprof_profil
   rank_variables(ranking);
 }
 
+static int by_note_count(const void *left, const void *right) {
+  const struct sprof_ranked_note *a = left, *b = right;
+  int order = SPROF_ORDER(b->note.count, a->note.count);
+  order = order ? order : sprof_symbol_compare(a->function, b->function);
+  order = order ? order : sprof_key_compare(a->key, b->key);
+  return order ? order : sprof_note_compare(&a->note, &b->note);
+}
+
+void sprof_ranking_add_notes(struct sprof_ranking *ranking) {
+  sprof_foreach (function, &ranking->flat->functions)
+    sprof_foreach (record, &(*function)->root->records)
+      sprof_foreach (note, &record->notes)
+        if (note->count)
+          sprof_push(&ranking->notes, {(*function)->root->symbol, record->key, *note});
+  sprof_sort(&ranking->notes, by_note_count);
+}
+
 void sprof_ranking_deinit(struct sprof_ranking *ranking) {
   free(ranking->functions.items);
   free(ranking->calls.items);
   free(ranking->variables.items);
+  free(ranking->notes.items);
   sprof_profile_destroy(ranking->flat);
 }

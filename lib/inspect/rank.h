@@ -23,6 +23,12 @@ struct sprof_ranked_variable {
   uint64_t count; // the sum over the blocks that use it
 };
 
+struct sprof_ranked_note {
+  const struct sprof_symbol *function;
+  struct sprof_key key;
+  struct sprof_note note;
+};
+
 // Nothing is listed that has only zeros. Ties are in order of name.
 struct sprof_ranking {
   struct sprof_profile *flat; // from sprof_flatten; holds the symbols and names
@@ -30,10 +36,12 @@ struct sprof_ranking {
   SPROF_VECTOR(struct sprof_ranked_function) functions;
   SPROF_VECTOR(struct sprof_ranked_call) calls;
   SPROF_VECTOR(struct sprof_ranked_variable) variables;
+  SPROF_VECTOR(struct sprof_ranked_note) notes; // filled by sprof_ranking_add_notes
 };
 
 // Keeps nothing of `profile`.
 void sprof_ranking_init(struct sprof_ranking *ranking, const struct sprof_profile *profile);
+void sprof_ranking_add_notes(struct sprof_ranking *ranking);
 void sprof_ranking_deinit(struct sprof_ranking *ranking);
 
 #endif

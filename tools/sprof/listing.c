@@ -5,13 +5,16 @@
 
 #include "renaming.h"
 
-enum { OPTION_JSON = 256, DEFAULT_ROWS = 20 };
+enum { OPTION_JSON = 256, OPTION_NOTES, DEFAULT_ROWS = 20 };
 
 static error_t parse_option(int key, char *value, struct argp_state *state) {
   struct listing *listing = state->input;
   switch (key) {
   case OPTION_JSON:
     listing->json = true;
+    return 0;
+  case OPTION_NOTES:
+    listing->notes = true;
     return 0;
   case OPTION_REMAP:
     listing->remap = value;
@@ -37,13 +40,16 @@ static error_t parse_option(int key, char *value, struct argp_state *state) {
 
 void parse_listing(int argc, char **argv, const char *arguments, const char *description,
                    struct listing *listing) {
-  static const struct argp_option options[] = {
-      REMAP_OPTION,
+  static const struct argp_option remap = REMAP_OPTION;
+  static const struct argp_option notes = {
+      "notes", OPTION_NOTES,
+      .doc = "Also list what was observed at statements, such as sizes and mispredictions"};
+  const struct argp_option options[] = {
+      listing->takes_remap ? remap : notes,
       {"json", OPTION_JSON, .doc = "Print JSON"},
       {"top", 'n', "N", .doc = "Give N rows of each list (default: 20, or all in JSON)"},
       {0}};
-  const struct argp parser = {options + !listing->takes_remap, parse_option, arguments,
-                              .doc = description};
+  const struct argp parser = {options, parse_option, arguments, .doc = description};
   if (argp_parse(&parser, argc, argv, 0, NULL, listing))
     exit(STATUS_USAGE);
 }

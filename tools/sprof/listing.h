@@ -7,13 +7,13 @@
 
 struct listing {
   size_t inputs_wanted; // set by the command
-  bool takes_remap;     // likewise
+  bool takes_remap;     // likewise; if not, it takes --notes
   const char *inputs[2], *remap;
-  bool json;
+  bool json, notes;
   size_t top; // the most rows in a list
 };
 
-// Takes --json, --top, perhaps --remap, and the inputs. Wrong usage ends the run.
+// Takes --json, --top, --remap or --notes, and the inputs. Wrong usage ends the run.
 void parse_listing(int argc, char **argv, const char *arguments, const char *description,
                    struct listing *listing);
 

@@ -17,6 +17,8 @@ struct overview {
 static void overview_init(struct overview *overview) {
   const struct sprof_profile *profile = overview->profile;
   sprof_ranking_init(&overview->ranking, profile);
+  if (overview->listing->notes)
+    sprof_ranking_add_notes(&overview->ranking);
   overview->program_samples = SPROF_NEW(uint64_t, profile->programs.count + 1);
   sprof_foreach (function, &profile->functions) {
     overview->sources |= (*function)->sources;
@@ -95,6 +97,33 @@ static void print_variables(const struct listing *listing, const struct sprof_ra
   print_remainder(listing, ranking->variables.count);
 }
 
+static void print_notes(const struct listing *listing, const struct sprof_ranking *ranking) {
+  if (ranking->notes.count)
+    printf("\nCommonest notes\n%14s  %-18s %14s  %s\n", "count", "kind", "value", "function");
+  for (size_t i = 0; i < listed_rows(listing, ranking->notes.count); i++) {
+    const struct sprof_ranked_note *row = &ranking->notes.items[i];
+    printf("%14" PRIu64 "  %-13s %4" PRIu32 " %14" PRIu64 "  ", row->note.count,
+           sprof_note_kind(row->note.kind)->name, row->note.kind, row->note.value);
+    print_name(row->function->name);
+    print_place(row->function, &row->key);
+    putchar('\n');
+  }
+  print_remainder(listing, ranking->notes.count);
+}
+
+static json_t *json_notes(const struct listing *listing, const struct sprof_ranking *ranking) {
+  json_t *notes = json_array();
+  for (size_t i = 0; i < listed_rows(listing, ranking->notes.count); i++) {
+    const struct sprof_ranked_note *row = &ranking->notes.items[i];
+    json_array_append_new(
+        notes, json_pack("{so so so ss so so}", "function", json_symbol(row->function), "site",
+                         json_key(row->key), "kind", json_count(row->note.kind), "name",
+                         sprof_note_kind(row->note.kind)->name, "value",
+                         json_count(row->note.value), "count", json_count(row->note.count)));
+  }
+  return notes;
+}
+
 static json_t *json_ranking(const struct listing *listing, const struct sprof_ranking *ranking) {
   json_t *functions = json_array(), *calls = json_array(), *variables = json_array();
   for (size_t i = 0; i < listed_rows(listing, ranking->functions.count); i++) {
@@ -137,6 +166,8 @@ static json_t *json_overview(const struct overview *overview) {
       json_pack("{so so so so}", "functions", json_count(profile->functions.count), "total",
                 json_count(sprof_profile_total(profile)), "sources", sources, "programs", programs);
   json_object_update_new(object, json_ranking(overview->listing, &overview->ranking));
+  if (overview->listing->notes)
+    json_object_set_new(object, "notes", json_notes(overview->listing, &overview->ranking));
   return object;
 }
 
@@ -164,6 +195,7 @@ static void show_input(const struct listing *listing, const struct input *input)
     print_functions(listing, &overview.ranking);
     print_calls(listing, &overview.ranking);
     print_variables(listing, &overview.ranking);
+    print_notes(listing, &overview.ranking);
   }
   sprof_ranking_deinit(&overview.ranking);
   free(overview.program_samples);
