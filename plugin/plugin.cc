@@ -19,6 +19,8 @@ static const pass_plan map_passes[] = {
     {"*sprof-unit", BEFORE(SIMPLE_IPA, "increase_alignment"), end_marking},
     // Inlining is done, and optimization has not yet pruned the scopes that tell of it.
     {"*sprof-ledger", AFTER(GIMPLE, "adjust_alignment"), open_ledger},
+    // References are final, and about to be expanded.
+    {"*sprof-references", AFTER(GIMPLE, "optimized"), locate_references},
     // The last place where both the blocks and the markers still exist.
     {"*sprof-label", BEFORE(RTL, "vartrack"), label_code},
 };

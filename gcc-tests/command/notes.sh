@@ -6,13 +6,15 @@
 [[ $("$GCC" -dumpmachine) == x86_64-* ]] || { unsupported "needs x86-64" && exit; }
 
 experiment=1234
-build() { "$GCC" -O2 -fchecking -fplugin="$SPROF_BUILD/sprof.so" "$@" fields.c -o program; }
-label() { echo "-fplugin-arg-sprof-param=map.label-$1=1"; }
+# Without induction variables, the displacement of each access is its field's offset.
+build() { "$GCC" -O2 -fno-ivopts -fchecking -fplugin="$SPROF_BUILD/sprof.so" "$@" fields.c -o program; }
+label() { echo "-fplugin-arg-sprof-param=map.label-$1=1.0"; }
 
-# observe KIND: gives every instruction a note, whose value is its displacement, or else 7.
+# observe KIND [FUNCTION]: gives every instruction a note, whose value is its displacement, or else 7.
 observe() {
   objdump -d --no-show-raw-insn program |
-    sed -nE "/<(sum|pick)>:/,/^$/{s/^ +([0-9a-f]+):.*\b(0x[0-9a-f]+)\(.*/0x\1 $1 \2/p; t
+    sed -nE "/<${2:-sum}>:/,/^$/{s/^ +([0-9a-f]+):.*\b(0x[0-9a-f]+)\(.*/0x\1 $1 \2/p; t
+      s/^ +([0-9a-f]+):.*\(.*/0x\1 $1 0/p; t
       s/^ +([0-9a-f]+):.*/0x\1 $1 7/p}" | "$SPROF_BUILD/command/observe" program profile
 }
 
@@ -58,7 +60,7 @@ sprof convert profile --to text -o text
 sprof merge profile text -o twice
 check "the text form keeps notes, and merging adds them" \
   test "$(stored_notes twice $experiment)" = '[[40,1500],[48,1500],[56,1500],[64,1500]]'
-check "show lists them" grep -E "^ +1500 +experiment $experiment +56 +inlined \(.*fields.c:7\)$" <(sprof show --notes twice)
+check "show lists them" grep -E "^ +1500 +experiment +$experiment +56 +inlined \(.*fields.c:7\)$" <(sprof show --notes twice)
 check "but only on request" test "$(sprof show twice | grep -c experiment)" = 0
 
 edit() {
@@ -67,14 +69,24 @@ edit() {
 }
 edit 's/^  /\n\n\t  /; 1s/^/\n\n\n/'
 check "notes follow lines that have moved, down and sideways" has_notes 40 48 56 64
-edit 's|/\* first gap \*/|total = total * 3 + p->at80;|'
+edit 's|/\* first gap \*/|total = total * 3 + p->padding[1];|'
 check "a new load among them takes none" has_notes 40 48 56 64
-edit 's|/\* second gap \*/|if (other)\n    total -= p->at88;|'
+edit 's|/\* second gap \*/|if (other)\n    total -= p->padding[2];|'
 check "notes outlast a new branch" has_notes 40 48 56 64
 edit '/total \^= /d'
 check "a load that has gone leaves its note to no other" has_notes 40 56 64
 
 cp "$INPUTS/fields.c" .
+build -fivopts "$(label loads)"
+observe $experiment
+list_notes
+value_of() { grep "at$1\b" notes | cut -d' ' -f2; }
+check "loads that a loop addresses anew keep theirs" test $(($(value_of 64) - $(value_of 56))) = 8
+build "$(label loads)"
+observe $experiment indexed
+list_notes
+check "so do those from a global array" has_notes 80 88
+
 build "$(label stores)"
 observe $experiment
 list_notes
@@ -83,10 +95,10 @@ check "a store takes a note" has_notes 72
 build "$(label loads)" "$(label stores)" "$(label selects)" "$(label others)"
 objcopy -O binary -j .text program labelled
 check "labels change no code" cmp plain labelled
-observe $experiment
+observe $experiment pick
 list_notes
 check "a division takes a note" grep -E '^22 7 75% .* / ' notes
 build "$(label selects)"
-observe $experiment
+observe $experiment pick
 list_notes
 check "and so does a conditional move" test "$(cut -d' ' -f1-3 notes | sort -u)" = '23 7 75%'

@@ -23,7 +23,12 @@ __attribute__((noipa)) long pick(long a, long b, long c) {
   return quotient > 9 ? b : c;
 }
 
+struct fields all[3];
+
+__attribute__((noipa)) long indexed(long i, long j) {
+  return all[i].at80 + (j ^ all[j].at88);
+}
+
 int main(void) {
-  static struct fields all[3];
   return sum(all, 3, 0) + pick(0, 0, 1) != 1;
 }

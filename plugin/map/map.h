@@ -46,6 +46,8 @@ bool read_node_location(location_t location, unsigned *node);
 unsigned labelled_classes();
 unsigned classes_of(const gimple *statement);
 
+unsigned locate_references(function *fn);
+
 // Sets the location of each class of statement that the instruction has a part in.
 void locate_statements(rtx_insn *insn, location_t ret[SPROF_STATEMENT_CLASSES]);
 

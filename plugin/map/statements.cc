@@ -25,6 +25,20 @@ unsigned classes_of(const gimple *statement) {
   return access ? access : SPROF_ON(SELECT) | SPROF_ON(OTHER);
 }
 
+// An instruction that loads an operand has the location of the operand's user. But it keeps the
+// reference that it was expanded from, which can hold the load's own.
+unsigned locate_references(function *fn) {
+  if (!(labelled_classes() & SPROF_ON(LOAD)))
+    return 0;
+  basic_block block;
+  FOR_EACH_BB_FN (block, fn)
+    for (auto at = gsi_start_bb(block); !gsi_end_p(at); gsi_next(&at))
+      if (gimple_assign_load_p(gsi_stmt(at)))
+        protected_set_expr_location(gimple_assign_rhs1(gsi_stmt(at)),
+                                    gimple_location(gsi_stmt(at)));
+  return 0;
+}
+
 // Spills and the constant pool are the compiler's own.
 static tree source_reference(const_rtx operand) {
   tree reference = MEM_P(operand) ? MEM_EXPR(operand) : NULL_TREE;
@@ -43,8 +57,6 @@ void locate_statements(rtx_insn *insn, location_t ret[SPROF_STATEMENT_CLASSES]) 
       ret[SPROF_STATEMENT_SELECT] = INSN_LOCATION(insn);
     if (GET_CODE(source) != IF_THEN_ELSE && !OBJECT_P(source))
       ret[SPROF_STATEMENT_OTHER] = INSN_LOCATION(insn);
-    // An instruction that loads an operand has its user's location. Expansion leaves the load's own
-    // on the reference.
     FOR_EACH_SUBRTX (operand, operands, source, NONCONST)
       if (tree reference = source_reference(*operand))
         ret[SPROF_STATEMENT_LOAD] = EXPR_LOC_OR_LOC(reference, INSN_LOCATION(insn));
