@@ -8,7 +8,7 @@
 experiment=1234
 # Without induction variables, the displacement of each access is its field's offset.
 build() { "$GCC" -O2 -fno-ivopts -fchecking -fplugin="$SPROF_BUILD/sprof.so" "$@" fields.c -o program; }
-label() { echo "-fplugin-arg-sprof-param=map.label-$1=1.0"; }
+label() { echo "-fplugin-arg-sprof-param=map.label-$1=1"; }
 
 # observe KIND [FUNCTION]: gives every instruction a note, whose value is its displacement, or else 7.
 observe() {
@@ -71,6 +71,8 @@ edit 's/^  /\n\n\t  /; 1s/^/\n\n\n/'
 check "notes follow lines that have moved, down and sideways" has_notes 40 48 56 64
 edit 's|/\* first gap \*/|total = total * 3 + p->padding[1];|'
 check "a new load among them takes none" has_notes 40 48 56 64
+edit 's|/\* first gap \*/|total ^= p->at80;|'
+check "nor does one that cannot be told from its neighbour" has_notes 40 56 64
 edit 's|/\* second gap \*/|if (other)\n    total -= p->padding[2];|'
 check "notes outlast a new branch" has_notes 40 48 56 64
 edit '/total \^= /d'
