@@ -1,20 +1,27 @@
 # shellcheck shell=bash
-# Completion for sprof. Commands and options are read from its --help.
+# Completion for sprof. Commands, options and parameters are read from its help.
 
 _sprof() {
-  local word=$2 words='' i
-  for ((i = 2; i < COMP_CWORD; i++)); do
-    if [[ ${COMP_WORDS[1]} == record && ${COMP_WORDS[i]} == -- ]]; then
+  local word=$2 words='' command='' i
+  # Bash splits NAME=VALUE into three words, so the command is the first that sprof knows.
+  local commands
+  commands=$("$1" --help | sed -n '/^ Commands:/,/^$/s/^  \([a-z]\+\) .*/\1/p' | xargs)
+  for ((i = 1; i < COMP_CWORD; i++)); do
+    if [[ ! $command && " $commands " == *" ${COMP_WORDS[i]} "* ]]; then
+      command=${COMP_WORDS[i]}
+    elif [[ $command == record && ${COMP_WORDS[i]} == -- ]]; then
       ((i + 1 < COMP_CWORD)) || mapfile -t COMPREPLY < <(compgen -c -- "$word")
       return
     fi
   done
-  if ((COMP_CWORD == 1)); then
-    words="--help --version $("$1" --help | sed -n '/^ Commands:/,/^$/s/^  \([a-z]\+\) .*/\1/p')"
+  if [[ ! $command && $3 == --param ]]; then
+    words="help $("$1" --param help | sed -n 's/^\([^ =]\+\)=.*/\1/p')"
+  elif [[ ! $command ]]; then
+    [[ $3 == = ]] || words="--help --version --param $commands"
   elif [[ $3 == --to ]]; then
     words='sprof text afdo2 afdo3 llvm-text llvm-binary'
   elif [[ $word == -* ]]; then
-    words=$("$1" "${COMP_WORDS[1]}" --help 2>/dev/null | sed -n 's/^  \(-.,\|   \) \(--[a-z-]\+\).*/\2/p')
+    words=$("$1" "$command" --help 2>/dev/null | sed -n 's/^  \(-.,\|   \) \(--[a-z-]\+\).*/\2/p')
   fi
   mapfile -t COMPREPLY < <(compgen -W "$words" -- "$word")
 }

@@ -43,6 +43,9 @@ check "completion of a command" completes flags fl
 check "completion of an option" completes --remap flags --re
 check "completion of an option with a short form" completes --output record --ou
 check "completion of a format" completes 'afdo2 afdo3' convert --to af
+check "completion of a parameter" completes check.min-similarity --param check.min-s
+check "completion of a command after one" completes flags --param a.b = 1 fl
+check "and of its option" completes --remap --param a.b = 1 flags --re
 check "none of ours for the recorded command" completes '' record -- ls --ou
 
 needs cmake man
