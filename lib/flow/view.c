@@ -152,14 +152,14 @@ void sprof_view_split(struct sprof_view *view, uint32_t *origins) {
   size_t nodes = flow->blocks.count, edges = flow->edges.count, kept = 0;
   SPROF_AUTO uint32_t *last_part = SPROF_NEW(uint32_t, nodes); // 0 unless the node was split
   SPROF_AUTO SPROF_VECTOR(struct sprof_probe) moved = {0};
-  for (uint32_t i = 0; i < view->probes.count; i++) {
+  for (uint32_t i = 0, last_exits = 0; i < view->probes.count; i++) {
     struct sprof_probe probe = view->probes.items[i];
     if (!probe.exits_before) {
       view->probes.items[kept++] = probe;
       continue;
     }
     uint32_t *part = &last_part[probe.node];
-    if (!*part || moved.items[moved.count - 1].exits_before != probe.exits_before) {
+    if (!*part || probe.exits_before != last_exits) {
       sprof_push(
           &flow->edges,
           {.from = *part ? *part : probe.node, .to = (uint32_t)flow->blocks.count, .prior = 1});
@@ -167,6 +167,7 @@ void sprof_view_split(struct sprof_view *view, uint32_t *origins) {
       origins[*part - nodes] = i;
       sprof_push(&flow->blocks, {.may_leave = probe.exits_after});
     }
+    last_exits = probe.exits_before;
     probe.node = *part;
     sprof_push(&moved, probe);
   }

@@ -16,26 +16,34 @@ static struct sprof_flow_block evidence_of(const struct sprof_record *record) {
   return sprof_flow_block_with_votes(record->count, SPROF_MOST_VOTES - (uint32_t)lost);
 }
 
-struct sprof_flow sprof_instance_flow(const struct sprof_instance *instance) {
+// Sets records[block] to each block's record, or to NULL.
+static void read_flow(const struct sprof_instance *instance, struct sprof_record **records,
+                      struct sprof_flow *flow) {
   const struct sprof_shape *shape = instance->symbol->shape;
-  struct sprof_flow flow = {0};
-  sprof_reserve(&flow.blocks, shape->blocks.count);
-  sprof_foreach (block, &shape->blocks) {
-    const struct sprof_record *record = sprof_instance_find(instance, block->key);
+  sprof_reserve(&flow->blocks, shape->blocks.count);
+  for (size_t block = 0; block < shape->blocks.count; block++) {
+    records[block] = sprof_instance_find(instance, shape->blocks.items[block].key);
     struct sprof_flow_block evidence = {0};
-    if (record)
-      evidence = evidence_of(record);
-    else if (block == shape->blocks.items && instance->head)
+    if (records[block])
+      evidence = evidence_of(records[block]);
+    else if (!block && instance->head)
       evidence = evidence_of(&(struct sprof_record){.count = instance->head});
-    sprof_push(&flow.blocks, evidence);
+    sprof_push(&flow->blocks, evidence);
   }
   sprof_foreach (call, &shape->calls)
-    flow.blocks.items[call->block].may_leave = true;
-  sprof_reserve(&flow.edges, shape->edges.count);
+    flow->blocks.items[call->block].may_leave = true;
+  sprof_reserve(&flow->edges, shape->edges.count);
   sprof_foreach (edge, &shape->edges)
     sprof_push(
-        &flow.edges,
+        &flow->edges,
         {.from = edge->from, .to = edge->to, .unlikely = edge->kind == SPROF_EDGE_EXCEPTIONAL});
+}
+
+struct sprof_flow sprof_instance_flow(const struct sprof_instance *instance) {
+  SPROF_AUTO struct sprof_record **records =
+      SPROF_NEW(struct sprof_record *, instance->symbol->shape->blocks.count);
+  struct sprof_flow flow = {0};
+  read_flow(instance, records, &flow);
   sprof_infer(&flow);
   return flow;
 }
@@ -56,7 +64,10 @@ void sprof_instance_complete(struct sprof_instance *instance) {
   const struct sprof_shape *shape = instance->symbol->shape;
   if (!shape || !shape->blocks.count)
     return;
-  SPROF_CLEANUP(sprof_flow_deinit) struct sprof_flow flow = sprof_instance_flow(instance);
+  SPROF_AUTO struct sprof_record **records = SPROF_NEW(struct sprof_record *, shape->blocks.count);
+  SPROF_CLEANUP(sprof_flow_deinit) struct sprof_flow flow = {0};
+  read_flow(instance, records, &flow);
+  sprof_infer(&flow);
   instance->head = flow.blocks.items[0].count;
 
   // A count that follows from others is as doubtful as they are.
@@ -64,7 +75,7 @@ void sprof_instance_complete(struct sprof_instance *instance) {
   SPROF_AUTO SPROF_VECTOR(struct sprof_record) added = {0};
   for (size_t block = 0; block < shape->blocks.count; block++) {
     const struct sprof_flow_block *result = &flow.blocks.items[block];
-    struct sprof_record *record = sprof_instance_find(instance, shape->blocks.items[block].key);
+    struct sprof_record *record = records[block];
     struct sprof_ratio share = result->measured ? inherited : SPROF_ONE;
     if (record) {
       share = doubt_share(record->doubt, record->count);
