@@ -19,6 +19,8 @@ static const pass_plan map_passes[] = {
     {"*sprof-unit", BEFORE(SIMPLE_IPA, "increase_alignment"), end_marking},
     // Inlining is done, and optimization has not yet pruned the scopes that tell of it.
     {"*sprof-ledger", AFTER(GIMPLE, "adjust_alignment"), open_ledger},
+    // References are final, and about to be expanded.
+    {"*sprof-references", AFTER(GIMPLE, "optimized"), locate_references},
     // The last place where both the blocks and the markers still exist.
     {"*sprof-label", BEFORE(RTL, "vartrack"), label_code},
 };
@@ -75,6 +77,7 @@ __attribute__((visibility("default"))) int plugin_init(plugin_name_args *plugin,
   settings.name = plugin->base_name;
   settings.file = plugin->full_name;
   register_callback(settings.name, PLUGIN_INFO, nullptr, &information);
+  mend_arguments(plugin);
   // Exiting keeps it to one message: GCC would add that the plugin failed to initialize.
   for (int i = 0; i < plugin->argc; i++)
     if (!read_argument(plugin->argv[i]))

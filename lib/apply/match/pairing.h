@@ -79,6 +79,10 @@ uint32_t sprof_blockwise_call(const struct sprof_pairing *pairing, struct sprof_
 struct sprof_placed sprof_blockwise_placed(const struct sprof_pairing *pairing,
                                            const struct sprof_instance *sum);
 
+// Adds to `into` the notes of the statements that have keys of their own (statements.c).
+void sprof_statements_place(const struct sprof_pairing *pairing, const struct sprof_instance *from,
+                            struct sprof_instance *into);
+
 // Changed conditions (conditions.c).
 
 // Sets `has_new_conditions` and `is_open`, once the blocks are paired.
@@ -87,8 +91,8 @@ void sprof_conditions_compare(struct sprof_pairing *pairing, const struct sprof_
                               const struct sprof_table *names_in_use);
 
 // Opens the branches that follow a call to a function whose name is among `predicates`.
-void sprof_conditions_doubt_calls(struct sprof_pairing *pairing, struct sprof_names *names,
-                                  const struct sprof_table *predicates);
+void sprof_conditions_open_calls(struct sprof_pairing *pairing, struct sprof_names *names,
+                                 const struct sprof_table *predicates);
 
 // Gives the open edges of a complete local instance even odds. Returns, by block, the factor that
 // its count has changed by; the caller frees that.
