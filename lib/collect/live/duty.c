@@ -8,7 +8,7 @@
 static SPROF_PARAMETER(
     longest_period, "record.longest-period", 2e7, 2e5, 1e9,
     "nanoseconds; a longer one leaves too much of the start of each thread unsampled");
-static SPROF_PARAMETER(least_window_samples, "record.window-samples", 4, 1, 1e4,
+static SPROF_PARAMETER(least_window_samples, "record.window-samples", 16, 1, 1e4,
                        "a window costs at least as much as so many samples");
 static SPROF_PARAMETER(attachments_per_window, "record.window-attachments", 6, 1, 1000,
                        "a window costs at least so many times what opening it does");
@@ -115,18 +115,20 @@ static void remember(struct sprof_duty *duty, const struct sprof_activity *activ
 }
 
 // A window opens with this much credit, and closes with as much debt.
-static double swing_of(const struct sprof_duty *duty) {
-  // Samples tell more if they are spread out, but a server's first ones in a window cost most.
-  double samples = least_window_samples * (sprof_duty_is_serving(duty) ? 4 : 1);
+static double swing_of(const struct sprof_duty *duty, const struct sprof_pace *pace) {
+  // Where even the longest period is too short, windows are small, so that samples are spread out.
+  bool is_sparse = !sprof_duty_is_serving(duty) &&
+                   cost_per_sample(duty) > longest_period * sprof_pace_share(pace);
+  double samples = least_window_samples / (is_sparse ? 4 : 1);
   return fmax(attachments_per_window * duty->attach_cost, samples * cost_per_sample(duty)) / 2;
 }
 
 static double opening_credit(const struct sprof_duty *duty, const struct sprof_pace *pace) {
-  return fmin(swing_of(duty), sprof_pace_most_credit(pace) / 2);
+  return fmin(swing_of(duty, pace), sprof_pace_most_credit(pace) / 2);
 }
 
 static double closing_credit(const struct sprof_duty *duty, const struct sprof_pace *pace) {
-  return opening_credit(duty, pace) - 2 * swing_of(duty);
+  return opening_credit(duty, pace) - 2 * swing_of(duty, pace);
 }
 
 // A program that seemed idle may be busy by now, in processes that are not known.
