@@ -22,7 +22,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
   struct own_state before = own_state();
   impostor_run(&impostor);
   // LeakSanitizer does not look into the emulator's mapping.
-  static struct sprof_table *volatile reachable __attribute__((used));
+  static struct sprof_table *volatile reachable __attribute__((unused));
   reachable = interpreter->blocks.stubs.table;
   if (!is_well_formed() || !is_unharmed(&before))
     abort();
