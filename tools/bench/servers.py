@@ -167,6 +167,7 @@ def measure(name: str, arguments: argparse.Namespace) -> None:
         for _ in range(arguments.rounds):
             for label, sprof in recorders.items():
                 turns[label].append(recorded_turn(server, pid, sprof, arguments))
+                time.sleep(ATTACHING)  # so that both kinds of turn start alike
                 plain.append(server.load(arguments.seconds))
                 losses[label].append(1 - 2 * turns[label][-1].throughput / sum(turn.throughput for turn in plain[-2:]))
     print(row(name, plain, []))
