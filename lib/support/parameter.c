@@ -25,8 +25,8 @@ static struct sprof_error *set(const char *name, const char *text) {
   char *end;
   double value = strtod(text, &end);
   if (end == text || *end || !(value >= parameter->least && value <= parameter->most))
-    return sprof_error_create("the parameter %s must be a number from %g to %g, not '%s'", name,
-                              parameter->least, parameter->most, text);
+    return sprof_error_create("the parameter %s must be a number from %.15g to %.15g, not '%s'",
+                              name, parameter->least, parameter->most, text);
   *parameter->value = value;
   return NULL;
 }
@@ -47,6 +47,6 @@ void sprof_parameters_reset(void) {
 
 void sprof_parameters_print(FILE *out) {
   for (struct sprof_parameter *parameter = parameters; parameter; parameter = parameter->next)
-    fprintf(out, "%s=%g (%g to %g)\n    %s\n", parameter->name, *parameter->value, parameter->least,
-            parameter->most, parameter->description);
+    fprintf(out, "%s=%.15g (%.15g to %.15g)\n    %s\n", parameter->name, *parameter->value,
+            parameter->least, parameter->most, parameter->description);
 }
