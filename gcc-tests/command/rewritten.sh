@@ -48,6 +48,27 @@ for linker in bfd gold lld; do
   fi
 done
 
+# To GCC, vzeroupper is a call, so it has a call's label.
+if grep -qw avx2 /proc/cpuinfo; then
+  cat >wide.c <<'END'
+int numbers[64];
+__attribute__((noipa)) void narrow(void) { numbers[0]--; }
+__attribute__((noipa)) void wide(void) {
+  for (int i = 0; i < 64; i++)
+    numbers[i] += 3;
+  narrow();
+  numbers[1]--;
+}
+int main(void) { for (int i = 0; i < 900; i++) wide(); }
+END
+  "$GCC" -O3 -mavx2 "${flags[@]}" wide.c -o wide
+  objdump -d wide | grep vzeroupper
+  keeps_map() { convert wide && ! grep . said && holds found 'body wide keys=map .*' 'wide head=900'; }
+  check "vzeroupper spoils no map" keeps_map
+else
+  unsupported "needs AVX2"
+fi
+
 # One function gets the code that another build made of it, which is shorter.
 place() { nm -S "$1" | awk '$4 == "lopsided" { print "0x" $1, "0x" $2 }'; }
 "$GCC" -O2 -g "${flags[@]}" -falign-functions=256 -fno-toplevel-reorder app.c -o patched

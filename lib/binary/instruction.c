@@ -53,6 +53,7 @@ static void decode_x86(bool is_64_bit, struct sprof_cursor code, struct sprof_in
   ret->control = x86_control(&decoded);
   ret->cost = x86_cost(&decoded);
   ret->is_padding = decoded.mnemonic == ZYDIS_MNEMONIC_NOP;
+  ret->is_vzeroupper = decoded.mnemonic == ZYDIS_MNEMONIC_VZEROUPPER;
   ret->is_thread_local =
       decoded.attributes & (ZYDIS_ATTRIB_HAS_SEGMENT_FS | ZYDIS_ATTRIB_HAS_SEGMENT_GS);
   ret->indexes = decoded.attributes & ZYDIS_ATTRIB_HAS_SIB && decoded.raw.sib.scale >= 2;

@@ -21,6 +21,7 @@ struct sprof_instruction {
   uint8_t cost; // 1 for a simple one
   bool is_padding;
   bool is_thread_local; // it reads the thread pointer, or memory by way of it
+  bool is_vzeroupper;   // which GCC takes for a call
   bool indexes;         // as one would into a table of places to jump to
 };
 

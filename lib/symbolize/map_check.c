@@ -38,8 +38,8 @@ static bool has_transfer(const struct checker *checker, const struct sprof_block
       return true;
     if (label->kind == SPROF_LABEL_BRANCH && next.control != SPROF_GOES_ON)
       return next.control == SPROF_BRANCHES;
-    if (label->kind == SPROF_LABEL_CALL &&
-        (next.control != SPROF_GOES_ON || next.is_padding || next.is_thread_local))
+    if (label->kind == SPROF_LABEL_CALL && (next.control != SPROF_GOES_ON || next.is_padding ||
+                                            next.is_thread_local || next.is_vzeroupper))
       return next.control != SPROF_LEAVES;
     address += next.size;
     seen += !next.is_padding; // an assembler may pad before a branch
