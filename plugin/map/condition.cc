@@ -61,8 +61,9 @@ hash_map<int_hash<int, -1, -2>, term> *predicates;
 class condition_hasher {
   function *fn;
   hash_map<tree, term> variables;
-  hash_map<tree, term> truths;                         // that named variables hold
-  hash_map<int_hash<uint64_t, 0, 1>, unsigned> rivals; // how many variables began with each value
+  hash_map<tree, term> truths; // that named variables hold
+  hash_map<int_hash<uint64_t, 0, 1>, unsigned>
+      role_counts; // how many variables began with each value
   hash_map<basic_block, term> tests;
   hash_map<tree, tree> indexes; // by an offset in bytes, the factor that is not a constant
   expanded_location where{};
@@ -74,7 +75,7 @@ class condition_hasher {
   // A local variable's role is the value that it began with.
   term introduce(tree variable, const term &first) {
     uint64_t role = first.role | 2;
-    term result{combine(role, rivals.get_or_insert(role)++), hash_name(variable)};
+    term result{combine(role, role_counts.get_or_insert(role)++), hash_name(variable)};
     variables.put(variable, result);
     return result;
   }
