@@ -7,14 +7,15 @@ OPAQUE void touch(char *buffer) { noise = (unsigned)*buffer; }
 OPAQUE unsigned next(void) { return noise; }
 
 #define WORK(x) noise = x * 3, noise = x * 5, noise = x * 7, noise = x * 9, noise = x * 11
-#define BUFFERED(name)                                                                             \
+#define BUFFERED(name, size)                                                                             \
   void name(unsigned x) {                                                                          \
-    char buffer[96] = {(char)x};                                                                   \
+    char buffer[size] = {(char)x};                                                                   \
     touch(buffer);                                                                                 \
     WORK(x), WORK(noise), WORK(x);                                                                 \
   }
 
-BUFFERED(buffered)
+BUFFERED(buffered, 64)
+BUFFERED(roomy, 160)
 void light(unsigned x) { WORK(x), WORK(noise), WORK(x); }
 
 void crowded(void) {
@@ -39,15 +40,20 @@ __attribute__((noinline)) void through_pointer(unsigned depth) {
     callback(depth - 1), noise++;
 }
 
-__attribute__((noinline)) static void flat(unsigned x) { BODY(x); }
+/* It could be called back by `touch`, though it never is. */
+__attribute__((noinline, used)) void exposed(unsigned x) { buffered(x), roomy(x); }
+
+__attribute__((noinline)) static void flat(unsigned x) { BODY(x), roomy(x); }
 
 int main(void) {
   callback = through_pointer;
   for (unsigned i = 0; i < 3000; i++)
-    direct(noise % 2 + 3), through_pointer(noise % 2 + 3), flat(i);
+    direct(noise % 2 + 3), through_pointer(noise % 2 + 3), flat(i), exposed(i);
   return 0;
 }
 
 /* { dg-final { scan-dump-not info {sprof: inlining (buffered|crowded)\S* into (direct|through_pointer)} } } */
 /* { dg-final { scan-dump info {[iI]nlin(ing|ed) light\S* into direct} } } */
-/* { dg-final { scan-dump info {[iI]nlin(ing|ed) buffered\S* into flat} } } */
+/* { dg-final { scan-dump info {[iI]nlin(ing|ed) roomy\S* into flat} } } */
+/* { dg-final { scan-dump info {[iI]nlin(ing|ed) buffered\S* into exposed} } } */
+/* { dg-final { scan-dump-not info {sprof: inlining roomy\S* into exposed} } } */

@@ -68,6 +68,7 @@
 
 extern "C" {
 #include "apply/annotator.h"
+#include "apply/call_graph.h"
 #include "blockmap/blockmap.h"
 #include "support/file.h"
 #include "support/parameter.h"

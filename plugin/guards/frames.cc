@@ -115,16 +115,15 @@ static bool is_called_by_unknown_code(cgraph_node *node) {
          !(DECL_NAME(node->decl) && MAIN_NAME_P(DECL_NAME(node->decl)));
 }
 
-// A function may recurse if it lies on a cycle of the call graph, in which one more node stands for
-// all unknown code.
-void find_recursive_functions(hash_set<cgraph_node *> *found) {
+// One more node stands for all unknown code.
+void find_call_cycles(bool through_unknown_code, hash_set<cgraph_node *> *found) {
   const int unknown = symtab->cgraph_max_uid;
   graph *calls = new_graph(unknown + 1);
   cgraph_node *node;
   FOR_EACH_DEFINED_FUNCTION (node) {
     for (cgraph_edge *call = node->callees; call; call = call->next_callee)
       add_edge(calls, node->get_uid(), call->callee->ultimate_alias_target()->get_uid());
-    if (calls_unknown_code(node))
+    if (through_unknown_code && calls_unknown_code(node))
       add_edge(calls, node->get_uid(), unknown);
     if (is_called_by_unknown_code(node))
       add_edge(calls, unknown, node->get_uid());

@@ -25,7 +25,9 @@ unsigned note_spilling_functions(function *);
 
 // Whether it, or a function inlined into it, has more live values than registers.
 bool spills(cgraph_node *node);
-void find_recursive_functions(hash_set<cgraph_node *> *found);
+
+// The functions that lie on a cycle of the call graph.
+void find_call_cycles(bool through_unknown_code, hash_set<cgraph_node *> *found);
 
 // sections.cc
 

@@ -11,7 +11,8 @@ struct inliner {
   queue_type queue{sreal::min()};
   hash_map<cgraph_edge *, fibonacci_node<sreal, cgraph_edge> *> queued;
   double program_time;
-  hash_set<cgraph_node *> recursive;
+  hash_set<cgraph_node *> recursive, perhaps_recursive;
+  sprof_call_graph *seen_calls;
 
   bool stack_fits(cgraph_edge *call, cgraph_node *callee);
   double yield_of(cgraph_edge *call);
@@ -92,8 +93,15 @@ bool inliner::stack_fits(cgraph_edge *call, cgraph_node *callee) {
   HOST_WIDE_INT needed = ipa_get_stack_frame_offset(call->caller) +
                          ipa_size_summaries->get(call->caller)->estimated_self_stack_size + more;
   bool grows = more && needed > ipa_fn_summaries->get(caller)->estimated_stack_size;
-  if (recursive.contains(caller))
-    return !grows && !spills(callee);
+  // Spills can share the caller's slots, if it has any.
+  bool adds_spills = spills(callee) && !spills(caller);
+  if ((grows || adds_spills) && perhaps_recursive.contains(caller)) {
+    if (recursive.contains(caller) ||
+        sprof_call_graph_has_cycle(seen_calls, linkage_name(caller->decl)))
+      return false;
+    if (grows && (double)(needed - own) > unseen_recursion_growth)
+      return false;
+  }
   return !grows || needed <= opt_for_fn(caller->decl, param_large_stack_frame) ||
          needed <= own + own * opt_for_fn(caller->decl, param_stack_frame_growth) / 100;
 }
@@ -176,7 +184,9 @@ unsigned inline_hot_calls(function *) {
   inliner inliner;
   inliner.program_time =
       (double)sprof_store_summary(unit.store)->total * count_scale() * time_per_block;
-  find_recursive_functions(&inliner.recursive);
+  find_call_cycles(false, &inliner.recursive);
+  find_call_cycles(true, &inliner.perhaps_recursive);
+  inliner.seen_calls = sprof_call_graph_create(unit.store);
   cgraph_edge_hook_list *hook = symtab->add_edge_removal_hook(forget, &inliner);
   cgraph_node *node;
   FOR_EACH_DEFINED_FUNCTION (node)
@@ -184,5 +194,6 @@ unsigned inline_hot_calls(function *) {
       inliner.consider_calls_of(node);
   inliner.run();
   symtab->remove_edge_removal_hook(hook);
+  sprof_call_graph_destroy(inliner.seen_calls);
   return TODO_remove_functions;
 }
