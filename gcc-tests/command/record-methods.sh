@@ -6,6 +6,7 @@ build shapes shapes
 build deny deny
 build fixed library -no-pie -DNAME=in_fixed
 trap 'touch stop' EXIT
+cpus=$(grep -Po 'Cpus_allowed_list:\s*\K.*' /proc/self/status)
 
 check "an unknown method" exits 2 'takes auto, events, ptrace or timer' sprof record --method perf true
 check "a method for --exact" exits 2 'do not go with' sprof record --exact --method timer true
@@ -47,7 +48,8 @@ few_descriptors_later() (
 says_nothing() { [[ -z $(record ./shapes children 1000 2>&1) ]]; }
 within_limits() {
   if chrt -f 5 true 2>/dev/null; then
-    check "$method: a real-time program" records in_main chrt -f 5 ./shapes plain 0.3
+    # One that is free to move is given another processor as soon as it is preempted.
+    check "$method: a real-time program" records in_main chrt -f 5 ./shapes pinned "${cpus##*[-,]}"
   fi
   check "$method: more threads than descriptors" few_descriptors
   if may_attach; then
@@ -80,7 +82,6 @@ if command -v strace >/dev/null; then
 fi
 # The recorder can then not take the processor of the last one that the tests may use.
 if (($(nproc) > 1)); then
-  cpus=$(grep -Po 'Cpus_allowed_list:\s*\K.*' /proc/self/status)
   # Now and then, another program happens to take it just in time.
   drops_samples() {
     taskset -c "${cpus%%[-,]*}" ./deny recorder_affinity -- \

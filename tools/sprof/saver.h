@@ -17,7 +17,7 @@ struct sprof_error *saver_init(struct saver *saver, const struct sprof_record_op
 void saver_deinit(struct saver *saver);
 
 // For sprof_record_options.save.
-struct sprof_error *saver_save(void *saver, const struct sprof_recording *recording,
+struct sprof_error *saver_save(void *context, const struct sprof_recording *recording,
                                enum sprof_save occasion);
 
 #endif

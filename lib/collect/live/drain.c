@@ -33,8 +33,6 @@ static struct sprof_thread *thread_of(struct sprof_events *events, uint32_t pid,
 }
 
 static void drop_sample(struct sprof_sampler *sampler) {
-  if (sampler->sample.state == SPROF_SAMPLE_RUNNING)
-    sampler->late_tid = sampler->sample.tid;
   sampler->events->recorder->progress->late +=
       sampler->sample.state != SPROF_SAMPLE_NONE && !sampler->sample.continued;
   sampler->sample.state = SPROF_SAMPLE_NONE;

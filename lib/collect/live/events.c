@@ -219,14 +219,6 @@ static void count_refusals(struct sprof_events *events) {
   events->refusers.count = kept;
 }
 
-static void outrank_late_threads(struct sprof_events *events) {
-  sprof_foreach (sampler, &events->samplers) {
-    if (sampler->late_tid)
-      sprof_outrank(sampler->thread, sampler->late_tid);
-    sampler->late_tid = 0;
-  }
-}
-
 // That takes too long for a sampler to do.
 static void add_engine(struct sprof_events *events) {
   struct sprof_engine *engine = NULL;
@@ -301,7 +293,6 @@ static uint64_t advance(void *state, uint64_t own_cost) {
     sweep(events);
   publish_period(events);
   count_refusals(events);
-  outrank_late_threads(events);
   if (events->lacks_engines && events->engine_count < events->most_engines)
     add_engine(events);
   uint64_t wait = sprof_duty_wait(&events->duty, &recorder->pace);

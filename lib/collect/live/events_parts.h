@@ -28,7 +28,6 @@ struct sprof_sampler {
   bool has_thread;
   struct sprof_fresh_sample sample;
   struct sprof_breakpoints breakpoints;
-  pid_t late_tid;         // a thread that it has lately failed to preempt; or 0
   uint64_t running_since; // of the family's thread that is on the processor; or 0
 };
 
@@ -72,7 +71,7 @@ struct sprof_events {
 // Follows what all rings hold, in the order of time. Needs the lock.
 void sprof_events_drain(struct sprof_events *events);
 
-// The body of a sampler's thread.
-void *sprof_sampler_run(void *sampler);
+// The body of the thread of the sampler `argument`.
+void *sprof_sampler_run(void *argument);
 
 #endif

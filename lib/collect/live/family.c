@@ -8,7 +8,8 @@
 #include <unistd.h>
 
 // Threads that were idle in so many scans take turns, so that a scan of hundreds is cheap.
-enum { DORMANT_AFTER = 4, DORMANT_PER_SCAN = 32 };
+// A thread that waits through a long scan is moved to another processor, so most scans have none.
+enum { DORMANT_AFTER = 4, FEW_THREADS = 16, DORMANT_PER_SCAN = 128, SCANS_PER_TURN = 8 };
 
 #define TIME_TO_ATTACH (2 * SECOND)
 
@@ -183,11 +184,14 @@ void sprof_family_scan(struct sprof_family *family, enum sprof_scan scan) {
     add_children(family, family->root, family->root);
   else if (family->scans == 1)
     add_process(family, family->root);
-  size_t stride = scan == SPROF_SCAN_ALL ? 1 : 1 + family->threads.count / DORMANT_PER_SCAN;
+  bool is_whole = scan == SPROF_SCAN_ALL || family->threads.count <= FEW_THREADS;
+  bool has_turn = family->scans % SCANS_PER_TURN == 0;
+  size_t stride = 1 + family->threads.count / DORMANT_PER_SCAN;
   // Threads that are found on the way are looked at too.
   for (size_t i = 0; i < family->threads.count; i++) {
     struct sprof_thread *thread = family->threads.items[i];
-    if (thread->idle_scans < DORMANT_AFTER || !((family->scans + i) % stride))
+    if (is_whole || thread->idle_scans < DORMANT_AFTER ||
+        (has_turn && (family->scans / SCANS_PER_TURN + i) % stride == 0))
       look_at(family, thread);
     // Another may have taken its place, so that the count of threads has not changed.
     if (thread->is_gone && thread->tid != thread->process->pid &&

@@ -13,7 +13,7 @@ static SPROF_PARAMETER(refill_share, "record.refill-share", 0.15, 0, 10,
 
 #define EAGER_OVERHEAD 1.0
 // What was saved earlier may be spent later, but only for this long.
-#define LONGEST_SAVING (SECOND / 2)
+#define LONGEST_SAVING (0.5 * SECOND)
 
 static double overhead_of(const struct sprof_pace *pace) {
   double eager = pace->is_eager ? EAGER_OVERHEAD * (1 - (double)pace->samples / eager_samples) : 0;

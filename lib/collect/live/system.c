@@ -152,18 +152,9 @@ void sprof_ask_for_short_slices(void) {
 }
 
 void sprof_ask_to_preempt(void) {
-  if (!set_scheduling(SCHED_FIFO, 1, 0) && !set_scheduling(SCHED_OTHER, 0, PRIO_MIN))
+  enum { BELOW_INTERRUPTS = 49 }; // the kernel's threads for interrupts have 50
+  if (!set_scheduling(SCHED_FIFO, BELOW_INTERRUPTS, 0) && !set_scheduling(SCHED_OTHER, 0, PRIO_MIN))
     sprof_ask_for_short_slices();
-}
-
-void sprof_outrank(pthread_t thread, pid_t rival) {
-  struct sched_param theirs, own;
-  int policy;
-  if (sched_getparam(rival, &theirs) || !theirs.sched_priority ||
-      pthread_getschedparam(thread, &policy, &own) || own.sched_priority > theirs.sched_priority)
-    return;
-  theirs.sched_priority++;
-  pthread_setschedparam(thread, SCHED_FIFO, &theirs);
 }
 
 bool sprof_start_thread(pthread_t *thread, void *(*run)(void *), void *argument) {

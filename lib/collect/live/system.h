@@ -82,12 +82,9 @@ size_t sprof_raise_file_limit(void);
 // Since Linux 6.12, a thread with a shorter time slice goes first when it wakes up.
 void sprof_ask_for_short_slices(void);
 
-// Makes the calling thread take a processor from ordinary ones as soon as it wakes up, as far as
+// Makes the calling thread take a processor from others as soon as it wakes up, as far as
 // its privileges allow.
 void sprof_ask_to_preempt(void);
-
-// The same for `thread` and a rival that has a real-time priority.
-void sprof_outrank(pthread_t thread, pid_t rival);
 
 // Starts a thread that takes no signals but faults. False, with errno set, on failure.
 bool sprof_start_thread(pthread_t *thread, void *(*run)(void *), void *argument);

@@ -168,11 +168,8 @@ static void choose_cpu(struct waiter *waiter) {
   // One that has just been stopped tends to go on elsewhere.
   struct sprof_stat now =
       chosen ? sprof_read_stat(chosen->process->pid, chosen->tid) : (struct sprof_stat){0};
-  if (!now.state || has_other_waiter(waiter, now.cpu))
-    return;
-  waiter->cpu = now.cpu;
-  if (!waiter->preemption.tick_phase) // see sprof_preemption_enter
-    sprof_outrank(pthread_self(), chosen->tid);
+  if (now.state && !has_other_waiter(waiter, now.cpu))
+    waiter->cpu = now.cpu;
 }
 
 // The time before which no tick is wanted.
