@@ -2,7 +2,7 @@
 #include <string.h>
 #include "site.h"
 
-OPAQUE int measure(const char *text) { return (int)strlen(text) + 1; }
+OPAQUE int measure(const char *text) { return (int)strlen(text) + 1 + (int)strtol(text, NULL, 10); }
 
 int main(void) {
   int sum = getenv("UNSET_IN_TESTS") != NULL;

@@ -99,7 +99,8 @@ bool inliner::stack_fits(cgraph_edge *call, cgraph_node *callee) {
     if (recursive.contains(caller) ||
         sprof_call_graph_has_cycle(seen_calls, linkage_name(caller->decl)))
       return false;
-    if (grows && (double)(needed - own) > unseen_recursion_growth)
+    if (grows && (double)(needed - own) >
+                     fmax(unseen_recursion_growth, unseen_recursion_factor * (double)own))
       return false;
   }
   return !grows || needed <= opt_for_fn(caller->decl, param_large_stack_frame) ||

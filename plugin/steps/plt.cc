@@ -10,8 +10,23 @@ static bool is_mathematical(tree callee) {
          startswith(linkage_name(callee), "fe");
 }
 
+static bool is_in_namespace_std(tree callee) {
+  for (const char *prefix : {"_ZS", "_ZNS", "_ZNKS"})
+    if (startswith(linkage_name(callee), prefix))
+      return DECL_IN_SYSTEM_HEADER(callee);
+  return false;
+}
+
+// glibc declares its functions `leaf`. A program has been linked with their library, and the
+// dynamic linker checks their versions at start-up in any case.
+static bool is_programs_call_to_glibc(tree callee) {
+  return !flag_shlib && DECL_IN_SYSTEM_HEADER(callee) &&
+         (flags_from_decl_or_type(callee) & ECF_LEAF) && !fndecl_built_in_p(callee);
+}
+
 static bool is_always_there(tree callee) {
-  if (DECL_IS_REPLACEABLE_OPERATOR(callee))
+  if (DECL_IS_REPLACEABLE_OPERATOR(callee) || is_in_namespace_std(callee) ||
+      is_programs_call_to_glibc(callee))
     return true;
   // GCC lists the functions of its other run-time libraries after those of the C library.
   return fndecl_built_in_p(callee, BUILT_IN_NORMAL) &&

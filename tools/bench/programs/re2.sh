@@ -1,5 +1,5 @@
 # Regular expressions: a lazy automaton, and slower engines for submatches.
-package=re2 language=c++ set_aside=yes cppflags='-I. -DNDEBUG' libs=-pthread
+package=re2 language=c++ cppflags='-I. -DNDEBUG' libs=-pthread
 prepare() { make -s REBUILD_TABLES=1 re2/{perl_groups,unicode_casefold,unicode_groups}.cc; }
 sources() { ls re2/*.cc util/{rune,strutil}.cc "$workloads/search.cpp" | grep -v -e filter -e /set.cc; }
 train() { local dir && dir=$(source_of sqlite) && echo "$exe $dir/sqlite3.c" "$dir"/{src/*.c,test/*.test}; }
