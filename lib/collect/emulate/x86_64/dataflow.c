@@ -143,7 +143,7 @@ static void describe_scalar(struct dataflow *flow, const struct decoded *instruc
     if (resource != ZERO && operand->actions & ZYDIS_OPERAND_ACTION_MASK_READ && !gives_only_rest)
       add_input(flow, resource, resource >= FIRST_VECTOR ? source_size : size_of_operand(operand));
   }
-  flow->reads_scalars = flow->needs_all && flow->input_count <= 2;
+  flow->reads_scalars = flow->needs_all && !flow->uses_x87 && flow->input_count <= 2;
   for (size_t i = 0; i < flow->input_count; i++)
     flow->reads_scalars &=
         flow->inputs[i].resource == SCRATCH || flow->inputs[i].resource >= FIRST_VECTOR;
