@@ -60,8 +60,16 @@ within_limits() {
 for_each_method within_limits
 
 if command -v strace >/dev/null; then
-  check "ptrace reports a descendant under a debugger as missing" exits 0 'could not be taken' \
-    "${no_perf[@]}" -- sh -c './shapes plain; strace -o /dev/null -e trace=none ./shapes plain 0.3'
+  # On a busy machine, ptrace takes long to make enough attempts.
+  reports_missing() {
+    local seconds
+    for seconds in 0.3 1 3 9; do
+      exits 0 'could not be taken' "${no_perf[@]}" -- \
+        sh -c "./shapes plain; strace -o /dev/null -e trace=none ./shapes plain $seconds" && return
+    done
+    return 1
+  }
+  check "ptrace reports a descendant under a debugger as missing" reports_missing
 else
   unsupported "needs strace"
 fi

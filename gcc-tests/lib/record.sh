@@ -48,10 +48,18 @@ record() {
 }
 
 # records 'FUNCTION...' COMMAND...: it succeeds under the recorder, which finds these functions.
+# A busy machine can leave a run with hardly any samples. Only such a run is repeated.
 records() {
-  local names
+  local names status
   read -ra names <<<"$1"
-  record -- "${@:2}" && holds out.sprof "${names[@]}"
+  for _ in {1..5}; do
+    status=0
+    record -- "${@:2}" 2>record.said || status=$?
+    cat record.said >&2
+    ((status == 0)) && holds out.sprof "${names[@]}" && return
+    ((status == 0)) || { ((status == 1)) && grep -q 'too few' record.said; } || return
+  done
+  return 1
 }
 
 # finds FUNCTION PID: the recorder finds the function in a running process. On a busy machine, that

@@ -135,6 +135,13 @@ static size_t follow(struct tracee *tracee, const struct sprof_run *run) {
   }
 }
 
+// Otherwise its allocator reads the kernel's clock page, which no other process can.
+__attribute__((visibility("default"))) const char *
+sanitizer_options(void) __asm__("__asan_default_options");
+const char *sanitizer_options(void) {
+  return "allocator_release_to_os_interval_ms=-1";
+}
+
 // Only these may end a burst in ordinary code; XSAVE is how the loader binds a symbol.
 static bool may_stop(struct tracee *tracee) {
   uint8_t bytes[ZYDIS_MAX_INSTRUCTION_LENGTH];
