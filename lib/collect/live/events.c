@@ -61,6 +61,18 @@ static void close_from(struct sprof_events *events, size_t first) {
     close(events->fds.items[--events->fds.count]);
 }
 
+// When a task gives way to one that inherited all its events, the kernel swaps their events instead
+// of stopping them. A child then ends with what its parent has run of the period, and a parent that
+// forks often is never sampled. An event that is not inherited prevents the swap.
+static void keep_events_with(struct sprof_events *events, pid_t tid) {
+  struct perf_event_attr dummy = sprof_ring_attributes(false);
+  dummy.type = PERF_TYPE_SOFTWARE;
+  dummy.config = PERF_COUNT_SW_DUMMY;
+  int fd = sprof_ring_attach(&events->samplers.items[0].ring, &dummy, tid);
+  if (fd >= 0)
+    sprof_push(&events->fds, fd);
+}
+
 // On all processors or on none. False, with errno set, on failure.
 static bool attach_thread(struct sprof_events *events, const struct perf_event_attr *attributes,
                           pid_t tid) {
@@ -80,6 +92,8 @@ static bool attach_thread(struct sprof_events *events, const struct perf_event_a
     }
     sprof_push(&events->fds, fd);
   }
+  if (!first)
+    keep_events_with(events, tid);
   return true;
 }
 

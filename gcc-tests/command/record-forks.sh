@@ -1,0 +1,28 @@
+# shellcheck shell=bash
+# A parent that works for less than a period between its forks is still sampled.
+# shellcheck source=gcc-tests/lib/record.sh
+source "$SPROF_SOURCE/gcc-tests/lib/record.sh"
+if ! allows_perf; then
+  unsupported "needs perf events"
+  exit 0
+fi
+
+cat >parent.c <<'END'
+#include <sys/wait.h>
+#include <unistd.h>
+volatile unsigned sink;
+__attribute__((noipa)) void between_forks(void) {
+  for (int i = 0; i < 40000; i++)
+    sink += i;
+}
+int main(void) {
+  for (int i = 0; i < 3000; i++) {
+    between_forks();
+    if (!fork())
+      _exit(0);
+    wait(0);
+  }
+}
+END
+"$GCC" -O2 -fplugin="$SPROF_BUILD/sprof.so" parent.c -o parent
+check "the parent has samples" records between_forks ./parent
