@@ -25,4 +25,6 @@ int main(void) {
 }
 END
 "$GCC" -O2 -fplugin="$SPROF_BUILD/sprof.so" parent.c -o parent
-check "the parent has samples" records between_forks ./parent
+# On one processor, each child follows its parent at once.
+cpu=$(grep -Po 'Cpus_allowed_list:\s*\K\d+' /proc/self/status)
+check "the parent has samples" records between_forks taskset -c "$cpu" ./parent
