@@ -28,11 +28,17 @@ struct sprof_run {
   uint64_t third_argument; // if the run ends in a call, or in a jump that is one
 };
 
+// Something that a burst saw at an instruction, which becomes a note of that kind.
+struct sprof_observation {
+  uint64_t address, value;
+  uint32_t kind;
+  uint32_t count; // of executions, in units of the burst's weight
+};
+
 struct sprof_burst {
   SPROF_VECTOR(struct sprof_run) runs; // each but the last ends in a branch to the next one's begin
-  // The conditional branches that a processor is likely to mispredict, once for each time.
-  SPROF_VECTOR(uint64_t) mispredictions;
-  double weight; // how many executions each run stands for
+  SPROF_VECTOR(struct sprof_observation) observations; // at instructions of the runs
+  double weight;                                       // how many executions each run stands for
   // If a system call cut the burst short, where the call returns to; else 0. A sample from exactly
   // there continues the burst, whatever time it stands for, so the caller should try to get one.
   uint64_t resume_address;

@@ -36,7 +36,7 @@ void sprof_engine_destroy(struct sprof_engine *engine) {
   sprof_emulator_destroy(engine->emulator);
   sprof_address_space_destroy(engine->space);
   free(engine->burst.runs.items);
-  free(engine->burst.mispredictions.items);
+  free(engine->burst.observations.items);
   sprof_huge_unmap(engine, sizeof *engine);
 }
 

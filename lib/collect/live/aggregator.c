@@ -61,7 +61,7 @@ static void add_size(struct sprof_aggregator *aggregator, const struct sprof_run
 }
 
 static void add_burst(struct sprof_aggregator *aggregator, const struct sprof_backlog_entry *entry,
-                      const struct sprof_run *runs, const uint64_t *mispredictions,
+                      const struct sprof_run *runs, const struct sprof_observation *seen,
                       uint64_t count) {
   sprof_address begin = translate(aggregator, runs->begin);
   for (size_t i = 0; i < entry->run_count; i++) {
@@ -77,16 +77,17 @@ static void add_burst(struct sprof_aggregator *aggregator, const struct sprof_ba
       sprof_recording_add(aggregator->recording, SPROF_BRANCH, last, begin, count);
     add_size(aggregator, &runs[i], count);
   }
-  for (size_t i = 0; i < entry->misprediction_count; i++)
-    sprof_recording_add_note(aggregator->recording, translate(aggregator, mispredictions[i]),
-                             (struct sprof_note){SPROF_NOTE_MISPREDICTION, 0, count});
+  for (size_t i = 0; i < entry->observation_count; i++)
+    sprof_recording_add_note(
+        aggregator->recording, translate(aggregator, seen[i].address),
+        (struct sprof_note){seen[i].kind, seen[i].value, seen[i].count * count});
   aggregator->progress->branches += entry->run_count - 1;
 }
 
 void sprof_aggregator_add(struct sprof_aggregator *aggregator, const struct sprof_backlog *backlog,
                           struct sprof_recording *recording) {
   const struct sprof_run *runs = backlog->runs.items;
-  size_t misprediction = 0, vma = 0;
+  size_t observation = 0, vma = 0;
   aggregator->recording = recording;
   sprof_foreach (entry, &backlog->entries) {
     aggregator->vmas = entry->vma_count ? &backlog->vmas.items[vma] : NULL;
@@ -100,11 +101,10 @@ void sprof_aggregator_add(struct sprof_aggregator *aggregator, const struct spro
       sprof_recording_add(recording, SPROF_TICK, place, place, count);
     } else {
       add_burst(aggregator, entry, runs,
-                entry->misprediction_count ? &backlog->mispredictions.items[misprediction] : NULL,
-                count);
+                entry->observation_count ? &backlog->observations.items[observation] : NULL, count);
     }
     runs += entry->run_count;
-    misprediction += entry->misprediction_count;
+    observation += entry->observation_count;
     vma += entry->vma_count;
     aggregator->weights += (double)count;
     recording->grain =

@@ -8,7 +8,7 @@ void sprof_backlog_deinit(struct sprof_backlog *backlog) {
   sprof_backlog_clear(backlog);
   free(backlog->entries.items);
   free(backlog->runs.items);
-  free(backlog->mispredictions.items);
+  free(backlog->observations.items);
   free(backlog->vmas.items);
 }
 
@@ -16,7 +16,7 @@ void sprof_backlog_clear(struct sprof_backlog *backlog) {
   sprof_foreach (vma, &backlog->vmas)
     sprof_vma_release(vma);
   backlog->entries.count = backlog->runs.count = 0;
-  backlog->mispredictions.count = backlog->vmas.count = 0;
+  backlog->observations.count = backlog->vmas.count = 0;
 }
 
 static size_t add_vmas(struct sprof_backlog *backlog, const struct sprof_burst *burst,
@@ -47,11 +47,11 @@ void sprof_backlog_add(struct sprof_backlog *backlog, const struct sprof_burst *
   memcpy(backlog->runs.items + backlog->runs.count, burst->runs.items,
          burst->runs.count * sizeof *burst->runs.items);
   backlog->runs.count += burst->runs.count;
-  sprof_foreach (branch, &burst->mispredictions)
-    sprof_push(&backlog->mispredictions, *branch);
+  sprof_foreach (observation, &burst->observations)
+    sprof_push(&backlog->observations, *observation);
   sprof_push(&backlog->entries,
              (struct sprof_backlog_entry){.run_count = burst->runs.count,
-                                          .misprediction_count = burst->mispredictions.count,
+                                          .observation_count = burst->observations.count,
                                           .vma_count = add_vmas(backlog, burst, maps, tid),
                                           .weight = burst->weight,
                                           .time = sprof_now()});

@@ -8,7 +8,7 @@
 
 // Its parts follow those of the entry before, in the backlog's vectors.
 struct sprof_backlog_entry {
-  size_t run_count, misprediction_count, vma_count;
+  size_t run_count, observation_count, vma_count;
   double weight;
   uint64_t time; // by sprof_now
 };
@@ -17,7 +17,7 @@ struct sprof_backlog_entry {
 struct sprof_backlog {
   SPROF_VECTOR(struct sprof_backlog_entry) entries;
   SPROF_VECTOR(struct sprof_run) runs;
-  SPROF_VECTOR(uint64_t) mispredictions;
+  SPROF_VECTOR(struct sprof_observation) observations;
   SPROF_VECTOR(struct sprof_vma) vmas; // that an entry's code lay in; they hold references
 };
 

@@ -4,6 +4,7 @@
 
 #include "arithmetic.h"
 #include "host.h"
+#include "profile/note.h"
 #include "registers.h"
 
 #define HOT static inline __attribute__((always_inline))
@@ -309,11 +310,12 @@ HOT void time_branch(struct pipeline *pipeline, struct clock *clock, struct bloc
     clock->now += pipeline->costs.indirect_branch;
   if (pipeline_branch(pipeline, clock, block, is_predicted, next - address, resolved + CYCLE) &&
       op->kind == OP_BRANCH)
-    sprof_push(&burst->mispredictions, address + op->start);
+    sprof_push(&burst->observations,
+               (struct sprof_observation){address + op->start, 0, SPROF_NOTE_MISPREDICTION, 1});
 }
 
 static void begin(struct interpreter *interpreter, struct sprof_burst *burst) {
-  interpreter->work = burst->mispredictions.count = 0;
+  interpreter->work = burst->observations.count = 0;
   interpreter->failed = NULL;
   interpreter->met_unknown = interpreter->has_recalled = interpreter->has_assumed = false;
   interpreter->last_call = (struct system_call){0};
