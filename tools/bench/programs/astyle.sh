@@ -1,5 +1,5 @@
 # A source formatter: C++ strings, and long chains of conditions.
-package=astyle language=c++ set_aside=yes cppflags='-DNDEBUG -w'
+package=astyle language=c++ cppflags='-DNDEBUG -w'
 prepare() {
   cat "$(source_of sqlite)"/{sqlite3,src/*,ext/*/*}.c >train.c
   cat "$(source_of gawk)"/*.c "$(source_of tcc)"/*.c "$(source_of yaml-cpp)"/src/*.cpp >ref.c
