@@ -17,7 +17,7 @@ void enable_function_flag(signed char cl_optimization::*flag, int *global) {
 
 bool may_grow(tree decl) {
   return opt_for_fn(decl, optimize) >= 2 && !opt_for_fn(decl, optimize_size) &&
-         !settings.small_code && !lookup_attribute("optimize", DECL_ATTRIBUTES(decl));
+         !settings.small_code;
 }
 
 // An attribute holds the real options, since clones inherit it and the garbage collector sees it.

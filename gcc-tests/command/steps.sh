@@ -48,6 +48,11 @@ done
 all=$(IFS=, && echo "${steps[*]}")
 check "disable= takes a list" stops "$all" "$argument-disable=$all"
 
+echo '#pragma GCC optimize("no-ipa-pure-const")' >harmless.h
+check "a pragma stops no step that its options allow" all_act_but '' "$INPUTS/steps.c" -include harmless.h
+echo '#pragma GCC optimize("no-if-conversion")' >branchy.h
+check "but those that they forbid" all_act_but cmov "$INPUTS/steps.c" -include branchy.h
+
 check "a parameter changes a decision" stops switch $argument-param=switch.dominant-share=0.99
 check "param= takes a list" stops cmov,inline $argument-param=inline.max-growth=0,cmov.least-miss-rate=1
 check "several add up" stops sizes,switch $argument-param={sizes.usual-share=1,switch.max-tests=0}
