@@ -44,7 +44,7 @@ def overlap(program: Program, record: list[str], seconds: int) -> float:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("programs", nargs="*", help="default: all that are not set aside")
+    parser.add_argument("programs", nargs="*", help="default: the tuning programs")
     add_record_options(parser, overhead=2)
     parser.add_argument("--seconds", type=int, default=10)
     arguments = parser.parse_args()

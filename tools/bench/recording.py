@@ -116,7 +116,7 @@ def cost_row(name: str, timings: list[Timing]) -> str:
 def chosen_programs(names: list[str]) -> list[Program]:
     os.environ.setdefault("CORPUS_CACHE", str(CACHE / "corpus"))
     programs = {program.name: program for program in all_programs()}
-    return [programs[name] for name in names] or [program for program in programs.values() if not program.set_aside]
+    return [programs[name] for name in names] or [program for program in programs.values() if program.group == "tuning"]
 
 
 def cost(arguments: argparse.Namespace) -> None:
@@ -198,7 +198,7 @@ def main() -> None:
         description="A plain and a recorded run take turns of 20 ms; needs an idle machine. The slow-down is "
         "in wall time, and comes with its standard error.",
     )
-    timing.add_argument("programs", nargs="*", help="default: all that are not set aside")
+    timing.add_argument("programs", nargs="*", help="default: the tuning programs")
     add_record_options(timing, overhead=2)
     timing.add_argument("--seconds", type=float, default=10, help="of recording, for each program")
     timing.set_defaults(action=cost)

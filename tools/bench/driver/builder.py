@@ -76,8 +76,14 @@ class Build:
     def compile_seconds(self) -> float:
         return float((self.folder / "seconds").read_text())
 
+    @property
+    def shortfall(self) -> str:
+        """Why the build is less than its variant's name says, if it is."""
+        return ""
+
     def text_size(self) -> int:
-        sections = re.findall(r"^\.text\S* +(\d+)", run("size", "-A", self.link(0)), re.MULTILINE)
+        code = self.builder.program.code_of(self.link(0))
+        sections = re.findall(r"^\.text\S* +(\d+)", run("size", "-A", code), re.MULTILINE)
         return sum(map(int, sections))
 
     def link(self, layout: int) -> Path:

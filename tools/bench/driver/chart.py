@@ -5,7 +5,7 @@ from html import escape
 
 from .report import Table, ratios
 
-WIDTH, HEIGHT = 960, 380
+WIDTH, HEIGHT = 960, 410
 LEFT, RIGHT, TOP, BOTTOM = 56, 950, 64, 344
 RIVAL_COLOURS = ["#b8c4d0", "#8496a8", "#56687a", "#c9b99b", "#9c8a66"]
 SPROF_COLOURS = ["#d9480f", "#f08c00", "#a61e4d", "#862e9c"]
@@ -49,7 +49,7 @@ def svg(table: Table) -> str:
         x = LEFT + slot * (index + 0.1)
         for column, (value, colour) in enumerate(zip(row, colours)):
             parts.append(box(x + column * bar, y_of(max(value, 0)), bar, abs(y_of(value) - y_of(0)), colour))
-        for line, word in enumerate(name.split(" ", 1)):
-            parts.append(text(x + 0.4 * slot, BOTTOM + 16 + 13 * line, "middle", word))
+        turn = f"translate({x + 0.5 * slot:.1f} {BOTTOM + 12}) rotate(-35)"
+        parts.append(f'<g transform="{turn}">{text(0, 0, "end", name)}</g>')
     head = f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {WIDTH} {HEIGHT}" font-family="sans-serif" font-size="12">'
     return "\n".join([head, *parts, "</svg>\n"])

@@ -8,6 +8,7 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[3]
 SCRIPT = ROOT / "tools/bench/corpus"
+GROUPS = {"tuning": "tuning", "aside": "set aside", "shared": "libraries"}
 
 
 def run(*command: str | Path, cwd: str | Path | None = None) -> str:
@@ -15,7 +16,7 @@ def run(*command: str | Path, cwd: str | Path | None = None) -> str:
     done = subprocess.run(command, cwd=cwd, stdin=subprocess.DEVNULL, capture_output=True, errors="replace")
     if done.returncode:
         sys.stderr.write(done.stderr[-4000:])
-        raise subprocess.CalledProcessError(done.returncode, " ".join(map(str, command))[:600])
+        raise subprocess.CalledProcessError(done.returncode, " ".join(map(str, command))[:600], done.stdout)
     return done.stdout
 
 
@@ -23,11 +24,16 @@ def run(*command: str | Path, cwd: str | Path | None = None) -> str:
 class Program:
     name: str
     language: str
-    set_aside: bool
+    group: str
     bolt_options: tuple[str, ...]
 
     def recipe(self) -> str:
-        return (SCRIPT.parent / f"programs/{self.name}.sh").read_text()
+        names = dict.fromkeys([self.name.removesuffix("-so"), self.name])
+        return "".join((SCRIPT.parent / f"programs/{name}.sh").read_text() for name in names)
+
+    def code_of(self, exe: Path) -> Path:
+        """The file that the variant's flags went into."""
+        return exe.with_name(f"{exe.name}.so") if self.group == "shared" else exe
 
     def reference_command(self, exe: Path) -> list[str]:
         return run(SCRIPT, "ref", self.name, exe).split()
@@ -39,7 +45,7 @@ class Program:
 
 def all_programs() -> list[Program]:
     def describe(name: str) -> Program:
-        language, set_aside, *bolt_options = run(SCRIPT, "facts", name).split()
-        return Program(name, language, set_aside == "yes", tuple(bolt_options))
+        language, group, *bolt_options = run(SCRIPT, "facts", name).split()
+        return Program(name, language, group, tuple(bolt_options))
 
     return [describe(name) for name in run(SCRIPT, "list").split()]

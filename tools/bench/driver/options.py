@@ -6,23 +6,22 @@ import os
 from pathlib import Path
 
 from .builder import Builder, Toolchain, snapshot_sprof
-from .corpus import ROOT, Program, all_programs
+from .corpus import GROUPS, ROOT, Program, all_programs
 
 
 def select_programs(names: str) -> list[Program]:
     programs = all_programs()
     groups = {program.name: [program] for program in programs}
-    groups["tuning"] = [program for program in programs if not program.set_aside]
-    groups["aside"] = [program for program in programs if program.set_aside]
-    groups["all"] = groups["tuning"] + groups["aside"]
+    groups |= {group: [program for program in programs if program.group == group] for group in GROUPS}
+    groups["all"] = [program for group in GROUPS for program in groups[group]]
     if unknown := set(names.split(",")) - groups.keys():
         raise argparse.ArgumentTypeError(f"unknown program '{unknown.pop()}'; choose from {', '.join(groups)}")
     return list(dict.fromkeys(program for name in names.split(",") for program in groups[name]))
 
 
 def add_programs(parser: argparse.ArgumentParser) -> None:
-    text = "names, 'tuning', 'aside' or 'all' (default), with commas"
-    parser.add_argument("-p", "--programs", type=select_programs, default="all", help=text)
+    text = "names, 'tuning' (default), 'aside', 'shared' or 'all', with commas"
+    parser.add_argument("-p", "--programs", type=select_programs, default="tuning", help=text)
 
 
 def add_processor(parser: argparse.ArgumentParser) -> None:
@@ -46,7 +45,7 @@ def add_building(parser: argparse.ArgumentParser) -> None:
 def add_timing(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("-l", "--layouts", type=int, default=8, help="links of each build (default: 8)")
-    add("-n", "--rounds", type=int, default=3, help="runs of each link; 0 times nothing (default: 3)")
+    add("-n", "--rounds", type=int, default=3, help="runs of each link; 0 only compares outputs (default: 3)")
     add_processor(parser)
 
 

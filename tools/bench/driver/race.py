@@ -60,6 +60,11 @@ def one_round(commands: Sequence[Sequence[str]], cpu: int, serial: bool) -> list
     return [runs[index].seconds for index in range(len(runs))]
 
 
+def compare(program: Program, exes: Sequence[Path]) -> None:
+    """Checks that all builds write the same, and tells nothing of their speed."""
+    one_round([program.reference_command(exe) for exe in exes], max(os.sched_getaffinity(0)), True)
+
+
 def speedups(program: Program, exes: Sequence[Path], rounds: int, cpu: int, serial: bool) -> list[float]:
     """For each build, the median over the rounds of the first's time divided by its own."""
     commands = [program.reference_command(exe) for exe in exes]

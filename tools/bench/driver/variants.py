@@ -15,6 +15,8 @@ METHODS: dict[str, tuple[Method, str]] = {
     "pgo-o3": (rivals.pgo_o3, "instrumented PGO at -O3"),
     "pgo-bolt": (rivals.pgo_bolt, "instrumented PGO, then BOLT 19"),
     "clang-pgo": (rivals.clang_pgo, "Clang 19's instrumented PGO"),
+    "gcc-all": (rivals.gcc_all, "GCC at -O3 with instrumented PGO, LTO and BOLT 19"),
+    "clang-all": (rivals.clang_all, "Clang 19 at -O3 with instrumented PGO, LTO and BOLT 19"),
     "autofdo": (sampled.autofdo, "GCC's own -fauto-profile, from the samples of 'sprof-perf'"),
     "map": (sampled.block_map, "the block map alone"),
     "sprof": (sampled.bursts, "sprof, with default settings"),
@@ -27,32 +29,38 @@ METHODS: dict[str, tuple[Method, str]] = {
     "sprof-perf": (sampled.timer, "sprof, from perf's timer samples"),
 }
 
-USUAL = ["pgo", "pgo-o3", "pgo-bolt", "clang-pgo", "sprof"]
+SUFFIXES = {"lto": ["-flto"], "symbolic": ["-fno-semantic-interposition", "-Wl,-Bsymbolic-functions"]}
+
+USUAL = ["pgo", "gcc-all", "clang-all", "sprof", "sprof+lto"]
 
 
 @dataclass(frozen=True)
 class Variant:
     label: str
     method: Method
-    lto: bool
+    common: Sequence[str]
     extra: Sequence[str]
 
     def build(self, builder: Builder) -> Build:
-        return self.method(builder.adding("-flto") if self.lto else builder, self.extra)
+        return self.method(builder.adding(*self.common), self.extra)
 
 
 def parse(text: str) -> Variant:
     head, *extra = text.split() or [""]
-    name = head.removesuffix("+lto")
+    name, *suffixes = head.split("+")
     if name not in METHODS:
         raise ValueError(f"unknown variant '{name}'; choose from {', '.join(METHODS)}")
-    return Variant(text.replace("-fplugin-arg-sprof-", ""), METHODS[name][0], name != head, extra)
+    if unknown := set(suffixes) - SUFFIXES.keys():
+        raise ValueError(f"unknown suffix '+{unknown.pop()}'; choose from {', '.join(SUFFIXES)}")
+    common = [flag for suffix, flags in SUFFIXES.items() if suffix in suffixes for flag in flags]
+    return Variant(text.replace("-fplugin-arg-sprof-", ""), METHODS[name][0], common, extra)
 
 
 def describe() -> str:
     lines = [f"  {name:13}{summary}" for name, (_, summary) in METHODS.items()]
     return "\n".join(
         ["variants:", *lines, ""]
-        + ["NAME+lto adds -flto to every build on the way. Flags after a name go to its last build"]
-        + ["only, so -v sprof -v 'sprof -fno-tracer' compares two builds from one recording."]
+        + [f"NAME+{suffix} adds {' '.join(flags)} to every build on the way." for suffix, flags in SUFFIXES.items()]
+        + ["Flags after a name go to its last build only, so -v sprof -v 'sprof -fno-tracer' compares"]
+        + ["two builds from one recording."]
     )

@@ -1,0 +1,2 @@
+# Exports every function that is not static.
+client=main.c
