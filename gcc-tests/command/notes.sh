@@ -41,7 +41,8 @@ cp "$INPUTS/fields.c" .
 build
 objcopy -O binary -j .text program plain
 observe $experiment
-check "unless it is asked for, no statement takes the note" test "$(stored_notes profile $experiment)" = '[]'
+check "unless others are asked for, only loads take the note" \
+  test "$(stored_notes profile $experiment)" = '[[40,750],[48,750],[56,750],[64,750]]'
 
 build "$(label loads)"
 for kind in 1 77; do
@@ -92,7 +93,7 @@ check "so do those from a global array" has_notes 80 88
 build "$(label stores)"
 observe $experiment
 list_notes
-check "a store takes a note" has_notes 72
+check "a store takes a note" has_notes 40 48 56 64 72
 
 build "$(label loads)" "$(label stores)" "$(label selects)" "$(label others)"
 objcopy -O binary -j .text program labelled

@@ -11,6 +11,11 @@ static const struct sprof_note_kind kinds[] = {
     {SPROF_NOTE_LOOP, "loop", 0, 0, NULL},
     {SPROF_NOTE_SIBLING_LOOP, "sibling-loop", 0, 0, NULL},
     {SPROF_NOTE_EXECUTIONS, "executions", 0, 0, NULL},
+    {SPROF_NOTE_STRIDE, "stride", SPROF_ON(LOAD), 2 * SPROF_MAX_STRIDE + 1, NULL},
+    {SPROF_NOTE_DRIFT, "drift", SPROF_ON(LOAD), 31, NULL},
+    {SPROF_NOTE_SCATTER, "scatter", SPROF_ON(LOAD), 0, NULL},
+    {SPROF_NOTE_INTERVAL, "interval", SPROF_ON(LOAD), 31, NULL},
+    {SPROF_NOTE_TIME, "time", 0, 0, NULL},
 };
 
 const struct sprof_note_kind *sprof_note_kind(uint32_t number) {

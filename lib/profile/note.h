@@ -25,12 +25,20 @@ enum {
   // There too: the rounds of loop I, from 0, of the N outermost ones. The value is 256 N + I.
   SPROF_NOTE_SIBLING_LOOP = 4,
   SPROF_NOTE_EXECUTIONS = 5, // of the instructions of a statement that has its own key; value 0
+  // These count nanoseconds in which the timer found a load unfinished, by how its address moved.
+  SPROF_NOTE_STRIDE = 20,   // in equal steps: twice their bytes, plus 1 if they go backward
+  SPROF_NOTE_DRIFT = 21,    // in short, unequal steps one way: likewise, by log2 of their mean
+  SPROF_NOTE_SCATTER = 22,  // far and wide; the value is 0
+  SPROF_NOTE_INTERVAL = 23, // all three again, by log2 of the micro-operations between two steps
+  SPROF_NOTE_TIME = 24,     // only in recordings: the nanoseconds of samples at any instruction
   // No release gives a meaning to the numbers from here on.
   SPROF_NOTE_EXPERIMENT = 1000,
 };
 
 // A call to copy or fill more than this costs little beside the work.
 #define SPROF_MAX_SIZE 64
+
+#define SPROF_MAX_STRIDE 65536
 
 // What a note attaches to. Block maps and profiles store these numbers.
 enum sprof_statement_class {

@@ -37,6 +37,8 @@
 #include <gimple-fold.h>
 #include <gimple-predict.h>
 #include <gimple-walk.h>
+#include <gimplify.h>
+#include <gimplify-me.h>
 #include <graphds.h>
 #include <langhooks.h>
 #include <opts.h>
@@ -52,6 +54,11 @@
 #include <tree-inline.h>
 #include <tree-into-ssa.h>
 #include <tree-pretty-print.h>
+#include <tree-dfa.h>
+#include <tree-eh.h>
+#include <tree-scalar-evolution.h>
+#include <tree-ssa-loop.h>
+#include <tree-ssa-loop-ivopts.h>
 #include <tree-ssa-loop-niter.h>
 #include <tree-ssa-propagate.h>
 #include <tree-vrp.h>

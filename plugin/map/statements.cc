@@ -3,7 +3,7 @@
 
 #include <rtl-iter.h>
 
-static SPROF_PARAMETER(label_loads, "map.label-loads", 0, 0, 1, "1 lets loads carry notes");
+static SPROF_PARAMETER(label_loads, "map.label-loads", 0, 0, 1, "1 lets all loads carry notes");
 static SPROF_PARAMETER(label_stores, "map.label-stores", 0, 0, 1, "1 lets stores carry notes");
 static SPROF_PARAMETER(label_selects, "map.label-selects", 0, 0, 1,
                        "1 lets conditional moves carry notes");
@@ -45,6 +45,15 @@ static tree source_reference(const_rtx operand) {
   return reference == get_spill_slot_decl(false) ? NULL_TREE : reference;
 }
 
+// A load from a variable's fixed place never waits long, and most maps would grow by it.
+static bool deserves_label(tree reference) {
+  tree base = get_base_address(reference);
+  if (label_loads == 1 || !base || !DECL_P(base))
+    return true;
+  poly_int64 offset;
+  return !get_addr_base_and_unit_offset(reference, &offset);
+}
+
 void locate_statements(rtx_insn *insn, location_t ret[SPROF_STATEMENT_CLASSES]) {
   subrtx_iterator::array_type parts, operands;
   FOR_EACH_SUBRTX (part, parts, PATTERN(insn), NONCONST) {
@@ -58,7 +67,7 @@ void locate_statements(rtx_insn *insn, location_t ret[SPROF_STATEMENT_CLASSES]) 
     if (GET_CODE(source) != IF_THEN_ELSE && !OBJECT_P(source))
       ret[SPROF_STATEMENT_OTHER] = INSN_LOCATION(insn);
     FOR_EACH_SUBRTX (operand, operands, source, NONCONST)
-      if (tree reference = source_reference(*operand))
+      if (tree reference = source_reference(*operand); reference && deserves_label(reference))
         ret[SPROF_STATEMENT_LOAD] = EXPR_LOC_OR_LOC(reference, INSN_LOCATION(insn));
   }
 }

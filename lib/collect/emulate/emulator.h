@@ -5,6 +5,7 @@
 
 #include "burst.h"
 #include "pages.h"
+#include "waits.h"
 
 struct emulator;
 
@@ -24,6 +25,7 @@ struct emulation {
   } end;
   uint32_t nanoseconds;                   // that a processor is estimated to take; at least 1
   uint64_t return_address, stack_pointer; // of that system call
+  const struct watched_load *watched;     // lasts until the next burst
 };
 
 // Runs ahead for `nanoseconds` of the thread's estimated time, and sets the runs and

@@ -71,6 +71,9 @@ const struct sprof_burst *sprof_engine_run(struct sprof_engine *engine,
   if (engine->pages.wrote_constant)
     sprof_address_space_forget(engine->space);
   burst->weight = sprof_weight_of(plan, emulation);
+  if (!call)
+    sprof_observe_wait(burst, registers->instruction_pointer, sample->nanoseconds,
+                       emulation.watched);
   burst->resume_address = 0;
   if (emulation.end == END_AT_CALL &&
       sprof_weights_defer(&engine->weights, plan, emulation.nanoseconds,

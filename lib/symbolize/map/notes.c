@@ -21,7 +21,17 @@ static void add_notes_at(const struct sprof_coverage *coverage, uint64_t address
       sprof_record_add_note(sprof_instance_record(instance, key), seen->note);
 }
 
-// A statement may run more or less often than its block, so its executions are noted too.
+static bool has_notes_at(const struct sprof_coverage *coverage, uint64_t address,
+                         enum sprof_statement_class on) {
+  struct sprof_address_notes notes = sprof_coverage_notes(coverage, address, address + 1);
+  sprof_foreach (seen, &notes)
+    if (allows(seen, on, NULL))
+      return true;
+  return false;
+}
+
+// A statement may run more or less often than its block, so its executions are noted too; but not
+// those of the many loads that have nothing else.
 static void add_to_statements(const struct sprof_blockmap_code *code,
                               const struct sprof_coverage *coverage,
                               struct sprof_instance *const *instances) {
@@ -30,7 +40,8 @@ static void add_to_statements(const struct sprof_blockmap_code *code,
     uint64_t address = code->addresses.items[statement->label];
     struct sprof_note executions = {SPROF_NOTE_EXECUTIONS, 0,
                                     sprof_coverage_count(coverage, address)};
-    if (!instance || !executions.count)
+    if (!instance || !executions.count ||
+        (statement->on == SPROF_STATEMENT_LOAD && !has_notes_at(coverage, address, statement->on)))
       continue;
     struct sprof_key key =
         sprof_statement_key(instance->symbol, statement->line, statement->column, statement->on);

@@ -6,6 +6,7 @@
 #include "host.h"
 #include "profile/note.h"
 #include "registers.h"
+#include "waited.h"
 
 #define HOT static inline __attribute__((always_inline))
 
@@ -106,6 +107,12 @@ static bool assume_call(struct interpreter *interpreter) {
   return interpreter->has_assumed = true;
 }
 
+HOT void watch_load(struct interpreter *interpreter, const struct op *op, uint64_t address) {
+  if (__builtin_expect(op == interpreter->waited, 0))
+    watched_load_add(&interpreter->watched, interpreter->cpu->registers[BLOCK_ADDRESS] + op->start,
+                     (struct watched_access){address, interpreter->work});
+}
+
 // Returns the operation that ended the block, or the one that failed.
 // NOLINTNEXTLINE(readability-function-size): a second switch would cost a second dispatch
 HOT const struct op *run_block(struct interpreter *interpreter, struct cpu *cpu,
@@ -148,6 +155,7 @@ HOT const struct op *run_block(struct interpreter *interpreter, struct cpu *cpu,
       PLAIN((A & ~UINT64_C(0xff00)) | (B & 0xff) << 8);
     case OP_LOAD:
       REQUIRE(load(pages, address = AT, op->spare, &r[op->to]));
+      watch_load(interpreter, op, address);
       LOADED(op->to);
       continue;
     case OP_STORE:
@@ -202,6 +210,7 @@ HOT const struct op *run_block(struct interpreter *interpreter, struct cpu *cpu,
     case OP_FETCH:
     case OP_FETCH_ANY:
       REQUIRE(fetch(interpreter, op, address = AT));
+      watch_load(interpreter, op, address);
       LOADED(SCRATCH);
       continue;
     case OP_DEPOSIT:
@@ -316,6 +325,7 @@ HOT void time_branch(struct pipeline *pipeline, struct clock *clock, struct bloc
 
 static void begin(struct interpreter *interpreter, struct sprof_burst *burst) {
   interpreter->work = burst->observations.count = 0;
+  interpreter->watched.count = 0;
   interpreter->failed = NULL;
   interpreter->met_unknown = interpreter->has_recalled = interpreter->has_assumed = false;
   interpreter->last_call = (struct system_call){0};
@@ -330,7 +340,7 @@ static struct emulation finish(struct interpreter *interpreter, struct sprof_bur
     burst->runs.items[burst->runs.count - 1].end = SPROF_RUN_STOP;
   struct emulation emulation = {END_AT_OBSTACLE, time / NANOSECOND + 1,
                                 interpreter->next_address + SYSCALL_SIZE,
-                                interpreter->cpu->registers[RSP]};
+                                interpreter->cpu->registers[RSP], &interpreter->watched};
   if (interpreter->failed && interpreter->failed->kind == OP_SYSTEM_CALL)
     emulation.end = END_AT_CALL;
   else if (is_whole || interpreter->has_assumed)
@@ -348,6 +358,7 @@ struct emulation sprof_interpreter_run(struct interpreter *interpreter, uint64_t
   struct spin_watch watch = {.next_work = 64};
   struct block **guess = guess_for(&interpreter->blocks, address);
   uint32_t time_limit = nanoseconds * NANOSECOND;
+  const uint64_t sampled = address;
   bool is_waiting = false;
   begin(interpreter, burst);
   struct sprof_run *run = burst->runs.items; // has no `last` until one of its instructions has run
@@ -363,6 +374,7 @@ struct emulation sprof_interpreter_run(struct interpreter *interpreter, uint64_t
     prefetch(block->successors[1]);
     interpreter->work += block->op_count;
     cpu->registers[BLOCK_ADDRESS] = address;
+    interpreter->waited = waited_load(block, address, sampled);
     const struct op *op = run_block(interpreter, cpu, pages, &clock, block->ops);
     if (op->kind < OP_BRANCH ||
         (op->kind > OP_PAUSE && (op->kind == OP_STOP || !assume_call(interpreter)))) {

@@ -27,6 +27,8 @@ struct interpreter {
   const struct op *failed; // the operation that could not be done, or NULL
   bool met_unknown;        // for want of a value
   uint64_t next_address;   // of the first instruction that did not run
+  const struct op *waited; // in the current block: the load to watch, or NULL
+  struct watched_load watched;
   struct operand_history operand_history;
   struct pipeline pipeline;
   struct blocks blocks; // last, since its end is touched only as the cache of code grows
