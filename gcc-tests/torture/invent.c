@@ -8,13 +8,20 @@
 #include "export/export.h"
 #include "symbolize/map/count.h"
 
-enum { MAX_DEPTH = 3, MAX_TARGETS = 5 };
+enum { MAX_DEPTH = 3, MAX_TARGETS = 5, MAX_VALUES = 5 };
+
+struct statement {
+  struct sprof_key key;
+  enum sprof_statement_class on;
+};
 
 struct body {
   const struct sprof_symbol *real, *recorded;
+  SPROF_VECTOR(struct statement) statements; // that the map labels
 };
 
 static SPROF_VECTOR(struct body) bodies;
+static SPROF_VECTOR(const struct sprof_note_kind *) kinds;
 static struct sprof_profile *profile;
 static uint64_t seed;
 
@@ -90,12 +97,40 @@ static void add_targets(struct sprof_record *record, const struct body *callee) 
   }
 }
 
-static void add_size(struct sprof_instance *instance, struct sprof_key call,
-                     struct sprof_key block) {
-  const struct sprof_record *calls = sprof_instance_find(instance, block);
-  uint64_t count = calls && chance(note_percent) ? calls->count : any_count();
-  sprof_record_add_note(sprof_instance_record(instance, call),
-                        (struct sprof_note){SPROF_NOTE_SIZE, below(70), count});
+// Small values are the commoner in most kinds. A damaged profile may have any.
+static uint64_t any_value(const struct sprof_note_kind *kind) {
+  uint64_t value = below(UINT64_MAX) >> below(64);
+  if (!chance(note_percent) && chance(10))
+    return value;
+  uint64_t small = below(UINT64_C(2) << below(8));
+  value = chance(60) ? small : chance(20) ? kind->max_value : value;
+  return value > kind->max_value ? value % (kind->max_value + 1) : value;
+}
+
+// Gives notes of each kind that the table allows there, to a statement that ran `runs` times.
+static void add_notes(struct sprof_instance *instance, struct sprof_key key,
+                      enum sprof_statement_class on, const char *callee, uint64_t runs) {
+  sprof_foreach (kind, &kinds) {
+    if (!sprof_note_kind_allows(*kind, on, callee) || !chance(note_percent))
+      continue;
+    uint64_t left = on == SPROF_STATEMENT_BRANCH ? runs / 2 : runs;
+    for (uint64_t values = ONE_OF(1, 1, 1, 2, MAX_VALUES); values--;) {
+      uint64_t count = chance(note_percent) ? left - (values ? left / 3 : 0) : any_count();
+      left -= count < left ? count : left;
+      sprof_record_add_note(sprof_instance_record(instance, key),
+                            (struct sprof_note){(*kind)->number, any_value(*kind), count});
+    }
+  }
+}
+
+static void add_statements(struct sprof_instance *instance, const struct body *body) {
+  sprof_foreach (statement, &body->statements) {
+    if (sprof_instance_find(instance, statement->key) || chance(gap_percent))
+      continue;
+    struct sprof_note executions = {SPROF_NOTE_EXECUTIONS, 0, any_count()};
+    sprof_record_add_note(sprof_instance_record(instance, statement->key), executions);
+    add_notes(instance, statement->key, statement->on, NULL, executions.count);
+  }
 }
 
 static void fill(struct sprof_instance *instance, const struct body *body, int depth) {
@@ -108,15 +143,15 @@ static void fill(struct sprof_instance *instance, const struct body *body, int d
     struct sprof_record *record = sprof_instance_record(instance, block->key);
     record->count = is_entry ? instance->head : any_count();
     record->doubt = chance(gap_percent) ? below(record->count + 1) : 0;
-    uint64_t mispredictions = chance(note_percent) ? record->count / 2 : any_count();
-    if (chance(note_percent))
-      sprof_record_add_note(record,
-                            (struct sprof_note){SPROF_NOTE_MISPREDICTION, 0, mispredictions});
+    add_notes(instance, block->key, SPROF_STATEMENT_BRANCH, NULL, record->count);
   }
+  add_statements(instance, body);
   sprof_foreach (call, &shape->calls) {
     const struct body *callee = body_named(call->callee);
-    if (strstr(call->callee, "mem"))
-      add_size(instance, call->key, shape->blocks.items[call->block].key);
+    const struct sprof_record *block =
+        sprof_instance_find(instance, shape->blocks.items[call->block].key);
+    add_notes(instance, call->key, SPROF_STATEMENT_CALL, call->callee,
+              block ? block->count : any_count());
     if (*call->callee && !callee)
       continue;
     if (depth == MAX_DEPTH || !chance(inline_percent >> depth)) {
@@ -130,7 +165,7 @@ static void fill(struct sprof_instance *instance, const struct body *body, int d
   }
 }
 
-// Every block is hot, every branch erratic, and every copy has one size.
+// Every block is hot, every branch erratic, and every statement has all the notes that it can.
 static void choose_hot_character(void) {
   magnitude = 30;
   spread = 1;
@@ -164,6 +199,21 @@ static void add_functions(void) {
   }
 }
 
+static void find_statements(const struct sprof_blockmap *map, size_t record) {
+  SPROF_CLEANUP(sprof_blockmap_code_deinit) struct sprof_blockmap_code code = {0};
+  if (!sprof_blockmap_decode(map, record, &code))
+    return;
+  sprof_view_resolve(&code.view, sprof_blockmap_catalog(map));
+  sprof_foreach (statement, &code.statements) {
+    const struct sprof_symbol *symbol = code.view.contexts.items[statement->context].symbol;
+    sprof_foreach (body, &bodies)
+      if (symbol && body->real->id == symbol->id)
+        sprof_push(&body->statements,
+                   {sprof_statement_key(symbol, statement->line, statement->column, statement->on),
+                    statement->on});
+  }
+}
+
 static struct sprof_error *invent(bool mismatched, const char *section, const char *output) {
   SPROF_CLEANUP(sprof_file_deinit) struct sprof_file file = {0};
   SPROF_TRY(sprof_file_init(&file, section));
@@ -174,12 +224,17 @@ static struct sprof_error *invent(bool mismatched, const char *section, const ch
   const struct sprof_unit *units;
   size_t unit_count = sprof_blockmap_units(map, &units);
   sprof_profile_program(profile, "invented", units, unit_count);
-  sprof_blockmap_destroy(map);
 
   sprof_foreach (function, &idle->functions) {
     const struct sprof_symbol *real = sprof_pool_symbol(profile->pool, (*function)->root->symbol);
-    sprof_push(&bodies, ((struct body){real, real}));
+    sprof_push(&bodies, ((struct body){.real = real}));
   }
+  for (size_t record = 0; record < sprof_blockmap_record_count(map); record++)
+    find_statements(map, record);
+  sprof_blockmap_destroy(map);
+  for (uint32_t number = 0; number < SPROF_NOTE_EXPERIMENT; number++)
+    if (sprof_note_kind(number)->classes)
+      sprof_push(&kinds, sprof_note_kind(number));
   sprof_foreach (body, &bodies)
     body->recorded = mismatched ? distort(body->real) : body->real;
   add_functions();
