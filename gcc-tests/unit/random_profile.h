@@ -130,6 +130,14 @@ static inline struct sprof_profile *random_profile(uint64_t seed, unsigned funct
     sprof_push(&profile->listed_names, random_name(&seed));
   }
   profile->llvm_flags = random_below(&seed, 2) << 33;
+  SPROF_AUTO struct sprof_costs costs = {0};
+  while (random_below(&seed, 3)) {
+    struct sprof_cost cost = {.kind = (enum sprof_cost_kind)random_below(&seed, SPROF_COST_KINDS)};
+    cost.file = random_name(&seed);
+    cost.nanoseconds = random_count(&seed);
+    sprof_push(&costs, cost);
+  }
+  sprof_profile_add_costs(profile, &costs, SPROF_ONE);
   return profile;
 }
 
@@ -171,6 +179,8 @@ static inline bool same_profile(struct sprof_profile *a, struct sprof_profile *b
   return a->llvm_flags == b->llvm_flags &&
          SAME_ITEMS(a->functions, b->functions, same_function(x, y)) &&
          SAME_ITEMS(a->programs, b->programs, x->id == y->id && !strcmp(x->name, y->name)) &&
+         SAME_ITEMS(a->costs, b->costs,
+                    !sprof_cost_order(&x, &y) && x.nanoseconds == y.nanoseconds) &&
          SAME_ITEMS(a->listed_names, b->listed_names, !strcmp(x, y));
 }
 

@@ -64,6 +64,7 @@ static void bad_lines_are_reported_by_number(void) {
       {"function f\ntarget g 1\n", "line 5: expected 'at'"},
       {"function f\nat 1 1\nat 1 2\nend\n", "line 7: the group that ends here"},
       {"function f\nend\nfunction f\n", "line 6: this function was given before"},
+      {"cost idle app 5\n", "line 4: an unknown kind"},
       {"<<<<<<< HEAD\n", "line 4: expected 'program'"},
       {"end-of-profile\nlisted f\n", "line 5: text after the end"},
       {"end-of-profile\n", "no samples"},
@@ -72,7 +73,7 @@ static void bad_lines_are_reported_by_number(void) {
     SPROF_AUTO char *text = concat("sprof-profile 1\n\nbody f keys=gcc\n", cases[i][0], NULL);
     CHECK_ERROR(parse(text, strlen(text)), cases[i][1]);
   }
-  CHECK_ERROR(parse("sprof-profile 3 news", 20), "version 3 of the text form");
+  CHECK_ERROR(parse("sprof-profile 4 news", 20), "version 4 of the text form");
 }
 
 static void every_cut_is_noticed(void) {

@@ -136,6 +136,7 @@ void sprof_profile_add(struct sprof_profile *into, const struct sprof_profile *f
   if (from->listed_names.count)
     sprof_profile_sort_names(into);
   into->llvm_flags |= from->llvm_flags;
+  sprof_profile_add_costs(into, &from->costs, weight);
 }
 
 void sprof_profile_pass_on(struct sprof_profile *profile, struct sprof_function *function) {

@@ -16,6 +16,7 @@ static const struct sprof_note_kind kinds[] = {
     {SPROF_NOTE_SCATTER, "scatter", SPROF_ON(LOAD), 0, NULL},
     {SPROF_NOTE_INTERVAL, "interval", SPROF_ON(LOAD), 31, NULL},
     {SPROF_NOTE_TIME, "time", 0, 0, NULL},
+    {SPROF_NOTE_FAULT_TIME, "fault-time", 0, 0, NULL},
 };
 
 const struct sprof_note_kind *sprof_note_kind(uint32_t number) {

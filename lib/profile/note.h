@@ -30,7 +30,9 @@ enum {
   SPROF_NOTE_DRIFT = 21,    // in short, unequal steps one way: likewise, by log2 of their mean
   SPROF_NOTE_SCATTER = 22,  // far and wide; the value is 0
   SPROF_NOTE_INTERVAL = 23, // all three again, by log2 of the micro-operations between two steps
-  SPROF_NOTE_TIME = 24,     // only in recordings: the nanoseconds of samples at any instruction
+  // These stay in recordings, and are summed up as a profile's costs. The value is 0.
+  SPROF_NOTE_TIME = 24,       // the nanoseconds of samples at any instruction
+  SPROF_NOTE_FAULT_TIME = 25, // those of the page faults in bursts from there
   // No release gives a meaning to the numbers from here on.
   SPROF_NOTE_EXPERIMENT = 1000,
 };

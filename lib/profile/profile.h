@@ -3,6 +3,7 @@
 #ifndef SPROF_PROFILE_PROFILE_H
 #define SPROF_PROFILE_PROFILE_H
 
+#include "cost.h"
 #include "note.h"
 
 // Readers refuse deeper nesting of instances, so that walks may recurse.
@@ -188,7 +189,8 @@ struct sprof_profile {
   // Names of functions that the sampled programs held, if the source lists them. May repeat until
   // the profile is sorted.
   SPROF_VECTOR(const char *) listed_names;
-  uint64_t llvm_flags; // properties that only LLVM's formats state; merged by `or`
+  struct sprof_costs costs; // settled
+  uint64_t llvm_flags;      // properties that only LLVM's formats state; merged by `or`
   struct sprof_table *by_symbol;
   struct sprof_feed *feed; // usually NULL
 };
@@ -220,6 +222,10 @@ size_t sprof_profile_find_program(const struct sprof_profile *profile, uint64_t 
 
 void sprof_profile_add(struct sprof_profile *into, const struct sprof_profile *from,
                        struct sprof_ratio weight);
+
+// Copies the names of their files.
+void sprof_profile_add_costs(struct sprof_profile *profile, const struct sprof_costs *costs,
+                             struct sprof_ratio weight);
 
 // Gives each body without conditions those of the one body that is otherwise equal to it.
 void sprof_profile_unite_bodies(struct sprof_profile *profile);

@@ -5,8 +5,7 @@
 #include "binary/addresses.h"
 #include "map/count.h"
 
-// False if the recorded offset is not in the binary's code.
-static bool address_of(const struct sprof_dso *dso, uint64_t offset, uint64_t *ret) {
+bool sprof_dso_address(const struct sprof_dso *dso, uint64_t offset, uint64_t *ret) {
   if (dso->object->addressing == SPROF_FILE_OFFSETS)
     return sprof_binary_address(dso->binary, offset, ret);
   *ret = dso->base + offset;
@@ -19,7 +18,7 @@ static void translate(struct sprof_dso *dso, enum sprof_tally_kind kind) {
   size_t kept = 0;
   sprof_foreach (tally, tallies) {
     uint64_t length = tally->to - tally->from;
-    if (!address_of(dso, sprof_address_offset(tally->from), &tally->from))
+    if (!sprof_dso_address(dso, sprof_address_offset(tally->from), &tally->from))
       continue;
     tally->to = tally->from + length;
     tallies->items[kept++] = *tally;
@@ -69,10 +68,11 @@ const char *sprof_dso_path(const struct sprof_dso *dso) {
 static void list_branches(struct sprof_dso *dso, const struct sprof_dsos *dsos) {
   sprof_foreach (tally, &dso->tallies[SPROF_BRANCH]) {
     struct sprof_branch branch = {.count = tally->count, .object = sprof_address_object(tally->to)};
-    if (!address_of(dso, sprof_address_offset(tally->from), &branch.from))
+    if (!sprof_dso_address(dso, sprof_address_offset(tally->from), &branch.from))
       continue;
     if (branch.object >= dsos->count || !dsos->items[branch.object].loaded ||
-        !address_of(&dsos->items[branch.object], sprof_address_offset(tally->to), &branch.to))
+        !sprof_dso_address(&dsos->items[branch.object], sprof_address_offset(tally->to),
+                           &branch.to))
       branch.object = 0;
     branch.stays = branch.object == dso->number;
     sprof_push(&dso->branches, branch);
@@ -84,7 +84,7 @@ static struct sprof_address_notes list_notes(const struct sprof_dso *dso) {
   struct sprof_address_notes notes = {0};
   uint64_t address;
   sprof_foreach (seen, &dso->notes)
-    if (address_of(dso, sprof_address_offset(seen->address), &address))
+    if (sprof_dso_address(dso, sprof_address_offset(seen->address), &address))
       sprof_push(&notes, {address, seen->note});
   return notes;
 }

@@ -60,6 +60,9 @@ struct sprof_error *sprof_dsos_locate(struct sprof_dsos *dsos,
 // Reads the block map, and turns ranges and ticks into ELF addresses.
 struct sprof_error *sprof_dso_load(struct sprof_dso *dso);
 
+// The ELF address of a recorded offset. False if that is not in the binary's code.
+bool sprof_dso_address(const struct sprof_dso *dso, uint64_t offset, uint64_t *ret);
+
 // Builds the branches, and decides what to map the samples by.
 struct sprof_error *sprof_dso_prepare(struct sprof_dso *dso, const struct sprof_dsos *dsos);
 
@@ -87,6 +90,9 @@ void sprof_dso_find_calls(struct sprof_dso *dso, struct sprof_dsos *dsos);
 const char *sprof_dso_path(const struct sprof_dso *dso);
 
 void sprof_dso_deinit(struct sprof_dso *dso);
+
+// Tells the profile where the samples' time went, once all DSOs are counted.
+void sprof_dsos_add_costs(struct sprof_dsos *dsos, struct sprof_profile *profile);
 
 // An error if too little was placed to make a profile of; otherwise notices of what was not.
 struct sprof_error *sprof_dsos_report_losses(const struct sprof_dsos *dsos,

@@ -74,6 +74,7 @@ static struct sprof_profile *gather(struct sprof_dsos *dsos) {
   sprof_foreach (dso, dsos)
     if (dso->profile && dso->placed > 0)
       sprof_profile_add(profile, dso->profile, SPROF_ONE);
+  sprof_dsos_add_costs(dsos, profile);
   return profile;
 }
 

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "input.h"
+#include "inspect/advice.h"
 #include "inspect/rank.h"
 #include "listing.h"
 
@@ -10,6 +11,7 @@ struct overview {
   const struct listing *listing;
   const struct sprof_profile *profile;
   struct sprof_ranking ranking;
+  struct sprof_advice advice;
   uint32_t sources;
   uint64_t *program_samples; // by index, and then those of unknown programs
 };
@@ -17,6 +19,7 @@ struct overview {
 static void overview_init(struct overview *overview) {
   const struct sprof_profile *profile = overview->profile;
   sprof_ranking_init(&overview->ranking, profile);
+  sprof_advice_init(&overview->advice, profile);
   if (overview->listing->notes)
     sprof_ranking_add_notes(&overview->ranking);
   overview->program_samples = SPROF_NEW(uint64_t, profile->programs.count + 1);
@@ -53,6 +56,18 @@ static void print_heading(const struct overview *overview) {
     printf("%7.2f%% %7zu  %s\n", percent(overview->program_samples[i], total),
            profile->programs.items[i]->units.count, name);
   }
+}
+
+static void print_advice(const struct listing *listing, const struct sprof_advice *advice) {
+  if (advice->count)
+    printf("\nWhere the time goes\n%8s  %s\n", "share", "part");
+  for (size_t i = 0; i < listed_rows(listing, advice->count); i++) {
+    const struct sprof_advice_row *row = &advice->items[i];
+    printf("%7.1f%%  %s\n", row->percent, row->title);
+    if (row->remedy)
+      printf("%8s    advice: %s\n", "", row->remedy);
+  }
+  print_remainder(listing, advice->count);
 }
 
 static void print_functions(const struct listing *listing, const struct sprof_ranking *ranking) {
@@ -165,6 +180,9 @@ static json_t *json_overview(const struct overview *overview) {
   json_t *object =
       json_pack("{so so so so}", "functions", json_count(profile->functions.count), "total",
                 json_count(sprof_profile_total(profile)), "sources", sources, "programs", programs);
+  json_object_set_new(
+      object, "time",
+      sprof_advice_json(&overview->advice, listed_rows(overview->listing, overview->advice.count)));
   json_object_update_new(object, json_ranking(overview->listing, &overview->ranking));
   if (overview->listing->notes)
     json_object_set_new(object, "notes", json_notes(overview->listing, &overview->ranking));
@@ -192,12 +210,14 @@ static void show_input(const struct listing *listing, const struct input *input)
     if (input->is_perf)
       print_recording(&input->perf);
     print_heading(&overview);
+    print_advice(listing, &overview.advice);
     print_functions(listing, &overview.ranking);
     print_calls(listing, &overview.ranking);
     print_variables(listing, &overview.ranking);
     print_notes(listing, &overview.ranking);
   }
   sprof_ranking_deinit(&overview.ranking);
+  sprof_advice_deinit(&overview.advice);
   free(overview.program_samples);
 }
 

@@ -2,7 +2,9 @@
 
 #include "address_space.h"
 #include "emulator.h"
+#include "faults.h"
 #include "huge.h"
+#include "profile/note.h"
 #include "support/bytes.h"
 #include "weight.h"
 
@@ -13,7 +15,8 @@ struct sprof_engine {
   struct address_space *space;
   struct sprof_burst burst;
   struct weights weights;
-  struct pages pages; // last, since its end is seldom touched
+  uint32_t fault_time; // in nanoseconds
+  struct pages pages;  // last, since its end is seldom touched
 };
 
 struct sprof_error *sprof_engine_create(struct sprof_engine **ret) {
@@ -26,6 +29,7 @@ struct sprof_error *sprof_engine_create(struct sprof_engine **ret) {
     return error;
   }
   engine->space = sprof_address_space_create();
+  engine->fault_time = sprof_measure_page_fault();
   *ret = engine;
   return NULL;
 }
@@ -74,6 +78,10 @@ const struct sprof_burst *sprof_engine_run(struct sprof_engine *engine,
   if (!call)
     sprof_observe_wait(burst, registers->instruction_pointer, sample->nanoseconds,
                        emulation.watched);
+  if (engine->pages.fault_count)
+    sprof_push(&burst->observations,
+               (struct sprof_observation){registers->instruction_pointer, 0, SPROF_NOTE_FAULT_TIME,
+                                          engine->pages.fault_count * engine->fault_time});
   burst->resume_address = 0;
   if (emulation.end == END_AT_CALL &&
       sprof_weights_defer(&engine->weights, plan, emulation.nanoseconds,

@@ -54,15 +54,21 @@ static void finish_list(struct section_draft *list) {
   free(list->ends.items);
 }
 
+static bool is_left_out(const struct section_draft *sections, enum section section) {
+  return section >= REQUIRED_SECTIONS && !sections[section].bytes.count;
+}
+
 void sprof_container_write(struct section_draft sections[SECTIONS], struct sprof_buffer *out) {
-  enum section count = sections[SECTION_CONDITIONS].bytes.count ? SECTIONS : REQUIRED_SECTIONS;
-  if (count < SECTIONS)
-    free(sections[SECTION_CONDITIONS].ends.items);
-  uint64_t offset = HEADER_SIZE + (uint64_t)count * ROW_SIZE, covered = offset, checksum = 0;
-  for (enum section i = 0; i < count; i++) {
+  uint64_t count = 0, covered = HEADER_SIZE, checksum = 0;
+  for (enum section i = 0; i < SECTIONS; i++) {
+    if (is_left_out(sections, i)) {
+      free(sections[i].ends.items);
+      continue;
+    }
     if (is_list(i))
       finish_list(&sections[i]);
-    covered += sections[i].bytes.count;
+    count++;
+    covered += ROW_SIZE + sections[i].bytes.count;
     if (i < SECTION_SUMMARY || i == SECTION_CONDITIONS)
       checksum = sprof_hash(sections[i].bytes.items, sections[i].bytes.count, checksum);
   }
@@ -74,13 +80,16 @@ void sprof_container_write(struct section_draft sections[SECTIONS], struct sprof
   sprof_write_fixed(out, count, 4);
   sprof_write_fixed(out, covered, 8);
   sprof_write_fixed(out, checksum | 1, 8);
-  for (enum section i = 0; i < count; offset += sections[i++].bytes.count) {
+  uint64_t offset = HEADER_SIZE + count * ROW_SIZE;
+  for (enum section i = 0; i < SECTIONS; offset += sections[i++].bytes.count) {
+    if (is_left_out(sections, i))
+      continue;
     sprof_write_fixed(out, i, 4);
     sprof_write_fixed(out, i < REQUIRED_SECTIONS ? REQUIRED : 0, 4);
     sprof_write_fixed(out, offset, 8);
     sprof_write_fixed(out, sections[i].bytes.count, 8);
   }
-  for (enum section i = 0; i < count; i++) {
+  for (enum section i = 0; i < SECTIONS; i++) {
     sprof_write_bytes(out, sections[i].bytes.items, sections[i].bytes.count);
     free(sections[i].bytes.items);
   }

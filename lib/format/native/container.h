@@ -22,8 +22,9 @@ enum section {
   SECTION_BY_GRAPH,
   SECTION_BY_ID,
   SECTION_UNITS_BY_FILE,
-  // Optional, and left out if it is empty.
+  // Optional, and left out if they are empty.
   SECTION_CONDITIONS,
+  SECTION_COSTS,
   SECTIONS,
   REQUIRED_SECTIONS = SECTION_CONDITIONS
 };

@@ -75,6 +75,20 @@ static void read_listed_names(struct decoder *decoder, struct sprof_profile *pro
   }
 }
 
+static void read_costs(struct decoder *decoder, struct sprof_profile *profile) {
+  struct sprof_cursor in = sprof_container_section(decoder->file, SECTION_COSTS);
+  SPROF_AUTO struct sprof_costs costs = {0};
+  while (sprof_cursor_left(&in) && !decoder->file->damage.failure) {
+    uint64_t kind = sprof_read_uleb(&in);
+    const char *file = sprof_decode_name(decoder, &in);
+    uint64_t nanoseconds = sprof_read_uleb(&in);
+    if (kind < SPROF_COST_KINDS)
+      sprof_push(&costs, {(enum sprof_cost_kind)kind, file, nanoseconds});
+  }
+  sprof_container_accept(decoder->file, &in);
+  sprof_profile_add_costs(profile, &costs, SPROF_ONE);
+}
+
 void sprof_decode_profile(struct container *file, struct sprof_profile *profile) {
   SPROF_CLEANUP(sprof_decoder_deinit) struct decoder decoder;
   sprof_decoder_init(&decoder, file, profile->pool);
@@ -83,6 +97,7 @@ void sprof_decode_profile(struct container *file, struct sprof_profile *profile)
   read_programs(&decoder, profile);
   read_functions(&decoder, profile);
   read_listed_names(&decoder, profile);
+  read_costs(&decoder, profile);
 }
 
 struct sprof_error *sprof_native_read(const void *data, size_t size,

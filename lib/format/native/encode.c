@@ -147,6 +147,13 @@ static void write_program(struct encoder *encoder, const struct sprof_program *p
   sprof_section_end_entry(&encoder->sections[SECTION_PROGRAMS]);
 }
 
+static void write_cost(struct encoder *encoder, const struct sprof_cost *cost) {
+  struct sprof_buffer *out = bytes_of(encoder, SECTION_COSTS);
+  sprof_write_uleb(out, cost->kind);
+  write_name(encoder, out, cost->file);
+  sprof_write_uleb(out, cost->nanoseconds);
+}
+
 static void write_key(struct sprof_buffer *out, int32_t *line, struct sprof_key key, bool details) {
   uint64_t step = sprof_zigzag((int64_t)key.line - *line);
   sprof_write_uleb(out, step << KEY_BITS | (key.discriminator ? HAS_DISCRIMINATOR : 0) |
@@ -337,6 +344,8 @@ void sprof_native_write(struct sprof_profile *profile, struct sprof_buffer *out)
     write_program(&encoder, *program);
   sprof_foreach (name, &profile->listed_names)
     write_name(&encoder, bytes_of(&encoder, SECTION_LISTED_NAMES), *name);
+  sprof_foreach (cost, &profile->costs)
+    write_cost(&encoder, cost);
 
   struct sprof_buffer *properties = bytes_of(&encoder, SECTION_PROPERTIES);
   sprof_write_uleb(properties, sprof_profile_total(profile));

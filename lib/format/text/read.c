@@ -275,6 +275,13 @@ static void read_program(struct reader *reader) {
   *id = sprof_profile_program(reader->profile, name, units.items, units.count)->id;
 }
 
+static void read_cost(struct scanner *in, struct sprof_costs *costs) {
+  struct sprof_cost cost = {.kind = sprof_scan_choice(in, sprof_cost_words, SPROF_COST_KINDS)};
+  cost.file = sprof_scan_name(in);
+  cost.nanoseconds = scan_count(in);
+  sprof_push(costs, cost);
+}
+
 static void read_items(struct reader *reader) {
   struct scanner *in = &reader->in;
   reader->profile->llvm_flags = scan_option(in, "llvm-flags=", UINT64_MAX);
@@ -287,8 +294,12 @@ static void read_items(struct reader *reader) {
       read_program(reader);
     else if (sprof_scan_word(in, "listed"))
       sprof_push(&reader->profile->listed_names, sprof_scan_name(in));
+    else if (sprof_scan_word(in, "cost"))
+      read_cost(in, &reader->profile->costs);
     else
-      sprof_scan_fail(in, "expected 'program', 'body', 'function', 'listed' or 'end-of-profile'");
+      sprof_scan_fail(
+          in, "expected 'program', 'body', 'function', 'listed', 'cost' or 'end-of-profile'");
+  sprof_costs_settle(&reader->profile->costs);
   sprof_scan_finish(in);
 }
 

@@ -252,7 +252,7 @@ struct sprof_error *sprof_text_write(struct sprof_profile *profile, struct sprof
   bool has_conditions = false;
   sprof_foreach (body, &writer.bodies)
     has_conditions |= (*body)->conditions_hash != 0;
-  put_number(out, TEXT_MAGIC " ", has_conditions ? TEXT_VERSION : 1);
+  put_number(out, TEXT_MAGIC " ", profile->costs.count ? 3 : has_conditions ? 2 : 1);
   put_optional(out, " llvm-flags=", profile->llvm_flags);
   sprof_push(out, '\n');
   sprof_foreach (program, &profile->programs)
@@ -264,6 +264,12 @@ struct sprof_error *sprof_text_write(struct sprof_profile *profile, struct sprof
   sprof_foreach (name, &profile->listed_names) {
     begin_line(out, 0, "listed");
     put_name(out, " ", *name);
+  }
+  sprof_foreach (cost, &profile->costs) {
+    begin_line(out, 0, "cost");
+    put_name(out, " ", sprof_cost_words[cost->kind]);
+    put_name(out, " ", cost->file);
+    put_number(out, " ", cost->nanoseconds);
   }
   begin_line(out, 0, "end-of-profile\n");
   sprof_table_destroy(writer.ordinals);

@@ -2,6 +2,7 @@
 #include <stdlib.h>
 
 #include "describe.h"
+#include "inspect/advice.h"
 #include "inspect/rank.h"
 #include "sources.h"
 #include "support/table.h"
@@ -197,5 +198,8 @@ struct sprof_error *sprof_report_contents(struct sprof_report *report, json_t **
       "samples", json_count(ranking->samples), "sizes", sizes, "functions",
       describe_functions(&contents), "calls", describe_calls(ranking), "variables",
       describe_variables(ranking), "verdict", report->check ? describe_check(report->check) : NULL);
+  SPROF_CLEANUP(sprof_advice_deinit) struct sprof_advice advice;
+  sprof_advice_init(&advice, report->profile);
+  json_object_set_new(*ret, "time", sprof_advice_json(&advice, MAX_ROWS));
   return NULL;
 }

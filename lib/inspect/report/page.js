@@ -70,6 +70,13 @@ const lists = {
     })),
   },
 };
+if (data.time.length)
+  lists.Time = {
+    rows: data.time.map(row => ({
+      weight: row.percent, figure: percent(row.percent, 100), name: row.title,
+      place: row.remedy ? `Advice: ${row.remedy}.` : "", wraps: true,
+    })),
+  };
 if (data.verdict)
   lists.Build = {
     empty: "Every sample was matched.",
