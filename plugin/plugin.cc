@@ -37,6 +37,8 @@ static const pass_plan profile_passes[] = {
     {"sprof", INSTEAD_OF(SIMPLE_IPA, "profile"), load_with_steps},
     // Functions have been split, and their bodies are still at hand.
     {"*sprof-spills", BEFORE(SIMPLE_IPA, "increase_alignment"), note_spilling_functions},
+    // The link has just told which functions are exported.
+    {"sprof-guards", AFTER(IPA, "whole-program"), complete_guards},
     // GCC has just derived a threshold of its own.
     {"*sprof-threshold", AFTER(IPA, "profile_estimate"), set_link_threshold},
     // Constant propagation makes clones, and divides counts among them.
@@ -44,6 +46,8 @@ static const pass_plan profile_passes[] = {
     {"*sprof-sections", BEFORE(IPA, "cp"), keep_addresses_out_of_clones},
     {"*sprof-save", BEFORE(IPA, "cp"), save_counts},
     {"sprof-boundary", AFTER(IPA, "cp"), guard_boundaries},
+    // Between GCC's inliner and the `inline` step.
+    {"*sprof-release", AFTER(IPA, "inline"), release_guarded_calls},
     // Constants have been propagated, and nothing has been speculated yet.
     {"*sprof-pin", BEFORE(GIMPLE, "ifcombine"), pin_conversions},
     // Loops have their final form, and invariants are about to move.

@@ -13,7 +13,8 @@ declare -A remarks=(
   [sizes]='single value 2 stringop'
   [switch]='sprof: testing case 5'
 )
-mapfile -t steps < <(sed -n 's/^STEP("\([^"]*\)".*/\1/p' "$SPROF_SOURCE/plugin/steps/steps.def" | sort -u)
+# `exports` needs a shared library, so exports.sh turns it off.
+mapfile -t steps < <(sed -n 's/^STEP("\([^"]*\)".*/\1/p' "$SPROF_SOURCE/plugin/steps/steps.def" | sort -u | grep -vx exports)
 check "this test knows every step" diff <(printf '%s\n' "${steps[@]}") <(printf '%s\n' "${!remarks[@]}" | sort)
 
 argument=-fplugin-arg-sprof

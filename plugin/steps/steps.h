@@ -9,6 +9,10 @@
 bool add_steps();
 void run_loader_steps(function *fn);
 
+// exports.cc. These finish what a compile began, so they run even where the step is turned off.
+unsigned complete_guards(function *);
+unsigned release_guarded_calls(function *);
+
 #define STEP(name, place, gate, run)                                                               \
   bool gate(function *fn);                                                                         \
   unsigned run(function *fn);
