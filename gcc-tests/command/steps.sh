@@ -10,6 +10,7 @@ declare -A remarks=(
   [context]='sprof: calls inlined into for_context take their own'
   [inline]='sprof: inlining large'
   [plt]='sprof: calling strlen without the PLT'
+  [prefetch]='sprof: prefetching'
   [sizes]='single value 2 stringop'
   [switch]='sprof: testing case 5'
 )

@@ -40,6 +40,16 @@ APART uint64_t for_cmov(uint64_t bits, uint64_t low, uint64_t high) {
   return low * high;
 }
 
+static struct page { struct page *next; char rest[4152]; } pages[8000];
+APART uint64_t for_prefetch(uint64_t sum) {
+  for (int i = 1; i < 8000; i++)
+    pages[i - 1].next = &pages[i];
+  for (int round = 0; round < 500; round++)
+    for (struct page *page = pages; page; page = page->next)
+      sum += sink;
+  return sum;
+}
+
 int main(void) {
   uint64_t sum = 0, state = 1;
   for (unsigned i = 0; i < 6000000; i++) {
@@ -49,6 +59,7 @@ int main(void) {
     sum += for_inline(i);
     sum += for_plt() + for_sizes(i % 8 ? 2 : 11) + for_cmov(state >> 33, sum, i);
   }
+  sum = for_prefetch(sum);
   printf("%llu\n", (unsigned long long)sum);
   return 0;
 }
