@@ -29,6 +29,7 @@ void sprof_caches_begin_burst(struct caches *caches, uint64_t process) {
       (struct cache_costs){outer_cache, memory, unseen, prefetched, few_pages, per_page, per_line};
   caches->process = top_bits(process, 64);
   caches->page_count = 0;
+  caches->salt += 0x9e3779b9;
   if (++caches->burst % HALF_LIFE)
     return;
   caches->total /= 2;

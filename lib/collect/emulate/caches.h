@@ -21,6 +21,7 @@ struct caches {
   } costs;
   uint64_t process;
   uint32_t burst;
+  uint32_t salt;              // makes the marks of this burst differ from earlier ones
   uint32_t page_count;        // that this burst has touched
   uint32_t total;             // of first touches, which fade as the pages' do
   uint32_t lines[LINE_SLOTS]; // the marks of those that this burst has touched
@@ -36,11 +37,11 @@ void sprof_caches_begin_burst(struct caches *caches, uint64_t process);
 unsigned sprof_caches_miss(struct caches *caches, uint64_t line);
 
 static inline uint32_t mark_of(const struct caches *caches, uint64_t line) {
-  return (uint32_t)(line / LINE_SLOTS) ^ caches->burst * 0x9e3779b9;
+  return (uint32_t)line + caches->salt;
 }
 
 static inline uint32_t *slot_of_line(struct caches *caches, uint64_t line) {
-  return &caches->lines[(line + 1021 * (line / LINE_SLOTS)) % LINE_SLOTS];
+  return &caches->lines[(line ^ line / LINE_SLOTS) % LINE_SLOTS];
 }
 
 static inline bool was_touched(struct caches *caches, uint64_t line) {
@@ -50,7 +51,7 @@ static inline bool was_touched(struct caches *caches, uint64_t line) {
 // Cycles beyond those of a hit in the first cache.
 static inline unsigned miss_cycles(struct caches *caches, uint64_t address) {
   uint64_t line = address / LINE_SIZE;
-  return was_touched(caches, line) ? 0 : sprof_caches_miss(caches, line);
+  return __builtin_expect(was_touched(caches, line), 1) ? 0 : sprof_caches_miss(caches, line);
 }
 
 #endif

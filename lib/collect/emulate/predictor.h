@@ -8,26 +8,23 @@
 #include <stdint.h>
 
 #define PREDICTION_BITS 13
-#define MOST_CONFIDENCE 3
 #define SHORT_PATH 8 // taken branches
 #define LONG_PATH 24
 
-struct prediction {
-  uint16_t tag;
-  uint8_t outcome, confidence;
-};
+// A prediction is a word: an outcome in its low byte, a confidence above it, and a tag at the top.
+enum { OUTCOME_MASK = 0xff, CONFIDENCE = 1 << 10, MOST_CONFIDENCE = 3 * CONFIDENCE, TAG = 1 << 16 };
 
 // What is kept with each branch. Starts as all zeros.
 struct branch_history {
-  struct prediction usual; // its tag is 1 once it has run
-  uint16_t changes;        // for each of the last times, whether the outcome changed
+  int32_t usual;    // a prediction, which has a tag once the branch has run
+  uint16_t changes; // for each of the last times, whether the outcome changed
   uint8_t latest;
 };
 
 enum { BY_SHORT_PATH, BY_HISTORY, BY_LONG_PATH, PREDICTOR_TABLES };
 
 struct predictor {
-  struct prediction tables[PREDICTOR_TABLES][1 << PREDICTION_BITS];
+  int32_t tables[PREDICTOR_TABLES][1 << PREDICTION_BITS];
   uint64_t path; // the last taken branches, at two bits each
 };
 
@@ -35,22 +32,21 @@ static inline uint64_t top_bits(uint64_t key, unsigned bits) {
   return key * UINT64_C(0x9e3779b97f4a7c15) >> (64 - bits);
 }
 
-static inline void reinforce(struct prediction *prediction, uint8_t outcome) {
-  if (prediction->outcome == outcome)
-    prediction->confidence += prediction->confidence < MOST_CONFIDENCE;
-  else if (prediction->confidence)
-    prediction->confidence--;
-  else
-    prediction->outcome = outcome;
-}
+// One prediction from each table, and the branch's usual one. To treat them at once saves the
+// recorder from branches that its own processor would mispredict.
+typedef int32_t prediction_lanes __attribute__((vector_size(4 * sizeof(int32_t))));
 
-static inline void learn(struct prediction *entry, uint16_t tag, uint8_t outcome, bool was_wrong) {
-  if (entry->tag == tag)
-    reinforce(entry, outcome);
-  else if (was_wrong && entry->confidence)
-    entry->confidence--;
-  else if (was_wrong)
-    *entry = (struct prediction){tag, outcome, 1};
+// A wrong prediction that matches loses confidence, as does any other if the branch `was_wrong`.
+// One that has none to lose is replaced.
+static inline prediction_lanes learn(prediction_lanes old, prediction_lanes tags,
+                                     prediction_lanes matches, int32_t outcome, bool was_wrong) {
+  prediction_lanes confidence = old & MOST_CONFIDENCE;
+  prediction_lanes is_right = matches & ((old & OUTCOME_MASK) == outcome);
+  prediction_lanes may_yield = (prediction_lanes){-1, -1, -1, 0} & -(int32_t)was_wrong;
+  prediction_lanes yields = (matches | may_yield) & ~is_right;
+  prediction_lanes is_replaced = yields & (confidence == 0);
+  old += (is_right & (confidence != MOST_CONFIDENCE) & CONFIDENCE) - (yields & CONFIDENCE);
+  return (old & ~is_replaced) | ((tags | outcome | (~matches & CONFIDENCE)) & is_replaced);
 }
 
 static inline bool tables_mispredict(struct predictor *predictor, struct branch_history *history,
@@ -59,29 +55,36 @@ static inline bool tables_mispredict(struct predictor *predictor, struct branch_
       [BY_SHORT_PATH] = predictor->path & ((UINT64_C(1) << 2 * SHORT_PATH) - 1),
       [BY_HISTORY] = (uint64_t)(uint8_t)history->changes << 8 | history->latest,
       [BY_LONG_PATH] = predictor->path & ((UINT64_C(1) << 2 * LONG_PATH) - 1)};
-  struct prediction *entries[PREDICTOR_TABLES], best = {.outcome = history->usual.outcome};
-  uint16_t tags[PREDICTOR_TABLES];
+  int32_t *entries[PREDICTOR_TABLES], places[PREDICTOR_TABLES];
+#pragma GCC unroll 3
   for (int i = 0; i < PREDICTOR_TABLES; i++) {
-    uint64_t place = top_bits(contexts[i] ^ top_bits((uintptr_t)history, 64), PREDICTION_BITS + 16);
-    entries[i] = &predictor->tables[i][place >> 16];
-    tags[i] = (uint16_t)place;
-    if (entries[i]->tag == tags[i] && entries[i]->confidence &&
-        entries[i]->confidence >= best.confidence)
-      best = *entries[i];
+    places[i] = (int32_t)top_bits(contexts[i] ^ (uintptr_t)history << 24, PREDICTION_BITS + 15);
+    entries[i] = &predictor->tables[i][places[i] >> 15];
   }
-  if (!best.confidence)
-    reinforce(&history->usual, outcome);
-  for (int i = 0; i < PREDICTOR_TABLES; i++)
-    learn(entries[i], tags[i], outcome, best.outcome != outcome);
-  return best.outcome != outcome;
+  prediction_lanes tags = ((prediction_lanes){places[0], places[1], places[2], 1} & 0x7fff) * TAG;
+  prediction_lanes old = {*entries[0], *entries[1], *entries[2], history->usual};
+  prediction_lanes matches = (old & -TAG) == tags;
+  // The most confident wins, and of equals the one from the later table.
+  prediction_lanes bids = matches & ((old & (TAG - 1)) | (prediction_lanes){0, 1 << 8, 2 << 8});
+  int32_t best = bids[0] > bids[1] ? bids[0] : bids[1];
+  best = bids[2] > best ? bids[2] : best;
+  int32_t is_known = -(best >= CONFIDENCE);
+  bool is_wrong = (uint8_t)((best & is_known) | (history->usual & ~is_known)) != outcome;
+  matches &= ~((prediction_lanes){0, 0, 0, -1} & is_known);
+  prediction_lanes new = learn(old, tags, matches, outcome, is_wrong);
+  *entries[0] = new[0];
+  *entries[1] = new[1];
+  *entries[2] = new[2];
+  history->usual = new[3];
+  return is_wrong;
 }
 
 // `distance` is how far the branch went. Learns from this.
 static inline bool is_mispredicted(struct predictor *predictor, struct branch_history *history,
                                    uint64_t distance) {
   uint8_t outcome = top_bits(distance, 8);
-  if (!history->usual.tag)
-    *history = (struct branch_history){{1, outcome, MOST_CONFIDENCE}, 0, outcome};
+  if (!history->usual)
+    *history = (struct branch_history){TAG | MOST_CONFIDENCE | outcome, 0, outcome};
   // Most branches always go one way, and the tables would be slow to ask.
   if (!history->changes && outcome == history->latest)
     return false;

@@ -62,7 +62,9 @@ static struct block *find_by_content(struct blocks *blocks, const uint8_t *code,
 
 struct block *sprof_blocks_find(struct blocks *blocks, struct pages *pages, uint64_t address,
                                 struct block *guess) {
-  const struct page *page = sprof_pages_find(pages, address, ACCESS_EXECUTE);
+  // The upper half of the addresses is the kernel's. Code there could also run on into address 0.
+  const struct page *page =
+      (int64_t)address > 0 ? sprof_pages_find(pages, address, ACCESS_EXECUTE) : NULL;
   if (!page)
     return NULL;
   const uint8_t *code = page->data + address % SPROF_PAGE_SIZE;

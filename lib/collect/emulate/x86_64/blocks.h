@@ -36,17 +36,14 @@ static inline struct block **guess_for(struct blocks *blocks, uint64_t address) 
   return &blocks->guesses[(address ^ address >> 12) % BLOCK_GUESSES];
 }
 
-// For `address`, to which `op`, the last of `block`, has led. A call has no other use for its first
-// successor, so that is for the block that it returns to.
-static inline struct block **guess_after(struct blocks *blocks, struct block *block,
-                                         const struct op *op, bool taken, uint64_t address) {
-  if (op->kind != OP_JUMP)
-    return &block->successors[taken];
-  if (op->detail == SPROF_RUN_CALL)
-    blocks->return_guesses[blocks->call_depth++ % RETURN_GUESSES] = &block->successors[0];
-  else if (op->detail == SPROF_RUN_RETURN && blocks->call_depth)
-    return blocks->return_guesses[--blocks->call_depth % RETURN_GUESSES];
-  return is_indirect(op) ? guess_for(blocks, address) : &block->successors[taken];
+// A call has no other use for its first successor, so that is for the block that it returns to.
+static inline void expect_return(struct blocks *blocks, struct block *caller) {
+  blocks->return_guesses[blocks->call_depth++ % RETURN_GUESSES] = &caller->successors[0];
+}
+
+static inline struct block **guess_for_return(struct blocks *blocks, uint64_t address) {
+  return blocks->call_depth ? blocks->return_guesses[--blocks->call_depth % RETURN_GUESSES]
+                            : guess_for(blocks, address);
 }
 
 // Corrects *guess, and returns it.

@@ -7,6 +7,8 @@
 
 #include "collect/emulate/predictor.h"
 
+#define HOT static inline __attribute__((always_inline))
+
 // The general registers have the processor's own numbers, 0 to 15.
 enum reg {
   RAX,
@@ -38,17 +40,14 @@ enum reg {
   RESOURCE_COUNT = FIRST_VECTOR + 32
 };
 
-// Packed into five bits, so that a condition is a truth table in one word. The auxiliary carry is
-// not kept: the only instructions that reveal it end a burst.
-enum { CARRY = 1, OVERFLOW = 2, PARITY = 4, IS_ZERO = 8, SIGN = 16 };
+// As LAHF and SETO leave them in AX. The auxiliary carry is not kept: the only instructions that
+// reveal it end a burst.
+enum { OVERFLOW = 1, CARRY = 1 << 8, PARITY = 1 << 10, IS_ZERO = 1 << 14, SIGN = 1 << 15 };
+enum { ALL_FLAGS = OVERFLOW | CARRY | PARITY | IS_ZERO | SIGN };
 
-// Between those and the low byte of RFLAGS, which has all but the overflow.
+// From the low byte of RFLAGS, which has all but the overflow.
 static inline unsigned flags_from_byte(uint64_t byte, bool overflow) {
-  return (byte & (CARRY | PARITY)) | (byte >> 3 & (IS_ZERO | SIGN)) | (overflow ? OVERFLOW : 0);
-}
-
-static inline unsigned flags_to_byte(unsigned flags) {
-  return (flags & (CARRY | PARITY)) | (flags & (IS_ZERO | SIGN)) << 3;
+  return (byte << 8 | overflow) & ALL_FLAGS;
 }
 
 #define VECTOR_SIZE 64
@@ -130,6 +129,8 @@ enum op_kind {
 enum bit_change { BIT_KEEP, BIT_SET, BIT_CLEAR, BIT_FLIP };
 enum string_kind { STRING_MOVE, STRING_STORE, STRING_LOAD, STRING_COMPARE, STRING_SCAN };
 enum repeat { ONCE, WHILE_EQUAL, WHILE_UNEQUAL };
+enum width_variant { WIDTH_64, WIDTH_32, WIDTH_16, WIDTH_8 };
+enum jump_variant { DIRECT_JUMP, DIRECT_CALL, RETURN_JUMP, INDIRECT_JUMP };
 
 struct op {
   union {
@@ -141,14 +142,21 @@ struct op {
       uint8_t indexes, mask; // each an enum reg
     } lanes;
   };
-  uint8_t kind, to, a, b;
+  union {
+    struct {
+      uint8_t kind : 6;
+      uint8_t variant : 2; // an enum jump_variant for OP_JUMP, and else an enum width_variant
+    };
+    uint8_t handler; // both at once
+  };
+  uint8_t to, a, b;
   uint8_t spare; // 64 minus the width in bits
   uint8_t detail;
   uint8_t start, previous; // offsets in the block of this instruction and of the one before it
 };
 
 static inline bool is_indirect(const struct op *op) {
-  return op->kind == OP_JUMP && op->b != BLOCK_ADDRESS;
+  return op->kind == OP_JUMP && op->variant >= RETURN_JUMP;
 }
 
 // Instructions up to the first branch. The operations hold no address, so processes share them.

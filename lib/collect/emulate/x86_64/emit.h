@@ -35,7 +35,15 @@ static inline struct value after_instruction(const struct emitter *e, uint64_t d
 static inline struct op *emit(struct emitter *e, enum op_kind kind, unsigned width, uint8_t to,
                               uint8_t a, struct value b) {
   struct op *op = &e->out->ops[e->out->op_count++];
-  *op = (struct op){{b.constant}, kind, to, a, b.reg, 64 - width, 0, e->start, e->previous};
+  *op = (struct op){.value = b.constant,
+                    .kind = kind,
+                    .variant = (width < 64) + (width < 32) + (width < 16),
+                    .to = to,
+                    .a = a,
+                    .b = b.reg,
+                    .spare = 64 - width,
+                    .start = e->start,
+                    .previous = e->previous};
   return op;
 }
 

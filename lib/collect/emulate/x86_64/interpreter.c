@@ -1,6 +1,7 @@
 #include "interpreter.h"
 
 #include <string.h>
+#include <sys/param.h>
 
 #include "arithmetic.h"
 #include "host.h"
@@ -8,15 +9,14 @@
 #include "registers.h"
 #include "waited.h"
 
-#define HOT static inline __attribute__((always_inline))
+#define RARELY(condition) __builtin_expect(!!(condition), 0)
 
-// Every width goes through a whole word, which saves a branch that would be hard to predict.
 HOT bool load(struct pages *pages, uint64_t address, unsigned spare, uint64_t *ret) {
-  const uint8_t *data = pages_at_hand(pages, address, sizeof *ret, ACCESS_READ);
+  const uint8_t *data = pages_at_hand(pages, address, size_of(spare), ACCESS_READ);
   if (data) {
-    uint64_t word;
-    memcpy(&word, data, sizeof word);
-    *ret = word & width_mask(spare);
+    uint64_t word = 0;
+    memcpy(&word, data, size_of(spare));
+    *ret = word;
     return true;
   }
   uint64_t word = 0;
@@ -27,16 +27,15 @@ HOT bool load(struct pages *pages, uint64_t address, unsigned spare, uint64_t *r
 }
 
 HOT bool store(struct pages *pages, uint64_t address, unsigned spare, uint64_t value) {
-  uint8_t *data = pages_at_hand(pages, address, sizeof value, ACCESS_WRITE);
+  uint8_t *data = pages_at_hand(pages, address, size_of(spare), ACCESS_WRITE);
   if (!data) {
     uint64_t word = value;
     return sprof_pages_copy(pages, address, &word, size_of(spare), ACCESS_WRITE);
   }
-  uint64_t old, mask = width_mask(spare);
-  memcpy(&old, data, sizeof old);
-  uint64_t new = (old & ~mask) | (value & mask);
-  memcpy(data, &new, sizeof new);
-  pages->digest += digest_of(address, new - old);
+  uint64_t old = 0;
+  memcpy(&old, data, size_of(spare));
+  memcpy(data, &value, size_of(spare));
+  pages->digest += digest_of(address, (value & width_mask(spare)) - old);
   return true;
 }
 
@@ -61,7 +60,7 @@ static bool deposit(struct interpreter *interpreter, const struct op *op, uint64
   return is_done || op->kind == OP_DEPOSIT_ANY;
 }
 
-HOT bool run_native(struct interpreter *interpreter, const struct op *op) {
+static bool run_native(struct interpreter *interpreter, const struct op *op) {
   struct cpu *cpu = interpreter->cpu;
   struct stubs *stubs = &interpreter->blocks.stubs;
   const struct stub *stub = op->stub;
@@ -108,185 +107,62 @@ static bool assume_call(struct interpreter *interpreter) {
 }
 
 HOT void watch_load(struct interpreter *interpreter, const struct op *op, uint64_t address) {
-  if (__builtin_expect(op == interpreter->waited, 0))
+  if (RARELY(op == interpreter->waited))
     watched_load_add(&interpreter->watched, interpreter->cpu->registers[BLOCK_ADDRESS] + op->start,
                      (struct watched_access){address, interpreter->work});
 }
 
-// Returns the operation that ended the block, or the one that failed.
-// NOLINTNEXTLINE(readability-function-size): a second switch would cost a second dispatch
-HOT const struct op *run_block(struct interpreter *interpreter, struct cpu *cpu,
-                               struct pages *pages, struct clock *clock, const struct op *op) {
-  struct pipeline *pipeline = &interpreter->pipeline;
-  uint64_t *r = cpu->registers, address;
-  uint32_t *ready = pipeline->times.ready;
-// Macros, so that each case computes only what it needs.
-#define A r[op->a]
-#define B (r[op->b] + op->value)
-#define AT (A + (r[op->b] << op->detail) + op->value)
-#define START pipeline_issue(pipeline, clock, op)
-#define RESULT(value, end)                                                                         \
-  set_register(&r[op->to], op->spare, (value));                                                    \
-  ready[op->to] = clock_finish(clock, (end));                                                      \
-  continue
-#define PLAIN(value) RESULT((value), START + CYCLE)
-#define WITH_FLAGS(value) RESULT((value), ready[FLAGS] = START + CYCLE)
-#define FROM_FLAGS(value) RESULT((value), later(START, ready[FLAGS]) + CYCLE)
-#define LOADED(resource)                                                                           \
-  ready[resource] = clock_finish(clock, pipeline_load(pipeline, address, START))
-#define STORED(resource)                                                                           \
-  clock_finish(clock, pipeline_store(pipeline, address, later(START, ready[resource])))
-#define REQUIRE(call)                                                                              \
-  if (__builtin_expect(!(call), 0))                                                                \
-  return op
-  for (;; op++) {
-    switch ((enum op_kind)op->kind) {
-    case OP_MOVE:
-      RESULT(B, START);
-    case OP_ADDRESS:
-      PLAIN(AT);
-    case OP_EXTEND:
-      PLAIN(B & width_mask(op->detail));
-    case OP_SIGNED:
-      PLAIN((uint64_t)sign_extend(B, op->detail));
-    case OP_GET_HIGH:
-      PLAIN(B >> 8 & 0xff);
-    case OP_SET_HIGH:
-      PLAIN((A & ~UINT64_C(0xff00)) | (B & 0xff) << 8);
-    case OP_LOAD:
-      REQUIRE(load(pages, address = AT, op->spare, &r[op->to]));
-      watch_load(interpreter, op, address);
-      LOADED(op->to);
-      continue;
-    case OP_STORE:
-      REQUIRE(store(pages, address = AT, op->spare, r[op->to]));
-      STORED(op->to);
-      continue;
-    case OP_PUSH:
-      REQUIRE(store(pages, address = r[RSP] - 8, 0, B));
-      r[RSP] = address;
-      STORED(ZERO);
-      continue;
-    case OP_POP: {
-      uint64_t value;
-      REQUIRE(load(pages, address = r[RSP], 0, &value));
-      r[RSP] = address + 8;
-      r[op->to] = value;
-      LOADED(op->to);
-      continue;
-    }
-    case OP_ADD:
-      WITH_FLAGS(add(cpu, A, B, op->spare));
-    case OP_SUBTRACT:
-      WITH_FLAGS(subtract(cpu, A, B, op->spare));
-    case OP_STEP:
-      WITH_FLAGS(step(cpu, A, B, op->spare));
-    case OP_AND:
-      WITH_FLAGS(with_flags(cpu, A & B, op->spare, false, false));
-    case OP_OR:
-      WITH_FLAGS(with_flags(cpu, A | B, op->spare, false, false));
-    case OP_XOR:
-      WITH_FLAGS(with_flags(cpu, A ^ B, op->spare, false, false));
-    case OP_NOT:
-      PLAIN(~A);
-    case OP_MULTIPLY:
-      RESULT(multiply(cpu, A, B, op->spare), ready[FLAGS] = START + MULTIPLICATION);
-    case OP_LEFT:
-      WITH_FLAGS(shift(cpu, OP_LEFT, A, B, op->spare));
-    case OP_RIGHT:
-      WITH_FLAGS(shift(cpu, OP_RIGHT, A, B, op->spare));
-    case OP_RIGHT_SIGNED:
-      WITH_FLAGS(shift(cpu, OP_RIGHT_SIGNED, A, B, op->spare));
-    case OP_BIT:
-      WITH_FLAGS(change_bit(cpu, op->detail, A, B, op->spare));
-    case OP_SELECT:
-      FROM_FLAGS(condition_holds(op->detail, cpu->flags) ? B : A);
-    case OP_CONDITION:
-      FROM_FLAGS(condition_holds(op->detail, cpu->flags));
-    case OP_BIT_WORD:
-      r[op->to] = A + word_of_bit(B, op->spare);
-      ready[op->to] = START;
-      continue;
-    case OP_FETCH:
-    case OP_FETCH_ANY:
-      REQUIRE(fetch(interpreter, op, address = AT));
-      watch_load(interpreter, op, address);
-      LOADED(SCRATCH);
-      continue;
-    case OP_DEPOSIT:
-    case OP_DEPOSIT_ANY:
-      REQUIRE(deposit(interpreter, op, address = AT));
-      STORED(SCRATCH);
-      continue;
-    case OP_NATIVE:
-      REQUIRE(run_native(interpreter, op));
-      clock_finish(clock, pipeline_native(pipeline, &op->stub->dataflow, START));
-      continue;
-    case OP_STRING: {
-      interpreter->string_bytes = 0;
-      bool is_done = sprof_interpreter_string(interpreter, op);
-      clock->now += STRING_START + interpreter->string_bytes * CYCLE / STRING_BYTES_PER_CYCLE;
-      REQUIRE(is_done);
-      continue;
-    }
-    case OP_GATHER:
-    case OP_SCATTER:
-      REQUIRE(sprof_interpreter_lanes(interpreter, op));
-      clock->now += op->lanes.count * CYCLE;
-      continue;
-    case OP_DIRECTION:
-      cpu->backwards = (uint32_t)op->value;
-      continue;
-    case OP_ZERO_UPPER:
-      zero_upper(cpu, op->value);
-      continue;
-    case OP_GET_MXCSR:
-      PLAIN(sprof_host_get_mxcsr(cpu));
-    case OP_SET_MXCSR:
-      sprof_host_set_mxcsr(cpu, (uint32_t)B);
-      continue;
-    case OP_FENCE:
-      clock->now += FENCE;
-      continue;
-    case OP_BRANCH:
-    case OP_BRANCH_ZERO:
-    case OP_JUMP:
-    case OP_CONTINUE:
-    case OP_PAUSE:
-    case OP_SYSTEM_CALL:
-    case OP_STOP:
-      return op;
-    default:
-      __builtin_unreachable();
-    }
+// Does the operations that are too rare to have handlers of their own. False if it cannot.
+static bool do_rare(struct interpreter *interpreter, const struct op *op, uint32_t *now) {
+  struct cpu *cpu = interpreter->cpu;
+  switch (op->kind) {
+  case OP_STRING: {
+    interpreter->string_bytes = 0;
+    bool is_done = sprof_interpreter_string(interpreter, op);
+    *now += STRING_START + interpreter->string_bytes * CYCLE / STRING_BYTES_PER_CYCLE;
+    return is_done;
+  }
+  case OP_GATHER:
+  case OP_SCATTER:
+    *now += op->lanes.count * CYCLE;
+    return sprof_interpreter_lanes(interpreter, op);
+  case OP_DIRECTION:
+    cpu->backwards = (uint32_t)op->value;
+    return true;
+  case OP_ZERO_UPPER:
+    zero_upper(cpu, op->value);
+    return true;
+  case OP_GET_MXCSR:
+    cpu->registers[op->to] = sprof_host_get_mxcsr(cpu);
+    return true;
+  case OP_SET_MXCSR:
+    sprof_host_set_mxcsr(cpu, (uint32_t)(cpu->registers[op->b] + op->value));
+    return true;
+  case OP_FENCE:
+    *now += FENCE;
+    return true;
+  default:
+    return false;
   }
 }
 
-// Whether the last operation of a block branches.
-HOT bool is_taken(const struct cpu *cpu, const struct op *op) {
-  if (op->kind == OP_BRANCH)
-    return condition_holds(op->detail, cpu->flags);
-  if (op->kind == OP_BRANCH_ZERO)
-    return !(cpu->registers[op->a] << op->spare);
-  return op->kind == OP_JUMP;
-}
+// How far a burst has got. It never leaves sprof_interpreter_run, and so can stay in registers.
+struct walk {
+  struct interpreter *interpreter;
+  struct clock clock;
+  uint64_t address;             // of the block
+  struct block *block, **guess; // the latter is for the next
+  struct sprof_run *run;        // has no `last` until one of its instructions has run
+};
 
-HOT void prefetch(const struct block *block) {
-  __builtin_prefetch(block);
-  __builtin_prefetch((const void *)((uintptr_t)block + 64));
-  __builtin_prefetch((const void *)((uintptr_t)block + 128));
+static uint32_t time_of_faults(const struct interpreter *interpreter) {
+  return interpreter->pages->fault_count * interpreter->pipeline.costs.page_fault;
 }
 
 // A thread spins if it comes back to a block with nothing changed. Looking at the first return to
 // where it was after 64, 128, 256 and so on operations finds that early and costs next to nothing.
-struct spin_watch {
-  size_t next_work;
-  uint64_t address, digest;
-  struct cpu cpu;
-};
-
-static bool is_spinning(struct spin_watch *watch, const struct interpreter *interpreter,
-                        uint64_t address) {
+static bool is_spinning(struct interpreter *interpreter, uint64_t address) {
+  struct spin_watch *watch = &interpreter->spin_watch;
   if (address == watch->address) {
     watch->address = 0;
     if (watch->digest == interpreter->pages->digest &&
@@ -302,108 +178,311 @@ static bool is_spinning(struct spin_watch *watch, const struct interpreter *inte
   return false;
 }
 
-HOT uint32_t time_taken(struct clock clock, const struct interpreter *interpreter) {
-  return later(clock.now, clock.finished) +
-         interpreter->pages->fault_count * interpreter->pipeline.costs.page_fault;
+// Looks at all limits, and decides when to do so again.
+static bool may_go_on(struct interpreter *interpreter, uint64_t address, uint32_t time) {
+  enum { WORK_BETWEEN_LOOKS = 512 };
+  uint32_t faults = time_of_faults(interpreter);
+  interpreter->is_whole |=
+      time + faults >= interpreter->time_limit || is_spinning(interpreter, address);
+  if (interpreter->is_whole || !has_work_left(interpreter))
+    return false;
+  interpreter->next_look.time = interpreter->time_limit - faults;
+  interpreter->next_look.work =
+      MIN(MIN(interpreter->work + WORK_BETWEEN_LOOKS, interpreter->spin_watch.next_work),
+          interpreter->work_limit - interpreter->pages->read_count * PAGE_WORK);
+  if (interpreter->watched.count == MAX_WATCHED_ACCESSES)
+    interpreter->sampled = 0;
+  return true;
 }
 
-// Times the branch that ends the block at `address`, and notes if it is likely to be mispredicted.
-HOT void time_branch(struct pipeline *pipeline, struct clock *clock, struct block *block,
-                     const struct op *op, uint64_t address, uint64_t next,
-                     struct sprof_burst *burst) {
-  uint32_t resolved = later(pipeline_issue(pipeline, clock, op),
-                            pipeline->times.ready[op->kind == OP_BRANCH ? FLAGS : ZERO]);
-  pipeline_wait_for_window(pipeline, clock, block->op_count);
-  bool is_predicted = op->kind == OP_BRANCH || (is_indirect(op) && op->detail != SPROF_RUN_RETURN);
-  if (is_predicted && op->kind == OP_JUMP)
-    clock->now += pipeline->costs.indirect_branch;
-  if (pipeline_branch(pipeline, clock, block, is_predicted, next - address, resolved + CYCLE) &&
-      op->kind == OP_BRANCH)
-    sprof_push(&burst->observations,
-               (struct sprof_observation){address + op->start, 0, SPROF_NOTE_MISPREDICTION, 1});
+HOT void prefetch(const struct block *block) {
+  __builtin_prefetch(block);
+  __builtin_prefetch((const void *)((uintptr_t)block + 64));
+  __builtin_prefetch((const void *)((uintptr_t)block + 128));
 }
 
-static void begin(struct interpreter *interpreter, struct sprof_burst *burst) {
-  interpreter->work = burst->observations.count = 0;
+// False if the burst ends here.
+HOT bool enter_block(struct walk *walk, struct cpu *cpu, struct pages *pages) {
+  struct interpreter *interpreter = walk->interpreter;
+  uint64_t address = walk->address;
+  if (RARELY(interpreter->work >= interpreter->next_look.work ||
+             walk->clock.finished >= interpreter->next_look.time ||
+             address == interpreter->spin_watch.address) &&
+      !may_go_on(interpreter, address, later(walk->clock.now, walk->clock.finished)))
+    return false;
+  struct block *block = walk->block = block_at(&interpreter->blocks, pages, address, walk->guess);
+  if (RARELY(!block || (interpreter->has_recalled && !block->proven)))
+    return false;
+  prefetch(block->successors[0]);
+  prefetch(block->successors[1]);
+  interpreter->work += block->op_count;
+  cpu->registers[BLOCK_ADDRESS] = address;
+  interpreter->waited = waited_load(block, address, interpreter->sampled);
+  return true;
+}
+
+// Times the branch that ends the block, and notes if it is likely to be mispredicted.
+HOT void time_branch(struct walk *walk, const struct op *op, enum op_kind kind,
+                     enum jump_variant variant, uint64_t distance) {
+  struct interpreter *interpreter = walk->interpreter;
+  struct pipeline *pipeline = &interpreter->pipeline;
+  struct clock *clock = &walk->clock;
+  clock->now += pipeline->costs.issue;
+  uint32_t resolved = later(clock->now, pipeline->times.ready[kind == OP_BRANCH ? FLAGS : op->b]);
+  pipeline_wait_for_window(pipeline, clock, interpreter->work);
+  bool is_indirect = kind == OP_JUMP && variant == INDIRECT_JUMP;
+  clock->now += is_indirect ? pipeline->costs.indirect_branch : 0;
+  if ((kind == OP_BRANCH || is_indirect) &&
+      pipeline_predict(pipeline, clock, walk->block, distance, resolved + CYCLE) && !is_indirect)
+    sprof_push(
+        &interpreter->burst->observations,
+        (struct sprof_observation){walk->address + op->start, 0, SPROF_NOTE_MISPREDICTION, 1});
+}
+
+HOT struct block **guess_after_jump(struct blocks *blocks, struct block *block, const struct op *op,
+                                    enum jump_variant variant, uint64_t next) {
+  if (variant == RETURN_JUMP)
+    return guess_for_return(blocks, next);
+  if (variant == DIRECT_CALL || (variant == INDIRECT_JUMP && op->detail == SPROF_RUN_CALL))
+    expect_return(blocks, block);
+  return variant == INDIRECT_JUMP ? guess_for(blocks, next) : &block->successors[1];
+}
+
+// Follows `op`, the block's last, whose kind and variant are given so that they can be constants.
+// False if the burst ends here.
+HOT bool leave_block(struct walk *walk, struct cpu *cpu, const struct op *op, enum op_kind kind,
+                     enum jump_variant variant, bool taken) {
+  struct interpreter *interpreter = walk->interpreter;
+  struct block *block = walk->block;
+  uint64_t address = walk->address;
+  uint64_t next = taken ? cpu->registers[op->b] + op->value : address + block->size;
+  walk->run->last = address + op->start;
+  bool is_proven = true;
+  if (RARELY(interpreter->has_recalled))
+    is_proven = block->proven >> taken & 1;
+  else
+    block->proven |= !interpreter->has_assumed << taken;
+  if (!is_proven && interpreter->work != block->op_count)
+    return false;
+  time_branch(walk, op, kind, variant, next - address);
+  if (!is_proven) {
+    // The first block begins inside another, and so has no record. It is left out.
+    *walk->run = (struct sprof_run){.begin = next};
+  } else if (kind == OP_JUMP || (taken && next != address + block->size)) {
+    pipeline_take_branch(&interpreter->pipeline, &walk->clock, block, next - address);
+    walk->run->end = kind == OP_JUMP ? op->detail : SPROF_RUN_JUMP;
+    walk->run->third_argument = cpu->registers[RDX];
+    walk->run++;
+    walk->run->begin = next;
+    walk->run->last = 0;
+  }
+  walk->guess = kind == OP_JUMP ? guess_after_jump(&interpreter->blocks, block, op, variant, next)
+                                : &block->successors[taken];
+  walk->address = next;
+  return true;
+}
+
+static void begin(struct interpreter *interpreter, uint64_t address, uint32_t nanoseconds,
+                  struct sprof_burst *burst) {
+  interpreter->burst = burst;
+  interpreter->sampled = address;
+  interpreter->time_limit = nanoseconds * NANOSECOND;
+  interpreter->work = interpreter->next_look.work = burst->observations.count = 0;
+  interpreter->spin_watch.address = 0;
+  interpreter->spin_watch.next_work = 64;
   interpreter->watched.count = 0;
   interpreter->failed = NULL;
   interpreter->met_unknown = interpreter->has_recalled = interpreter->has_assumed = false;
+  interpreter->is_whole = false;
   interpreter->last_call = (struct system_call){0};
   sprof_reserve(&burst->runs, MAX_WORK + 1);
+  *burst->runs.items = (struct sprof_run){.begin = address};
 }
 
-// `run` is the burst's last, and `is_whole` whether its time is used up.
-static struct emulation finish(struct interpreter *interpreter, struct sprof_burst *burst,
-                               const struct sprof_run *run, uint32_t time, bool is_whole) {
+// `run` is the burst's last.
+static struct emulation finish(struct interpreter *interpreter, const struct sprof_run *run,
+                               struct clock clock) {
+  struct sprof_burst *burst = interpreter->burst;
   burst->runs.count = (size_t)(run - burst->runs.items) + !!run->last;
   if (burst->runs.count)
     burst->runs.items[burst->runs.count - 1].end = SPROF_RUN_STOP;
+  uint32_t time = later(clock.now, clock.finished) + time_of_faults(interpreter);
   struct emulation emulation = {END_AT_OBSTACLE, time / NANOSECOND + 1,
                                 interpreter->next_address + SYSCALL_SIZE,
                                 interpreter->cpu->registers[RSP], &interpreter->watched};
   if (interpreter->failed && interpreter->failed->kind == OP_SYSTEM_CALL)
     emulation.end = END_AT_CALL;
-  else if (is_whole || interpreter->has_assumed)
+  else if (interpreter->is_whole || time >= interpreter->time_limit || interpreter->has_assumed)
     emulation.end = END_OF_TIME;
   else if (interpreter->met_unknown || interpreter->has_recalled)
     emulation.end = END_AT_UNKNOWN;
   return emulation;
 }
 
+// What a handler is made of. These are macros, so that each computes only what it needs.
+#define A r[op->a]
+#define B (r[op->b] + op->value)
+#define AT (A + (r[op->b] << op->detail) + op->value)
+#define START pipeline_issue(pipeline, &walk.clock, op)
+#define FINISH(end) clock_finish(&walk.clock, (end))
+#define RESULT(value, end) (set_register(&r[op->to], spare, (value)), ready[op->to] = FINISH(end))
+#define PLAIN(value) RESULT((value), START + CYCLE)
+#define WITH_FLAGS(value) RESULT((value), ready[FLAGS] = START + CYCLE)
+#define LOADED(resource) ready[resource] = FINISH(pipeline_load(pipeline, address, START))
+#define STORED(resource) FINISH(pipeline_store(pipeline, address, later(START, ready[resource])))
+#define REQUIRE(call)                                                                              \
+  if (RARELY(!(call)))                                                                             \
+  goto failed
+#define LEAVE(kind, variant, taken)                                                                \
+  if (leave_block(&walk, cpu, op, kind, variant, taken))                                           \
+    goto next_block;                                                                               \
+  else                                                                                             \
+    goto end
+
+// Each handler jumps to the next by itself, which the processor predicts better than one shared
+// jump. The comment in assembly keeps the compiler from merging them again.
+#define HANDLER(label, spare_bits, ...)                                                            \
+  label : {                                                                                        \
+    __attribute__((unused)) const unsigned spare = (spare_bits);                                   \
+    __VA_ARGS__;                                                                                   \
+    const void *handler = handlers[(++op)->handler];                                               \
+    __asm__ volatile("# " #label : "+r"(handler));                                                 \
+    goto *handler;                                                                                 \
+  }
+#define FOR_ANY_WIDTH(kind, ...) HANDLER(do_##kind, op->spare, __VA_ARGS__)
+#define FOR_EACH_WIDTH(kind, ...)                                                                  \
+  HANDLER(do_##kind##_64, 0, __VA_ARGS__)                                                          \
+  HANDLER(do_##kind##_32, 32, __VA_ARGS__)                                                         \
+  HANDLER(do_##kind##_16, 48, __VA_ARGS__)                                                         \
+  HANDLER(do_##kind##_8, 56, __VA_ARGS__)
+
+// Rows of the table of handlers, for the four variants of a kind.
+#define VARIANTS(kind, a, b, c, d)                                                                 \
+  [kind] = &&a, [kind + 64] = &&b, [kind + 128] = &&c, [kind + 192] = &&d
+#define SHARED(kind, label) VARIANTS(kind, label, label, label, label)
+#define ANY_WIDTH(kind) SHARED(kind, do_##kind)
+#define EACH_WIDTH(kind)                                                                           \
+  VARIANTS(kind, do_##kind##_64, do_##kind##_32, do_##kind##_16, do_##kind##_8)
+
+// NOLINTNEXTLINE(readability-function-size): handlers can jump to each other only within a function
 struct emulation sprof_interpreter_run(struct interpreter *interpreter, uint64_t address,
                                        uint32_t nanoseconds, struct sprof_burst *burst) {
+  // clang-format off
+  static const void *const handlers[UINT8_MAX + 1] = {
+      EACH_WIDTH(OP_MOVE), EACH_WIDTH(OP_ADDRESS), EACH_WIDTH(OP_EXTEND), EACH_WIDTH(OP_SIGNED),
+      ANY_WIDTH(OP_GET_HIGH), ANY_WIDTH(OP_SET_HIGH), EACH_WIDTH(OP_LOAD), EACH_WIDTH(OP_STORE),
+      ANY_WIDTH(OP_PUSH), ANY_WIDTH(OP_POP), EACH_WIDTH(OP_ADD), EACH_WIDTH(OP_SUBTRACT),
+      ANY_WIDTH(OP_STEP), EACH_WIDTH(OP_AND), EACH_WIDTH(OP_OR), EACH_WIDTH(OP_XOR),
+      ANY_WIDTH(OP_NOT), ANY_WIDTH(OP_MULTIPLY), EACH_WIDTH(OP_LEFT), EACH_WIDTH(OP_RIGHT),
+      EACH_WIDTH(OP_RIGHT_SIGNED), ANY_WIDTH(OP_BIT), ANY_WIDTH(OP_SELECT),
+      SHARED(OP_CONDITION, do_OP_SELECT), ANY_WIDTH(OP_BIT_WORD), ANY_WIDTH(OP_FETCH),
+      SHARED(OP_FETCH_ANY, do_OP_FETCH), ANY_WIDTH(OP_DEPOSIT), SHARED(OP_DEPOSIT_ANY, do_OP_DEPOSIT),
+      ANY_WIDTH(OP_NATIVE), SHARED(OP_STRING, rare), SHARED(OP_GATHER, rare),
+      SHARED(OP_SCATTER, rare), SHARED(OP_DIRECTION, rare), SHARED(OP_ZERO_UPPER, rare),
+      SHARED(OP_GET_MXCSR, rare), SHARED(OP_SET_MXCSR, rare), SHARED(OP_FENCE, rare),
+      SHARED(OP_BRANCH, branch), SHARED(OP_BRANCH_ZERO, other_end),
+      VARIANTS(OP_JUMP, direct_jump, direct_call, return_jump, indirect_jump),
+      SHARED(OP_CONTINUE, other_end), SHARED(OP_PAUSE, other_end),
+      SHARED(OP_SYSTEM_CALL, other_end), SHARED(OP_STOP, failed)};
   struct cpu *cpu = interpreter->cpu;
   struct pages *pages = interpreter->pages;
-  struct clock clock = {0};
-  struct spin_watch watch = {.next_work = 64};
-  struct block **guess = guess_for(&interpreter->blocks, address);
-  uint32_t time_limit = nanoseconds * NANOSECOND;
-  const uint64_t sampled = address;
-  bool is_waiting = false;
-  begin(interpreter, burst);
-  struct sprof_run *run = burst->runs.items; // has no `last` until one of its instructions has run
-  *run = (struct sprof_run){.begin = address};
+  struct pipeline *pipeline = &interpreter->pipeline;
+  uint64_t *r = cpu->registers;
+  uint32_t *ready = pipeline->times.ready;
+  const struct op *op;
+  begin(interpreter, address, nanoseconds, burst);
+  struct walk walk = {.interpreter = interpreter, .address = address,
+                      .guess = guess_for(&interpreter->blocks, address), .run = burst->runs.items};
+next_block:
+  if (!enter_block(&walk, cpu, pages))
+    goto end;
+  op = walk.block->ops;
+  goto *handlers[op->handler];
 
-  // The upper half of the addresses is the kernel's. Code there could also run on into address 0.
-  while ((int64_t)address > 0 && time_taken(clock, interpreter) < time_limit &&
-         has_work_left(interpreter) && !is_waiting) {
-    struct block *block = block_at(&interpreter->blocks, pages, address, guess);
-    if (!block || (interpreter->has_recalled && !block->proven))
-      break;
-    prefetch(block->successors[0]);
-    prefetch(block->successors[1]);
-    interpreter->work += block->op_count;
-    cpu->registers[BLOCK_ADDRESS] = address;
-    interpreter->waited = waited_load(block, address, sampled);
-    const struct op *op = run_block(interpreter, cpu, pages, &clock, block->ops);
-    if (op->kind < OP_BRANCH ||
-        (op->kind > OP_PAUSE && (op->kind == OP_STOP || !assume_call(interpreter)))) {
-      interpreter->failed = op;
-      run->last = op->start ? address + op->previous : run->last;
-      address += op->start;
-      break;
-    }
-    run->last = address + op->start;
-    bool taken = is_taken(cpu, op), is_first = !clock.issued;
-    uint64_t next = taken ? cpu->registers[op->b] + op->value : address + block->size;
-    block->proven |= !(interpreter->has_recalled | interpreter->has_assumed) << taken;
-    bool is_proven = !interpreter->has_recalled || block->proven >> taken & 1;
-    if (!is_proven && !is_first)
-      break;
-    time_branch(&interpreter->pipeline, &clock, block, op, address, next, burst);
-    if (!is_proven) {
-      // The first block begins inside another, and so has no record. It is left out.
-      *run = (struct sprof_run){.begin = next};
-    } else if (op->kind == OP_JUMP || next != address + block->size) {
-      run->end = op->kind == OP_JUMP ? op->detail : SPROF_RUN_JUMP;
-      run->third_argument = cpu->registers[RDX];
-      *++run = (struct sprof_run){.begin = next};
-    }
-    address = next;
-    guess = guess_after(&interpreter->blocks, block, op, taken, address);
-    is_waiting = op->kind == OP_PAUSE || is_spinning(&watch, interpreter, address);
+  FOR_EACH_WIDTH(OP_MOVE, RESULT(B, later(walk.clock.now += pipeline->costs.issue, ready[op->b])))
+  FOR_EACH_WIDTH(OP_ADDRESS, PLAIN(AT))
+  FOR_EACH_WIDTH(OP_EXTEND, PLAIN(B & width_mask(op->detail)))
+  FOR_EACH_WIDTH(OP_SIGNED, PLAIN((uint64_t)sign_extend(B, op->detail)))
+  FOR_ANY_WIDTH(OP_GET_HIGH, PLAIN(B >> 8 & 0xff))
+  FOR_ANY_WIDTH(OP_SET_HIGH, PLAIN((A & ~UINT64_C(0xff00)) | (B & 0xff) << 8))
+  FOR_EACH_WIDTH(OP_LOAD,
+    REQUIRE(load(pages, address = AT, spare, &r[op->to]));
+    watch_load(interpreter, op, address);
+    LOADED(op->to))
+  FOR_EACH_WIDTH(OP_STORE,
+    REQUIRE(store(pages, address = AT, spare, r[op->to]));
+    STORED(op->to))
+  FOR_ANY_WIDTH(OP_PUSH,
+    REQUIRE(store(pages, address = r[RSP] - 8, 0, B));
+    r[RSP] = address;
+    FINISH(pipeline_store(pipeline, address, START)))
+  FOR_ANY_WIDTH(OP_POP,
+    uint64_t value;
+    REQUIRE(load(pages, address = r[RSP], 0, &value));
+    r[RSP] = address + 8;
+    r[op->to] = value;
+    ready[op->to] = FINISH(pipeline_load(pipeline, address, walk.clock.now += pipeline->costs.issue)))
+  FOR_EACH_WIDTH(OP_ADD, WITH_FLAGS(add(cpu, A, B, spare)))
+  FOR_EACH_WIDTH(OP_SUBTRACT, WITH_FLAGS(subtract(cpu, A, B, spare)))
+  FOR_ANY_WIDTH(OP_STEP, WITH_FLAGS(step(cpu, A, B, spare)))
+  FOR_EACH_WIDTH(OP_AND, WITH_FLAGS(bitwise_and(cpu, A, B, spare)))
+  FOR_EACH_WIDTH(OP_OR, WITH_FLAGS(bitwise_or(cpu, A, B, spare)))
+  FOR_EACH_WIDTH(OP_XOR, WITH_FLAGS(bitwise_xor(cpu, A, B, spare)))
+  FOR_ANY_WIDTH(OP_NOT, PLAIN(~A))
+  FOR_ANY_WIDTH(OP_MULTIPLY, RESULT(multiply(cpu, A, B, spare), ready[FLAGS] = START + MULTIPLICATION))
+  FOR_EACH_WIDTH(OP_LEFT, WITH_FLAGS(shift(cpu, OP_LEFT, A, B, spare)))
+  FOR_EACH_WIDTH(OP_RIGHT, WITH_FLAGS(shift(cpu, OP_RIGHT, A, B, spare)))
+  FOR_EACH_WIDTH(OP_RIGHT_SIGNED, WITH_FLAGS(shift(cpu, OP_RIGHT_SIGNED, A, B, spare)))
+  FOR_ANY_WIDTH(OP_BIT, WITH_FLAGS(change_bit(cpu, op->detail, A, B, spare)))
+  FOR_ANY_WIDTH(OP_SELECT,
+    bool holds = condition_holds(op->detail, cpu->flags);
+    uint32_t done = later(START, ready[FLAGS]) + CYCLE;
+    RESULT(op->kind == OP_CONDITION ? holds : holds ? B : A, done))
+  FOR_ANY_WIDTH(OP_BIT_WORD,
+    r[op->to] = A + word_of_bit(B, spare);
+    ready[op->to] = START)
+  FOR_ANY_WIDTH(OP_FETCH,
+    REQUIRE(fetch(interpreter, op, address = AT));
+    watch_load(interpreter, op, address);
+    LOADED(SCRATCH))
+  FOR_ANY_WIDTH(OP_DEPOSIT,
+    REQUIRE(deposit(interpreter, op, address = AT));
+    STORED(SCRATCH))
+  FOR_ANY_WIDTH(OP_NATIVE,
+    REQUIRE(run_native(interpreter, op));
+    FINISH(pipeline_native(pipeline, &op->stub->dataflow, START)))
+  HANDLER(rare, 0,
+    uint32_t now = walk.clock.now;
+    bool is_done = do_rare(interpreter, op, &now);
+    FINISH(walk.clock.now = now);
+    REQUIRE(is_done))
+  // clang-format on
+
+branch:
+  if (condition_holds(op->detail, cpu->flags)) {
+    LEAVE(OP_BRANCH, 0, true);
   }
-  interpreter->next_address = address;
-  uint32_t time = time_taken(clock, interpreter);
-  return finish(interpreter, burst, run, time, is_waiting || time >= time_limit);
+  LEAVE(OP_BRANCH, 0, false);
+direct_jump:
+  LEAVE(OP_JUMP, DIRECT_JUMP, true);
+direct_call:
+  LEAVE(OP_JUMP, DIRECT_CALL, true);
+return_jump:
+  LEAVE(OP_JUMP, RETURN_JUMP, true);
+indirect_jump:
+  LEAVE(OP_JUMP, INDIRECT_JUMP, true);
+other_end:
+  REQUIRE(op->kind != OP_SYSTEM_CALL || assume_call(interpreter));
+  if (op->kind == OP_PAUSE) {
+    interpreter->is_whole = true;
+    interpreter->next_look.work = 0;
+  }
+  LEAVE(OP_CONTINUE, 0, op->kind == OP_BRANCH_ZERO && !(A << op->spare));
+failed:
+  interpreter->failed = op;
+  walk.run->last = op->start ? walk.address + op->previous : walk.run->last;
+  walk.address += op->start;
+end:
+  interpreter->next_address = walk.address;
+  return finish(interpreter, walk.run, walk.clock);
 }

@@ -17,7 +17,13 @@ struct interpreter {
   const struct sprof_sample *sample;
   struct pages *pages;
   struct cpu *cpu;
+  struct sprof_burst *burst;
   size_t work, work_limit;
+  uint32_t time_limit;
+  struct {
+    size_t work;
+    uint32_t time;
+  } next_look;         // at the limits, once either is reached
   size_t string_bytes; // that string operations have gone through
   // It has used operands of an earlier burst, so it may go only where some burst has surely gone.
   bool has_recalled;
@@ -26,9 +32,16 @@ struct interpreter {
   // How the latest burst ended.
   const struct op *failed; // the operation that could not be done, or NULL
   bool met_unknown;        // for want of a value
+  bool is_whole;           // its time was used up, or the thread spins
   uint64_t next_address;   // of the first instruction that did not run
+  uint64_t sampled;        // where it began, as long as a load is watched
   const struct op *waited; // in the current block: the load to watch, or NULL
   struct watched_load watched;
+  struct spin_watch {
+    size_t next_work;
+    uint64_t address, digest;
+    struct cpu cpu;
+  } spin_watch;
   struct operand_history operand_history;
   struct pipeline pipeline;
   struct blocks blocks; // last, since its end is touched only as the cache of code grows

@@ -40,41 +40,40 @@ struct pipeline {
 struct clock {
   uint32_t now;      // of issue
   uint32_t finished; // of everything issued so far
-  uint32_t issued;   // operations
 };
 
 // Computes in floating point, so call it before sprof_host_enter.
 void sprof_pipeline_begin_burst(struct pipeline *pipeline, uint64_t process);
 
-static inline uint32_t later(uint32_t a, uint32_t b) {
+HOT uint32_t later(uint32_t a, uint32_t b) {
   return a > b ? a : b;
 }
 
 // Returns when the operation can start.
-static inline uint32_t pipeline_issue(const struct pipeline *pipeline, struct clock *clock,
-                                      const struct op *op) {
+HOT uint32_t pipeline_issue(const struct pipeline *pipeline, struct clock *clock,
+                            const struct op *op) {
   const uint32_t *ready = pipeline->times.ready;
   return later(later(clock->now += pipeline->costs.issue, ready[op->a]), ready[op->b]);
 }
 
-static inline uint32_t clock_finish(struct clock *clock, uint32_t end) {
+HOT uint32_t clock_finish(struct clock *clock, uint32_t end) {
   clock->finished = later(clock->finished, end);
   return end;
 }
 
 // Returns when the data is there.
-static inline uint32_t pipeline_load(struct pipeline *pipeline, uint64_t address, uint32_t start) {
+HOT uint32_t pipeline_load(struct pipeline *pipeline, uint64_t address, uint32_t start) {
   start += CACHE_HIT + CYCLE * miss_cycles(&pipeline->caches, address);
   return later(start, pipeline->times.stored[address / 4 % STORE_SLOTS]);
 }
 
-static inline uint32_t pipeline_store(struct pipeline *pipeline, uint64_t address, uint32_t start) {
+HOT uint32_t pipeline_store(struct pipeline *pipeline, uint64_t address, uint32_t start) {
   pipeline->times.stored[address / 4 % STORE_SLOTS] = start + pipeline->costs.forwarding;
   return start + pipeline->costs.store_miss * miss_cycles(&pipeline->caches, address);
 }
 
-static inline uint32_t pipeline_native(struct pipeline *pipeline, const struct dataflow *flow,
-                                       uint32_t start) {
+HOT uint32_t pipeline_native(struct pipeline *pipeline, const struct dataflow *flow,
+                             uint32_t start) {
   uint32_t *ready = pipeline->times.ready;
   for (size_t i = 0; i < flow->input_count; i++)
     start = later(start, ready[flow->inputs[i].resource]);
@@ -84,31 +83,26 @@ static inline uint32_t pipeline_native(struct pipeline *pipeline, const struct d
   return end;
 }
 
-// For a block that has just been issued.
-static inline void pipeline_wait_for_window(struct pipeline *pipeline, struct clock *clock,
-                                            unsigned op_count) {
-  uint32_t group = clock->issued / GROUP;
-  for (clock->issued += op_count; group < clock->issued / GROUP; group++) {
-    uint32_t *oldest = &pipeline->times.window[group % WINDOW_GROUPS];
-    clock->now = later(clock->now, *oldest);
-    *oldest = clock->finished;
-  }
+// For a block that has just been issued, with which there are `issued` operations.
+HOT void pipeline_wait_for_window(struct pipeline *pipeline, struct clock *clock, size_t issued) {
+  pipeline->times.window[issued / GROUP % WINDOW_GROUPS] = clock->finished;
+  clock->now = later(clock->now, pipeline->times.window[(issued / GROUP + 1) % WINDOW_GROUPS]);
 }
 
 // For the branch that ends `block`, went `distance` from its start, and was known to at `resolved`.
 // Returns whether it was mispredicted. Direct jumps, calls and returns never are.
-static inline bool pipeline_branch(struct pipeline *pipeline, struct clock *clock,
-                                   struct block *block, bool is_predicted, uint64_t distance,
-                                   uint32_t resolved) {
-  struct branch_history *branch = &block->history;
-  bool is_wrong = is_predicted && is_mispredicted(&pipeline->predictor, branch, distance);
+HOT bool pipeline_predict(struct pipeline *pipeline, struct clock *clock, struct block *block,
+                          uint64_t distance, uint32_t resolved) {
+  bool is_wrong = is_mispredicted(&pipeline->predictor, &block->history, distance);
   if (is_wrong)
     clock->now = later(clock->now, resolved) + pipeline->costs.misprediction;
-  if (distance != block->size) {
-    clock->now += pipeline->costs.taken_branch;
-    note_taken(&pipeline->predictor, branch, distance);
-  }
   return is_wrong;
+}
+
+HOT void pipeline_take_branch(struct pipeline *pipeline, struct clock *clock,
+                              const struct block *block, uint64_t distance) {
+  clock->now += pipeline->costs.taken_branch;
+  note_taken(&pipeline->predictor, &block->history, distance);
 }
 
 #endif

@@ -10,7 +10,7 @@
 #define STUB_CODE_SIZE (4 << 20)
 
 struct stub {
-  // Takes and returns the flags, as LAHF and SETO leave them in AX. Negative after a fault.
+  // Takes and returns the flags. Negative after a fault.
   int (*run)(unsigned flags);
   bool has_flags;
   struct dataflow dataflow;
@@ -36,11 +36,11 @@ const struct stub *sprof_stubs_get(struct stubs *stubs, const struct decoded *in
 
 // False if the instruction faulted.
 static inline bool stub_run(const struct stub *stub, struct cpu *cpu) {
-  int ax = stub->run(flags_to_byte(cpu->flags) << 8 | !!(cpu->flags & OVERFLOW));
+  int ax = stub->run(cpu->flags);
   if (ax < 0)
     return false;
   if (stub->has_flags)
-    cpu->flags = flags_from_byte((unsigned)ax >> 8, ax & 1);
+    cpu->flags = ax & ALL_FLAGS;
   return true;
 }
 

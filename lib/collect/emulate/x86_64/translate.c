@@ -151,7 +151,12 @@ static bool translate_integer(struct emitter *e) {
 }
 
 static bool jump(struct emitter *e, struct value target, enum sprof_run_end end) {
-  emit(e, OP_JUMP, 64, ZERO, ZERO, target)->detail = end;
+  struct op *op = emit(e, OP_JUMP, 64, ZERO, ZERO, target);
+  op->detail = end;
+  if (target.reg == BLOCK_ADDRESS)
+    op->variant = end == SPROF_RUN_CALL ? DIRECT_CALL : DIRECT_JUMP;
+  else
+    op->variant = end == SPROF_RUN_RETURN ? RETURN_JUMP : INDIRECT_JUMP;
   return true;
 }
 

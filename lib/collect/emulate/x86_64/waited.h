@@ -19,6 +19,8 @@ static inline const struct op *waited_load(const struct block *block, uint64_t a
                                            uint64_t sampled) {
   uint64_t offset = sampled - address;
   const struct op *last = last_op(block);
+  if (__builtin_expect((offset > block->size) & (offset != last->value), 1))
+    return NULL;
   if (last->kind == OP_BRANCH && (offset == last->value || offset == block->size))
     return load_at(block, last->previous);
   if (offset - 1 >= block->size)
