@@ -26,7 +26,10 @@ static const pass_plan map_passes[] = {
 };
 
 static unsigned load_with_steps(function *) {
-  load_profile(run_loader_steps);
+  load_profile([](function *fn) {
+    note_library_calls(fn);
+    run_loader_steps(fn);
+  });
   return 0;
 }
 
@@ -48,6 +51,8 @@ static const pass_plan profile_passes[] = {
     {"sprof-boundary", AFTER(IPA, "cp"), guard_boundaries},
     // Between GCC's inliner and the `inline` step.
     {"*sprof-release", AFTER(IPA, "inline"), release_guarded_calls},
+    // Inlined copies may have notes of their own, and the markers that tell are about to go.
+    {"*sprof-calls", BEFORE(GIMPLE, "adjust_alignment"), note_inlined_library_calls},
     // Constants have been propagated, and nothing has been speculated yet.
     {"*sprof-pin", BEFORE(GIMPLE, "ifcombine"), pin_conversions},
     // Loops have their final form, and invariants are about to move.

@@ -11,7 +11,8 @@ declare -A remarks=(
   [inline]='sprof: inlining large'
   [plt]='sprof: calling strlen without the PLT'
   [prefetch]='sprof: prefetching'
-  [sizes]='single value 2 stringop'
+  [shortcuts]='sprof: short cut for strcmp'
+  [sizes]='sprof: short cut for mem.* with size'
   [switch]='sprof: testing case 5'
 )
 # `exports` needs a shared library, so exports.sh turns it off.
@@ -57,7 +58,7 @@ check "but those that they forbid" all_act_but cmov "$INPUTS/steps.c" -include b
 
 check "a parameter changes a decision" stops switch $argument-param=switch.dominant-share=0.99
 check "param= takes a list" stops cmov,inline $argument-param=inline.max-growth=0,cmov.least-miss-rate=1
-check "several add up" stops sizes,switch $argument-param={sizes.usual-share=1,switch.max-tests=0}
+check "several add up" stops inline,switch $argument-param={inline.max-growth=0,switch.max-tests=0}
 check "the last value counts" \
   all_act_but '' "$INPUTS/steps.c" $argument-param={switch.max-tests=0,switch.max-tests=3}
 check "and the usual one changes nothing" same_text usual program

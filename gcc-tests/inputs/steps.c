@@ -30,6 +30,7 @@ APART void for_switch(unsigned x) {
 }
 
 APART char for_sizes(size_t size) { return memmove(to, from, size), to[0]; }
+APART int for_shortcuts(const char *word) { return !strcmp(from, word); }
 APART size_t for_plt(void) { return strlen(from) + 1; }
 
 APART uint64_t for_cmov(uint64_t bits, uint64_t low, uint64_t high) {
@@ -56,7 +57,7 @@ int main(void) {
     state = state * 6364136223846793005 + 1442695040888963407;
     for_context(i);
     for_switch(i % 4 ? 5 : i / 4 % 5);
-    sum += for_inline(i);
+    sum += for_inline(i) + for_shortcuts("word");
     sum += for_plt() + for_sizes(i % 8 ? 2 : 11) + for_cmov(state >> 33, sum, i);
   }
   sum = for_prefetch(sum);

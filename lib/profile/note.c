@@ -1,16 +1,28 @@
 #include "note.h"
 
-static const char *const copy_and_fill[] = {"memcpy",        "memmove",      "mempcpy",
-                                            "memset",        "__memcpy_chk", "__memmove_chk",
-                                            "__mempcpy_chk", "__memset_chk", NULL};
+#define CALLEES(...) ((const char *const[]){__VA_ARGS__, NULL})
+#define MATHEMATICAL(suffix, ...)                                                                  \
+  CALLEES("floor" suffix, "ceil" suffix, "trunc" suffix, "rint" suffix, "nearbyint" suffix,        \
+          "round" suffix, "lround" suffix, "llround" suffix, "fmod" suffix, ##__VA_ARGS__)
 
 // Those without classes are not observed: the symbolizer derives them.
 static const struct sprof_note_kind kinds[] = {
-    {SPROF_NOTE_SIZE, "size", SPROF_ON(CALL), SPROF_MAX_SIZE, copy_and_fill},
+    {SPROF_NOTE_SIZE, "size", SPROF_ON(CALL), SPROF_MAX_SIZE,
+     CALLEES("memcpy", "memmove", "mempcpy", "memset", "__memcpy_chk", "__memmove_chk",
+             "__mempcpy_chk", "__memset_chk", "memcmp", "bcmp", "bcopy")},
     {SPROF_NOTE_MISPREDICTION, "misprediction", SPROF_ON(BRANCH), 0, NULL},
     {SPROF_NOTE_LOOP, "loop", 0, 0, NULL},
     {SPROF_NOTE_SIBLING_LOOP, "sibling-loop", 0, 0, NULL},
     {SPROF_NOTE_EXECUTIONS, "executions", 0, 0, NULL},
+    {SPROF_NOTE_ENDING, "ending", SPROF_ON(CALL), SPROF_LATE_ENDING,
+     CALLEES("strcmp", "strncmp", "memcmp", "bcmp")},
+    {SPROF_NOTE_LENGTH, "length", SPROF_ON(CALL), SPROF_FAR_POSITION - 1,
+     CALLEES("strlen", "strnlen")},
+    {SPROF_NOTE_POSITION, "position", SPROF_ON(CALL), SPROF_FAR_POSITION - 1, CALLEES("memchr")},
+    {SPROF_NOTE_STRING_POSITION, "string-position", SPROF_ON(CALL), SPROF_FAR_POSITION - 1,
+     CALLEES("strchr", "index")},
+    {SPROF_NOTE_DOUBLES, "doubles", SPROF_ON(CALL), SPROF_MAX_NUMBERS, MATHEMATICAL("", "pow")},
+    {SPROF_NOTE_FLOATS, "floats", SPROF_ON(CALL), SPROF_MAX_NUMBERS, MATHEMATICAL("f")},
     {SPROF_NOTE_STRIDE, "stride", SPROF_ON(LOAD), 2 * SPROF_MAX_STRIDE + 1, NULL},
     {SPROF_NOTE_DRIFT, "drift", SPROF_ON(LOAD), 31, NULL},
     {SPROF_NOTE_SCATTER, "scatter", SPROF_ON(LOAD), 0, NULL},

@@ -3,6 +3,7 @@
 #ifndef SPROF_PROFILE_NOTE_H
 #define SPROF_PROFILE_NOTE_H
 
+#include "call_notes.h"
 #include "symbol.h"
 
 // Notes add up by kind and value. Profiles keep those of kinds that a release does not know.
@@ -17,7 +18,7 @@ static inline int sprof_note_compare(const struct sprof_note *a, const struct sp
 
 // Profiles store these numbers.
 enum {
-  SPROF_NOTE_SIZE = 1,          // that a call to copy or fill memory was given
+  SPROF_NOTE_SIZE = 1,          // that a call to copy, fill or compare memory was given
   SPROF_NOTE_MISPREDICTION = 2, // the value is 0
   // Under DWARF's keys, where one line and column holds loops, as a macro's does: the runs of the
   // busiest code that lies in `value` of them.
@@ -25,6 +26,13 @@ enum {
   // There too: the rounds of loop I, from 0, of the N outermost ones. The value is 256 N + I.
   SPROF_NOTE_SIBLING_LOOP = 4,
   SPROF_NOTE_EXECUTIONS = 5, // of the instructions of a statement that has its own key; value 0
+  // On calls of the C library. call_notes.h has their values.
+  SPROF_NOTE_ENDING = 10,          // of a comparison
+  SPROF_NOTE_LENGTH = 11,          // of a string
+  SPROF_NOTE_POSITION = 12,        // at which a search of memory ended
+  SPROF_NOTE_STRING_POSITION = 13, // the same for a string
+  SPROF_NOTE_DOUBLES = 14,         // the class of a mathematical function's arguments
+  SPROF_NOTE_FLOATS = 15,
   // These count nanoseconds in which the timer found a load unfinished, by how its address moved.
   SPROF_NOTE_STRIDE = 20,   // in equal steps: twice their bytes, plus 1 if they go backward
   SPROF_NOTE_DRIFT = 21,    // in short, unequal steps one way: likewise, by log2 of their mean
@@ -36,9 +44,6 @@ enum {
   // No release gives a meaning to the numbers from here on.
   SPROF_NOTE_EXPERIMENT = 1000,
 };
-
-// A call to copy or fill more than this costs little beside the work.
-#define SPROF_MAX_SIZE 64
 
 #define SPROF_MAX_STRIDE 65536
 

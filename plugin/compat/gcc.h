@@ -91,6 +91,12 @@ bool can_conditionally_move_p(machine_mode mode);
 #define TARGET_IS_X86_64 false
 #endif
 
+#ifdef OPTION_GLIBC
+#define TARGET_IS_GLIBC_X86_64 (TARGET_IS_X86_64 && OPTION_GLIBC)
+#else
+#define TARGET_IS_GLIBC_X86_64 false
+#endif
+
 // A vector's push for C++, whose older standards lack designated initializers.
 template <class Vector, class Item> inline void push(Vector *vector, const Item &item) {
   sprof_push(vector, item);

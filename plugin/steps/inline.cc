@@ -10,7 +10,6 @@ struct inliner {
   typedef fibonacci_heap<sreal, cgraph_edge> queue_type;
   queue_type queue{sreal::min()};
   hash_map<cgraph_edge *, fibonacci_node<sreal, cgraph_edge> *> queued;
-  double program_time;
   hash_set<cgraph_node *> recursive, perhaps_recursive;
   sprof_call_graph *seen_calls;
 
@@ -121,7 +120,7 @@ double inliner::yield_of(cgraph_edge *call) {
   double saved = ipa_call_summaries->get(call)->call_stmt_time + hidden_call_time +
                  fmax((general_time - special_time).to_double(), 0) -
                  risk * fmax(special_time.to_double() - short_time, 0);
-  return (double)call->count.ipa().to_gcov_type() * saved / program_time / MAX(growth, 1);
+  return (double)call->count.ipa().to_gcov_type() * saved / program_time() / MAX(growth, 1);
 }
 
 static sreal key_for(double yield) {
@@ -183,8 +182,6 @@ bool may_inline(function *) {
 
 unsigned inline_hot_calls(function *) {
   inliner inliner;
-  inliner.program_time =
-      (double)sprof_store_summary(unit.store)->total * count_scale() * time_per_block;
   find_call_cycles(false, &inliner.recursive);
   find_call_cycles(true, &inliner.perhaps_recursive);
   inliner.seen_calls = sprof_call_graph_create(unit.store);

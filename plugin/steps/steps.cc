@@ -33,6 +33,10 @@ bool is_hot_and_may_grow(function *fn) {
   return is_hot_function(fn) && may_grow(fn->decl);
 }
 
+double program_time() {
+  return (double)sprof_store_summary(unit.store)->total * count_scale() * time_per_block;
+}
+
 bool add_steps() {
   for (const pass_plan &step : steps)
     if (step.place.reference)

@@ -13,6 +13,13 @@ void run_loader_steps(function *fn);
 unsigned complete_guards(function *);
 unsigned release_guarded_calls(function *);
 
+// In GCC's units, in which a simple statement takes 1, times the counts that it is given.
+double program_time();
+
+// These serve both `sizes` and `shortcuts`.
+void note_library_calls(function *fn);
+unsigned note_inlined_library_calls(function *fn);
+
 #define STEP(name, place, gate, run)                                                               \
   bool gate(function *fn);                                                                         \
   unsigned run(function *fn);

@@ -4,6 +4,7 @@
 #include <sys/param.h>
 
 #include "arithmetic.h"
+#include "calling_convention.h"
 #include "host.h"
 #include "profile/note.h"
 #include "registers.h"
@@ -272,6 +273,9 @@ HOT bool leave_block(struct walk *walk, struct cpu *cpu, const struct op *op, en
     pipeline_take_branch(&interpreter->pipeline, &walk->clock, block, next - address);
     walk->run->end = kind == OP_JUMP ? op->detail : SPROF_RUN_JUMP;
     walk->run->third_argument = cpu->registers[RDX];
+    if (kind == OP_JUMP && variant >= RETURN_JUMP)
+      observe_indirect_jump(&interpreter->library_calls, cpu, walk->run, next, interpreter->pages,
+                            interpreter->burst);
     walk->run++;
     walk->run->begin = next;
     walk->run->last = 0;
@@ -292,6 +296,7 @@ static void begin(struct interpreter *interpreter, uint64_t address, uint32_t na
   interpreter->spin_watch.next_work = 64;
   interpreter->watched.count = 0;
   interpreter->failed = NULL;
+  library_calls_begin_burst(&interpreter->library_calls);
   interpreter->met_unknown = interpreter->has_recalled = interpreter->has_assumed = false;
   interpreter->is_whole = false;
   interpreter->last_call = (struct system_call){0};

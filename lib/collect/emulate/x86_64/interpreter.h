@@ -4,6 +4,7 @@
 
 #include "blocks.h"
 #include "collect/emulate/emulator.h"
+#include "collect/emulate/library_calls.h"
 #include "collect/emulate/system_call.h"
 #include "operand_history.h"
 #include "pipeline.h"
@@ -35,6 +36,7 @@ struct interpreter {
   bool is_whole;           // its time was used up, or the thread spins
   uint64_t next_address;   // of the first instruction that did not run
   uint64_t sampled;        // where it began, as long as a load is watched
+  struct library_calls library_calls;
   const struct op *waited; // in the current block: the load to watch, or NULL
   struct watched_load watched;
   struct spin_watch {
