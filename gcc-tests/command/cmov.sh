@@ -9,8 +9,7 @@ build() { "$GCC" -O2 -fchecking -fplugin="$SPROF_BUILD/sprof.so" "$@" "$source" 
 # flattened FLAG...: builds with the profile, and prints the names of the branches that went.
 flattened() {
   build -fplugin-arg-sprof-profile=profile -fopt-info-optimized "$@" 2>info || return
-  sed -nE 's/.*erratic\.c:([0-9]+):.*conditional moves.*/\1/p' info | sort -un |
-    while read -r line; do sed -nE "${line}s|.*/\* (.*) \*/|\1|p" "$source"; done | xargs
+  marked_lines "$source" 'conditional moves' <info
 }
 
 build

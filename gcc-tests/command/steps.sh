@@ -6,6 +6,7 @@
 
 declare -A remarks=(
   [align]='sprof: aligning'
+  [branch]='sprof: keeping a branch'
   [cmov]='sprof: conditional moves replace'
   [context]='sprof: calls inlined into for_context take their own'
   [inline]='sprof: inlining large'
@@ -14,6 +15,7 @@ declare -A remarks=(
   [shortcuts]='sprof: short cut for strcmp'
   [sizes]='sprof: short cut for mem.* with size'
   [switch]='sprof: testing case 5'
+  [tails]='sprof: a copy of the dispatch code'
 )
 # `exports` needs a shared library, so exports.sh turns it off.
 mapfile -t steps < <(sed -n 's/^STEP("\([^"]*\)".*/\1/p' "$SPROF_SOURCE/plugin/steps/steps.def" | sort -u | grep -vx exports)
@@ -54,7 +56,7 @@ check "disable= takes a list" stops "$all" "$argument-disable=$all"
 echo '#pragma GCC optimize("no-ipa-pure-const")' >harmless.h
 check "a pragma stops no step that its options allow" all_act_but '' "$INPUTS/steps.c" -include harmless.h
 echo '#pragma GCC optimize("no-if-conversion")' >branchy.h
-check "but those that they forbid" all_act_but cmov "$INPUTS/steps.c" -include branchy.h
+check "but those that they forbid" all_act_but branch,cmov "$INPUTS/steps.c" -include branchy.h
 
 check "a parameter changes a decision" stops switch $argument-param=switch.dominant-share=0.99
 check "param= takes a list" stops cmov,inline $argument-param=inline.max-growth=0,cmov.least-miss-rate=1

@@ -51,6 +51,25 @@ APART uint64_t for_prefetch(uint64_t sum) {
   return sum;
 }
 
+static const struct node { const struct node *left, *right, *key; } node = {&node, &node, &node};
+APART int for_branch(const struct node *at, const struct node *key, int depth) {
+  while (depth--)
+    at = key == at->key->key ? at->left : at->right;
+  return at == key;
+}
+
+APART unsigned for_tails(const char *code, unsigned x) {
+  for (;;)
+    switch (*code++) {
+    case 'a': x += 3; break;
+    case 'b': x *= 5; break;
+    case 'c': x ^= 7; break;
+    case 'd': x -= 9; break;
+    case 'e': x >>= 1; break;
+    default: return x;
+    }
+}
+
 int main(void) {
   uint64_t sum = 0, state = 1;
   for (unsigned i = 0; i < 6000000; i++) {
@@ -58,6 +77,7 @@ int main(void) {
     for_context(i);
     for_switch(i % 4 ? 5 : i / 4 % 5);
     sum += for_inline(i) + for_shortcuts("word");
+    sum += for_branch(&node, &node, 12) + for_tails("abcdeabcde", i);
     sum += for_plt() + for_sizes(i % 8 ? 2 : 11) + for_cmov(state >> 33, sum, i);
   }
   sum = for_prefetch(sum);

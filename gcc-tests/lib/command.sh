@@ -59,3 +59,11 @@ json() {
   echo "${output:0:2000}"
   return 1
 }
+
+# marked_lines SOURCE REMARK: of -fopt-info's lines on standard input, takes those with the remark, and
+# prints the comments that end their lines of the source.
+marked_lines() {
+  local line
+  sed -nE "s/.*${1##*/}:([0-9]+):.*$2.*/\\1/p" | sort -un |
+    while read -r line; do sed -nE "${line}s|.*/\* (.*) \*/|\1|p" "$1"; done | xargs
+}

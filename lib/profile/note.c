@@ -14,6 +14,8 @@ static const struct sprof_note_kind kinds[] = {
     {SPROF_NOTE_LOOP, "loop", 0, 0, NULL},
     {SPROF_NOTE_SIBLING_LOOP, "sibling-loop", 0, 0, NULL},
     {SPROF_NOTE_EXECUTIONS, "executions", 0, 0, NULL},
+    {SPROF_NOTE_SELECT_MISS, "select-miss", SPROF_ON(SELECT), 0, NULL},
+    {SPROF_NOTE_SELECT_WAIT, "select-wait", SPROF_ON(SELECT), 0, NULL},
     {SPROF_NOTE_ENDING, "ending", SPROF_ON(CALL), SPROF_LATE_ENDING,
      CALLEES("strcmp", "strncmp", "memcmp", "bcmp")},
     {SPROF_NOTE_LENGTH, "length", SPROF_ON(CALL), SPROF_FAR_POSITION - 1,

@@ -26,6 +26,10 @@ enum {
   // There too: the rounds of loop I, from 0, of the N outermost ones. The value is 256 N + I.
   SPROF_NOTE_SIBLING_LOOP = 4,
   SPROF_NOTE_EXECUTIONS = 5, // of the instructions of a statement that has its own key; value 0
+  // Of a conditional move, with the value 0: the mispredictions of a branch in its place, and the
+  // cycles for which its result waited for the condition alone.
+  SPROF_NOTE_SELECT_MISS = 6,
+  SPROF_NOTE_SELECT_WAIT = 7,
   // On calls of the C library. call_notes.h has their values.
   SPROF_NOTE_ENDING = 10,          // of a comparison
   SPROF_NOTE_LENGTH = 11,          // of a string

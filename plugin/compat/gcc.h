@@ -44,6 +44,8 @@
 #include <opts.h>
 #include <output.h>
 #include <profile.h>
+#include <insn-config.h>
+#include <recog.h>
 #include <regs.h>
 #include <function-abi.h>
 #include <sreal.h>

@@ -5,15 +5,12 @@
 
 static SPROF_PARAMETER(label_loads, "map.label-loads", 0, 0, 1, "1 lets all loads carry notes");
 static SPROF_PARAMETER(label_stores, "map.label-stores", 0, 0, 1, "1 lets stores carry notes");
-static SPROF_PARAMETER(label_selects, "map.label-selects", 0, 0, 1,
-                       "1 lets conditional moves carry notes");
 static SPROF_PARAMETER(label_others, "map.label-others", 0, 0, 1,
                        "1 lets all other operations carry notes");
 
 unsigned labelled_classes() {
   return (sprof_note_classes() & SPROF_ON_KEYED) | (label_loads == 1 ? SPROF_ON(LOAD) : 0) |
-         (label_stores == 1 ? SPROF_ON(STORE) : 0) | (label_selects == 1 ? SPROF_ON(SELECT) : 0) |
-         (label_others == 1 ? SPROF_ON(OTHER) : 0);
+         (label_stores == 1 ? SPROF_ON(STORE) : 0) | (label_others == 1 ? SPROF_ON(OTHER) : 0);
 }
 
 // A conditional move takes the location of a test, or of an assignment in one of its arms.
@@ -22,7 +19,7 @@ unsigned classes_of(const gimple *statement) {
     return 0;
   unsigned access = (gimple_assign_load_p(statement) ? SPROF_ON(LOAD) : 0) |
                     (gimple_store_p(statement) ? SPROF_ON(STORE) : 0);
-  return access ? access : SPROF_ON(SELECT) | SPROF_ON(OTHER);
+  return SPROF_ON(SELECT) | (access ? access : SPROF_ON(OTHER));
 }
 
 // An instruction that loads an operand has the location of the operand's user. But it keeps the
@@ -62,7 +59,7 @@ void locate_statements(rtx_insn *insn, location_t ret[SPROF_STATEMENT_CLASSES]) 
     const_rtx source = SET_SRC(*part);
     if (source_reference(SET_DEST(*part)))
       ret[SPROF_STATEMENT_STORE] = INSN_LOCATION(insn);
-    else if (GET_CODE(source) == IF_THEN_ELSE)
+    else if (GET_CODE(source) == IF_THEN_ELSE || COMPARISON_P(source))
       ret[SPROF_STATEMENT_SELECT] = INSN_LOCATION(insn);
     if (GET_CODE(source) != IF_THEN_ELSE && !OBJECT_P(source))
       ret[SPROF_STATEMENT_OTHER] = INSN_LOCATION(insn);

@@ -1,44 +1,9 @@
 // Where bursts found a branch erratic, and little lies on either side of it, both sides are
 // computed and a conditional move picks the result. GCC knows only how often a branch is taken, and
 // so on x86 never spends more than one such move on it.
-#include "steps.h"
+#include "hammock.h"
 
 #include "guards/guards.h"
-
-// The share of its executions in which each test of the current function is mispredicted. Tests
-// are known by their location, which outlasts optimization.
-static hash_map<int_hash<location_t, UNKNOWN_LOCATION>, double> *miss_rates;
-
-static gcond *test_of(basic_block block) {
-  auto *test = safe_dyn_cast<gcond *>(last_statement(block));
-  return test && gimple_has_location(test) ? test : nullptr;
-}
-
-bool may_convert_branches(function *fn) {
-  return is_hot_and_may_grow(fn) && flag_if_conversion && !fn->can_throw_non_call_exceptions;
-}
-
-unsigned find_erratic_branches(function *fn) {
-  statement_notes mispredictions(fn, SPROF_NOTE_MISPREDICTION);
-  for (gimple *branch : mispredictions.statements) {
-    gcond *test = test_of(gimple_bb(branch));
-    double share = mispredictions.of(branch).items[0].share;
-    if (!test || share < least_miss_rate)
-      continue;
-    if (!miss_rates)
-      miss_rates = new hash_map<int_hash<location_t, UNKNOWN_LOCATION>, double>;
-    double &known = miss_rates->get_or_insert(LOCATION_LOCUS(gimple_location(test)));
-    known = fmax(known, share);
-  }
-  return 0;
-}
-
-static double miss_rate_of(gcond *test) {
-  const double *share = miss_rates->get(LOCATION_LOCUS(gimple_location(test)));
-  // This copy of the test may be more one-sided than the one that was measured.
-  double taken = probability_of(EDGE_SUCC(gimple_bb(test), 0));
-  return share ? fmin(*share, fmin(taken, 1 - taken)) : 0;
-}
 
 static bool fits_register(tree type) {
   if (SCALAR_FLOAT_TYPE_P(type))
@@ -82,37 +47,8 @@ static bool is_decided_on(tree value) {
 
 namespace {
 
-// Two ways from a test to one block, each through at most one other: its arm.
-struct hammock {
-  gcond *test;
-  struct side {
-    edge way, arrival;
-    basic_block arm;
-  } sides[2]; // by the test's outcome
-
-  explicit hammock(gcond *test) : test(test) {
-    extract_true_false_edges_from_block(gimple_bb(test), &sides[true].way, &sides[false].way);
-    for (side &side : sides) {
-      basic_block next = side.way->dest;
-      side.arm = single_pred_p(next) && single_succ_p(next) && !phi_nodes(next) ? next : nullptr;
-      side.arrival = side.arm ? single_succ_edge(next) : side.way;
-    }
-  }
-
-  bool joins() const {
-    return sides[false].arrival->dest == sides[true].arrival->dest &&
-           !((sides[false].arrival->flags | sides[true].arrival->flags) & EDGE_COMPLEX);
-  }
-
-  // Calls `visit` on each result at the join that depends on the way there, and its two values.
-  template <class Visit> void each_choice(Visit visit) const {
-    for (auto at = gsi_start_phis(sides[true].arrival->dest); !gsi_end_p(at); gsi_next(&at)) {
-      tree if_false = PHI_ARG_DEF_FROM_EDGE(at.phi(), sides[false].arrival);
-      tree if_true = PHI_ARG_DEF_FROM_EDGE(at.phi(), sides[true].arrival);
-      if (!operand_equal_p(if_false, if_true))
-        visit(at.phi(), if_false, if_true);
-    }
-  }
+struct flattener : hammock {
+  using hammock::hammock;
 
   double cost_of_choice(tree result) const {
     tree type = TREE_TYPE(result), compared = TREE_TYPE(gimple_cond_lhs(test));
@@ -199,23 +135,20 @@ struct hammock {
 
 static bool flatten_if_erratic(function *fn, basic_block block) {
   gcond *test = test_of(block);
-  double miss_rate = test && maybe_hot_bb_p(fn, block) ? miss_rate_of(test) : 0;
-  if (miss_rate < least_miss_rate)
+  if (!test || !maybe_hot_bb_p(fn, block))
     return false;
-  hammock fork(test);
-  if (!fork.joins() || fork.cost() > miss_rate * misprediction_cost * BRANCH_COST(true, false))
+  flattener fork(test);
+  sprof_choice choice;
+  if (!fork.joins() || !fork.measure(&choice) ||
+      !sprof_choice_needs_move(&choice, fork.cost(), BRANCH_COST(true, false)))
     return false;
   if (dump_enabled_p())
     dump_printf_loc(
         MSG_OPTIMIZED_LOCATIONS, test,
         "sprof: conditional moves replace a branch that is mispredicted %d%% of the time\n",
-        (int)lround(100 * miss_rate));
+        (int)lround(100 * choice.miss_rate));
   fork.flatten();
   return true;
-}
-
-bool has_erratic_branches(function *) {
-  return miss_rates;
 }
 
 unsigned remove_erratic_branches(function *fn) {
@@ -228,6 +161,5 @@ unsigned remove_erratic_branches(function *fn) {
     if (changed)
       cleanup_tree_cfg();
   }
-  delete std::exchange(miss_rates, nullptr);
   return 0;
 }

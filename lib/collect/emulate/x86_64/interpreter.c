@@ -308,6 +308,7 @@ static void begin(struct interpreter *interpreter, uint64_t address, uint32_t na
 static struct emulation finish(struct interpreter *interpreter, const struct sprof_run *run,
                                struct clock clock) {
   struct sprof_burst *burst = interpreter->burst;
+  sprof_selects_report(&interpreter->pipeline.selects, burst);
   burst->runs.count = (size_t)(run - burst->runs.items) + !!run->last;
   if (burst->runs.count)
     burst->runs.items[burst->runs.count - 1].end = SPROF_RUN_STOP;
@@ -441,7 +442,7 @@ next_block:
   FOR_ANY_WIDTH(OP_BIT, WITH_FLAGS(change_bit(cpu, op->detail, A, B, spare)))
   FOR_ANY_WIDTH(OP_SELECT,
     bool holds = condition_holds(op->detail, cpu->flags);
-    uint32_t done = later(START, ready[FLAGS]) + CYCLE;
+    uint32_t done = pipeline_select(pipeline, &walk.clock, op, r[BLOCK_ADDRESS] + op->start, holds);
     RESULT(op->kind == OP_CONDITION ? holds : holds ? B : A, done))
   FOR_ANY_WIDTH(OP_BIT_WORD,
     r[op->to] = A + word_of_bit(B, spare);

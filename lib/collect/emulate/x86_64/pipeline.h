@@ -6,6 +6,7 @@
 
 #include "collect/emulate/caches.h"
 #include "collect/emulate/predictor.h"
+#include "collect/emulate/selects.h"
 #include "dataflow.h"
 
 // Time is counted in parts of a cycle. Only the ratios between estimates matter to a profile.
@@ -33,6 +34,7 @@ struct pipeline {
     uint32_t stored[STORE_SLOTS];
   } times;
   struct predictor predictor;
+  struct selects selects;
   struct caches caches;
 };
 
@@ -81,6 +83,19 @@ HOT uint32_t pipeline_native(struct pipeline *pipeline, const struct dataflow *f
   for (size_t i = 0; i < flow->output_count; i++)
     ready[flow->outputs[i]] = end;
   return end;
+}
+
+// For a conditional move at `address`. Returns when its result is there.
+HOT uint32_t pipeline_select(struct pipeline *pipeline, struct clock *clock, const struct op *op,
+                             uint64_t address, bool holds) {
+  const uint32_t *ready = pipeline->times.ready;
+  uint32_t start = later(pipeline_issue(pipeline, clock, op), ready[FLAGS]);
+  if (selects_should_observe(&pipeline->selects, address)) {
+    uint32_t by_branch = later(clock->now, ready[holds ? op->b : op->a]);
+    sprof_selects_observe(&pipeline->selects, &pipeline->predictor, address, holds,
+                          (start - by_branch) / CYCLE + 1);
+  }
+  return start + CYCLE;
 }
 
 // For a block that has just been issued, with which there are `issued` operations.
