@@ -40,8 +40,8 @@ static const pass_plan profile_passes[] = {
     {"sprof", INSTEAD_OF(SIMPLE_IPA, "profile"), load_with_steps},
     // Functions have been split, and their bodies are still at hand.
     {"*sprof-spills", BEFORE(SIMPLE_IPA, "increase_alignment"), note_spilling_functions},
-    // The link has just told which functions are exported.
-    {"sprof-guards", AFTER(IPA, "whole-program"), complete_guards},
+    // Units have been merged, and calls still name what the source names.
+    {"sprof-guards", BEFORE(IPA, "whole-program"), complete_guards},
     // GCC has just derived a threshold of its own.
     {"*sprof-threshold", AFTER(IPA, "profile_estimate"), set_link_threshold},
     // Constant propagation makes clones, and divides counts among them.
