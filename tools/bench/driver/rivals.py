@@ -90,7 +90,7 @@ class Bolted(Build):
         return ""
 
     def instrument(self, folder: Path) -> None:
-        """BOLT 19 cannot instrument a jump through a constant entry of a table. A user would skip such functions."""
+        """BOLT 19 crashes on a jump through a constant entry of a table. A user would skip such functions."""
         arguments = folder / "input", folder / "counting"
         options = ["--instrument", f"--instrumentation-file={folder}/fdata"]
         try:
@@ -113,6 +113,7 @@ class Bolted(Build):
             f"--data={trained}/fdata",
             *"--reorder-blocks=ext-tsp --reorder-functions=cdsort --split-functions --split-all-cold".split(),
             *"--split-eh --icf --lite=0".split(),
+            *(trained / "skipped").read_text().split(),
             *[f"--pad-funcs={','.join(pads)}"] * bool(layout),
         )
 
