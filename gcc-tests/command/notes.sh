@@ -104,4 +104,4 @@ check "a division takes a note" grep -E '^22 7 75% .* / ' notes
 build "$(label selects)"
 observe $experiment pick
 list_notes
-check "and so does a conditional move" test "$(cut -d' ' -f1-3 notes | sort -u)" = '23 7 75%'
+check "and so does a conditional move" test "$(grep -v ' / ' notes | cut -d' ' -f1-3 | sort -u)" = '23 7 75%'

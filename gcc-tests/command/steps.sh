@@ -9,6 +9,7 @@ declare -A remarks=(
   [branch]='sprof: keeping a branch'
   [cmov]='sprof: conditional moves replace'
   [context]='sprof: calls inlined into for_context take their own'
+  [divisors]='sprof: testing for the divisor 10'
   [inline]='sprof: inlining large'
   [plt]='sprof: calling strlen without the PLT'
   [prefetch]='sprof: prefetching'

@@ -31,6 +31,7 @@ APART void for_switch(unsigned x) {
 
 APART char for_sizes(size_t size) { return memmove(to, from, size), to[0]; }
 APART int for_shortcuts(const char *word) { return !strcmp(from, word); }
+APART unsigned for_divisors(unsigned x, unsigned base) { return x % base; }
 APART size_t for_plt(void) { return strlen(from) + 1; }
 
 APART uint64_t for_cmov(uint64_t bits, uint64_t low, uint64_t high) {
@@ -76,7 +77,7 @@ int main(void) {
     state = state * 6364136223846793005 + 1442695040888963407;
     for_context(i);
     for_switch(i % 4 ? 5 : i / 4 % 5);
-    sum += for_inline(i) + for_shortcuts("word");
+    sum += for_inline(i) + for_divisors(i, 10) + for_shortcuts("word");
     sum += for_branch(&node, &node, 12) + for_tails("abcdeabcde", i);
     sum += for_plt() + for_sizes(i % 8 ? 2 : 11) + for_cmov(state >> 33, sum, i);
   }

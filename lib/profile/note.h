@@ -38,18 +38,23 @@ enum {
   SPROF_NOTE_DOUBLES = 14,         // the class of a mathematical function's arguments
   SPROF_NOTE_FLOATS = 15,
   // These count nanoseconds in which the timer found a load unfinished, by how its address moved.
-  SPROF_NOTE_STRIDE = 20,   // in equal steps: twice their bytes, plus 1 if they go backward
-  SPROF_NOTE_DRIFT = 21,    // in short, unequal steps one way: likewise, by log2 of their mean
-  SPROF_NOTE_SCATTER = 22,  // far and wide; the value is 0
-  SPROF_NOTE_INTERVAL = 23, // all three again, by log2 of the micro-operations between two steps
+  SPROF_NOTE_STRIDE = 20,  // in equal steps: twice their bytes, plus 1 if they go backward
+  SPROF_NOTE_DRIFT = 21,   // in short, unequal steps one way: likewise, by log2 of their mean
+  SPROF_NOTE_SCATTER = 22, // far and wide; the value is 0
+  // The weight of the bursts that saw those, by log2 of the micro-operations between two steps.
+  SPROF_NOTE_INTERVAL = 23,
   // These stay in recordings, and are summed up as a profile's costs. The value is 0.
   SPROF_NOTE_TIME = 24,       // the nanoseconds of samples at any instruction
   SPROF_NOTE_FAULT_TIME = 25, // those of the page faults in bursts from there
+  // On integer divisions.
+  SPROF_NOTE_DIVISOR = 26,      // one that is small, and stayed the same
+  SPROF_NOTE_POWER_OF_TWO = 27, // as the divisor; the value is 0
   // No release gives a meaning to the numbers from here on.
   SPROF_NOTE_EXPERIMENT = 1000,
 };
 
 #define SPROF_MAX_STRIDE 65536
+#define SPROF_MAX_DIVISOR 256
 
 // What a note attaches to. Block maps and profiles store these numbers.
 enum sprof_statement_class {

@@ -24,15 +24,29 @@ unsigned classes_of(const gimple *statement) {
 
 // An instruction that loads an operand has the location of the operand's user. But it keeps the
 // reference that it was expanded from, which can hold the load's own.
+static void locate_reference(gimple *load) {
+  protected_set_expr_location(gimple_assign_rhs1(load), gimple_location(load));
+}
+
+// GCC joins a quotient and a remainder in a call that has no location.
+static void locate_division(gimple *part) {
+  tree pair = TREE_OPERAND(gimple_assign_rhs1(part), 0);
+  gimple *call = TREE_CODE(pair) == SSA_NAME ? SSA_NAME_DEF_STMT(pair) : nullptr;
+  if (call && gimple_call_internal_p(call, IFN_DIVMOD) && !gimple_has_location(call))
+    gimple_set_location(call, gimple_location(part));
+}
+
 unsigned locate_references(function *fn) {
-  if (!(labelled_classes() & SPROF_ON(LOAD)))
-    return 0;
   basic_block block;
-  FOR_EACH_BB_FN (block, fn)
-    for (auto at = gsi_start_bb(block); !gsi_end_p(at); gsi_next(&at))
-      if (gimple_assign_load_p(gsi_stmt(at)))
-        protected_set_expr_location(gimple_assign_rhs1(gsi_stmt(at)),
-                                    gimple_location(gsi_stmt(at)));
+  FOR_EACH_BB_FN (block, fn) {
+    for (auto at = gsi_start_bb(block); !gsi_end_p(at); gsi_next(&at)) {
+      gimple *statement = gsi_stmt(at);
+      if (gimple_assign_load_p(statement))
+        locate_reference(statement);
+      else if (is_gimple_assign(statement) && gimple_assign_rhs_code(statement) == REALPART_EXPR)
+        locate_division(statement);
+    }
+  }
   return 0;
 }
 
@@ -51,6 +65,12 @@ static bool deserves_label(tree reference) {
   return !get_addr_base_and_unit_offset(reference, &offset);
 }
 
+static bool is_integer_division(const_rtx operation) {
+  rtx_code code = GET_CODE(operation);
+  return (code == DIV || code == UDIV || code == MOD || code == UMOD) &&
+         SCALAR_INT_MODE_P(GET_MODE(operation));
+}
+
 void locate_statements(rtx_insn *insn, location_t ret[SPROF_STATEMENT_CLASSES]) {
   subrtx_iterator::array_type parts, operands;
   FOR_EACH_SUBRTX (part, parts, PATTERN(insn), NONCONST) {
@@ -61,8 +81,11 @@ void locate_statements(rtx_insn *insn, location_t ret[SPROF_STATEMENT_CLASSES]) 
       ret[SPROF_STATEMENT_STORE] = INSN_LOCATION(insn);
     else if (GET_CODE(source) == IF_THEN_ELSE || COMPARISON_P(source))
       ret[SPROF_STATEMENT_SELECT] = INSN_LOCATION(insn);
-    if (GET_CODE(source) != IF_THEN_ELSE && !OBJECT_P(source))
+    if (label_others == 1 && GET_CODE(source) != IF_THEN_ELSE && !OBJECT_P(source))
       ret[SPROF_STATEMENT_OTHER] = INSN_LOCATION(insn);
+    FOR_EACH_SUBRTX (operand, operands, source, NONCONST)
+      if (is_integer_division(*operand))
+        ret[SPROF_STATEMENT_OTHER] = INSN_LOCATION(insn);
     FOR_EACH_SUBRTX (operand, operands, source, NONCONST)
       if (tree reference = source_reference(*operand); reference && deserves_label(reference))
         ret[SPROF_STATEMENT_LOAD] = EXPR_LOC_OR_LOC(reference, INSN_LOCATION(insn));

@@ -67,6 +67,15 @@ static double interval_of(note_shares intervals) {
   return 1.5 * exp2(logarithm / sum_of(intervals)) * operation_time;
 }
 
+// Among hundreds of loads, some get a sample or two by chance. This takes off the standard error.
+static double sure_part(note_shares intervals) {
+  double weight = 0;
+  sprof_foreach (item, &intervals)
+    weight += (double)item->note.count;
+  double samples = weight / fmax((double)sprof_store_summary(unit.store)->grain, 1);
+  return 1 - 1 / sqrt(fmax(samples, 1));
+}
+
 bool may_prefetch(function *fn) {
   return is_hot_and_may_grow(fn) && targetm.have_prefetch() &&
          builtin_decl_explicit(BUILT_IN_PREFETCH) &&
@@ -77,15 +86,18 @@ unsigned find_waiting_loads(function *fn) {
   statement_notes intervals(fn, SPROF_NOTE_INTERVAL);
   if (intervals.statements.is_empty())
     return 0;
-  statement_notes strides(fn, SPROF_NOTE_STRIDE), drifts(fn, SPROF_NOTE_DRIFT);
-  double program_time = (double)sprof_store_summary(unit.store)->total * count_scale() * block_time;
+  statement_notes strides(fn, SPROF_NOTE_STRIDE), drifts(fn, SPROF_NOTE_DRIFT),
+      scatters(fn, SPROF_NOTE_SCATTER);
   for (gimple *load : intervals.statements) {
-    load_wait seen{sum_of(intervals.of(load)), interval_of(intervals.of(load)), 0, 0};
+    double time = sum_of(strides.of(load)) + sum_of(drifts.of(load)) + sum_of(scatters.of(load));
+    load_wait seen{time, interval_of(intervals.of(load)), 0, 0};
+    plan_stride(strides.of(load), drifts.of(load), &seen);
+    seen.time *= sure_part(intervals.of(load));
     profile_count count = gimple_bb(load)->count.ipa();
     if (!count.initialized_p() || seen.time < least_wait ||
-        seen.time * (double)count.to_gcov_type() < least_wait_share * program_time)
+        seen.time * (double)count.to_gcov_type() <
+            least_wait_share * program_time() * operation_time)
       continue;
-    plan_stride(strides.of(load), drifts.of(load), &seen);
     if (!waits)
       waits = new wait_map;
     waits->put(gimple_location(load), seen);
@@ -149,13 +161,6 @@ bool find_step(gimple *load, tree *ret) {
   *ret = fold_build2(PLUS_EXPR, pointer_sized_int_node, as_integer(base.step),
                      as_integer(offset.step));
   return true;
-}
-
-tree evaluate(gimple_seq *code, tree expression) {
-  gimple_seq more = nullptr;
-  tree value = force_gimple_operand(unshare_expr(expression), &more, true, NULL_TREE);
-  gimple_seq_add_seq_without_update(code, more);
-  return value;
 }
 
 void append_prefetch(gimple_seq *code, tree address) {

@@ -13,9 +13,6 @@ tree address_loaded(gimple *load);
 // False unless that address moves by a fixed amount in each iteration of the load's own loop.
 bool find_step(gimple *load, tree *ret);
 
-// Appends the statements that compute an expression, and returns its value.
-tree evaluate(gimple_seq *code, tree expression);
-
 void append_prefetch(gimple_seq *code, tree address);
 
 // look_ahead.cc

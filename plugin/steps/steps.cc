@@ -37,6 +37,13 @@ double program_time() {
   return (double)sprof_store_summary(unit.store)->total * count_scale() * time_per_block;
 }
 
+tree evaluate(gimple_seq *code, tree expression) {
+  gimple_seq more = nullptr;
+  tree value = force_gimple_operand(unshare_expr(expression), &more, true, NULL_TREE);
+  gimple_seq_add_seq_without_update(code, more);
+  return value;
+}
+
 bool add_steps() {
   for (const pass_plan &step : steps)
     if (step.place.reference)

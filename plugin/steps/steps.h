@@ -9,6 +9,9 @@
 bool add_steps();
 void run_loader_steps(function *fn);
 
+// Appends the statements that compute an expression, and returns its value.
+tree evaluate(gimple_seq *code, tree expression);
+
 // exports.cc. These finish what a compile began, so they run even where the step is turned off.
 unsigned complete_guards(function *);
 unsigned release_guarded_calls(function *);

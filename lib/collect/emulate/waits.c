@@ -101,6 +101,7 @@ void sprof_observe_wait(struct sprof_burst *burst, uint64_t address, uint64_t na
     return;
   sprof_push(&burst->observations, seen);
   seen.kind = SPROF_NOTE_INTERVAL;
+  seen.count = 1;
   seen.value = log2_of((accesses[steps.count].work - accesses->work) / steps.count);
   sprof_push(&burst->observations, seen);
 }

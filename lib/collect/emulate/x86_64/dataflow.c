@@ -178,6 +178,8 @@ struct dataflow sprof_dataflow_of(const struct decoded *instruction) {
     describe_scalar(&flow, instruction);
   else
     describe_vector(&flow, instruction);
+  if (is_one_of(instruction, " div idiv ") && instruction->operands->size >= 32)
+    flow.divisor_size = instruction->operands->size / 8;
   if (ignores_its_sources(instruction))
     flow.input_count = 0;
   if (flow.uses_x87)

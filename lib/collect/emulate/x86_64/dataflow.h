@@ -18,7 +18,8 @@ struct dataflow {
   bool is_bytewise; // each byte of the result depends only on the same byte of the inputs
   bool needs_all;   // it has an output that must not be unknown
   bool uses_x87;
-  bool reads_scalars; // it needs all, and its inputs are one or two floating-point numbers
+  uint8_t divisor_size; // of an integer division, whose first input is its divisor; else 0
+  bool reads_scalars;   // it needs all, and its inputs are one or two floating-point numbers
   // For a masked move or comparison, which ignores the other elements; else ZERO.
   uint8_t mask, element_size;
   struct input {

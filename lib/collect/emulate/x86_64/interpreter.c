@@ -61,6 +61,19 @@ static bool deposit(struct interpreter *interpreter, const struct op *op, uint64
   return is_done || op->kind == OP_DEPOSIT_ANY;
 }
 
+static void observe_divisor(struct interpreter *interpreter, const struct op *op) {
+  const struct dataflow *flow = &op->stub->dataflow;
+  const uint64_t *registers = interpreter->cpu->registers;
+  uint8_t source = flow->inputs[0].resource;
+  uint64_t value;
+  memcpy(&value,
+         source == SCRATCH ? interpreter->blocks.stubs.scratch : (const void *)&registers[source],
+         sizeof value);
+  sprof_observe_divisor(&interpreter->divisors, interpreter->burst,
+                        registers[BLOCK_ADDRESS] + op->start,
+                        value & width_mask(64 - 8 * flow->divisor_size));
+}
+
 static bool run_native(struct interpreter *interpreter, const struct op *op) {
   struct cpu *cpu = interpreter->cpu;
   struct stubs *stubs = &interpreter->blocks.stubs;
@@ -74,6 +87,8 @@ static bool run_native(struct interpreter *interpreter, const struct op *op) {
   } else if (stub->dataflow.reads_scalars && !interpreter->has_recalled) {
     operand_history_add(&interpreter->operand_history, stubs, op);
   }
+  if (RARELY(stub->dataflow.divisor_size))
+    observe_divisor(interpreter, op);
   if (!stub_run(stub, cpu))
     return false;
   if (stub->dataflow.uses_x87 && cpu->known[X87] != ALL_KNOWN) {

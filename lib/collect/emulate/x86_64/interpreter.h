@@ -3,6 +3,7 @@
 #define SPROF_COLLECT_EMULATE_X86_64_INTERPRETER_H
 
 #include "blocks.h"
+#include "collect/emulate/divisors.h"
 #include "collect/emulate/emulator.h"
 #include "collect/emulate/library_calls.h"
 #include "collect/emulate/system_call.h"
@@ -44,6 +45,7 @@ struct interpreter {
     uint64_t address, digest;
     struct cpu cpu;
   } spin_watch;
+  struct divisors divisors;
   struct operand_history operand_history;
   struct pipeline pipeline;
   struct blocks blocks; // last, since its end is touched only as the cache of code grows
