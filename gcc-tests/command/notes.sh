@@ -95,13 +95,13 @@ observe $experiment
 list_notes
 check "a store takes a note" has_notes 40 48 56 64 72
 
-build "$(label loads)" "$(label stores)" "$(label selects)" "$(label others)"
+build "$(label loads)" "$(label stores)" "$(label others)"
 objcopy -O binary -j .text program labelled
 check "labels change no code" cmp plain labelled
 observe $experiment pick
 list_notes
 check "a division takes a note" grep -E '^22 7 75% .* / ' notes
-build "$(label selects)"
+build
 observe $experiment pick
 list_notes
 check "and so does a conditional move" test "$(grep -v ' / ' notes | cut -d' ' -f1-3 | sort -u)" = '23 7 75%'
