@@ -15,12 +15,20 @@ void enable_function_flag(signed char cl_optimization::*flag, int *global) {
     TREE_OPTIMIZATION(options_of(node->decl))->*flag = true;
 }
 
+bool has_own_target(tree decl) {
+  return lookup_attribute("target", DECL_ATTRIBUTES(decl)) ||
+         lookup_attribute("target_clones", DECL_ATTRIBUTES(decl));
+}
+
+void add_attribute(tree decl, const char *name, tree value) {
+  DECL_ATTRIBUTES(decl) = tree_cons(get_identifier(name), value, DECL_ATTRIBUTES(decl));
+}
+
 bool may_grow(tree decl) {
   return opt_for_fn(decl, optimize) >= 2 && !opt_for_fn(decl, optimize_size) &&
          !settings.small_code;
 }
 
-// An attribute holds the real options, since clones inherit it and the garbage collector sees it.
 static const char real_options[] = "sprof options";
 
 void forbid_cloning(tree decl) {
@@ -30,7 +38,7 @@ void forbid_cloning(tree decl) {
   tree copy = copy_node(options_of(decl));
   TREE_OPTIMIZATION(copy)->x_flag_ipa_cp_clone = false;
   DECL_FUNCTION_SPECIFIC_OPTIMIZATION(decl) = copy;
-  DECL_ATTRIBUTES(decl) = tree_cons(get_identifier(real_options), own, DECL_ATTRIBUTES(decl));
+  add_attribute(decl, real_options, own);
 }
 
 void allow_cloning(tree decl) {

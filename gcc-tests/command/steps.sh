@@ -6,6 +6,7 @@
 
 declare -A remarks=(
   [align]='sprof: aligning'
+  [avx2]='sprof: cloning for_avx2 for AVX2'
   [branch]='sprof: keeping a branch'
   [cmov]='sprof: conditional moves replace'
   [context]='sprof: calls inlined into for_context take their own'

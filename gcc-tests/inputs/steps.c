@@ -71,10 +71,18 @@ APART unsigned for_tails(const char *code, unsigned x) {
     }
 }
 
+static unsigned words[1000];
+__attribute__((noinline)) void for_avx2(unsigned factor) {
+  for (int i = 0; i < 1000; i++)
+    words[i] = words[i] * factor + 1;
+}
+
 int main(void) {
   uint64_t sum = 0, state = 1;
   for (unsigned i = 0; i < 6000000; i++) {
     state = state * 6364136223846793005 + 1442695040888963407;
+    if (i % 64 == 0)
+      for_avx2(i);
     for_context(i);
     for_switch(i % 4 ? 5 : i / 4 % 5);
     sum += for_inline(i) + for_divisors(i, 10) + for_shortcuts("word");

@@ -93,6 +93,17 @@ bool can_conditionally_move_p(machine_mode mode);
 #define TARGET_IS_X86_64 false
 #endif
 
+// Whether the command line leaves room for code that a test of the processor guards.
+inline bool may_test_for_avx2() {
+#ifdef TARGET_X32
+  return TARGET_LP64 && TARGET_SSE2 && !TARGET_AVX2 && ix86_asm_dialect == ASM_ATT &&
+         !(global_options.x_ix86_isa_flags_explicit & OPTION_MASK_ISA_AVX2) &&
+         (ix86_cmodel == CM_SMALL || ix86_cmodel == CM_SMALL_PIC);
+#else
+  return false;
+#endif
+}
+
 #ifdef OPTION_GLIBC
 #define TARGET_IS_GLIBC_X86_64 (TARGET_IS_X86_64 && OPTION_GLIBC)
 #else

@@ -140,8 +140,7 @@ static bool copy_if_worthwhile(basic_block block) {
     if (described.end != SPROF_TAIL_DIRECT)
       break;
   }
-  double runs = (double)block->count.ipa().to_gcov_type() /
-                ((double)sprof_store_summary(unit.store)->total * count_scale());
+  double runs = (double)block->count.ipa().to_gcov_type() / (program_time() / time_per_block);
   double share = probability_of(way), saved;
   sprof_tail tail{blocks.address(), blocks.length(), runs * share, runs * (1 - share)};
   size_t length = sprof_tail_length(&tail, &saved);
