@@ -39,7 +39,8 @@ section_references() {
     is_stubs { next }
     /EXEC_P|DYNAMIC/ { is_linked = 1 }
     /^[0-9a-f]+ <.*>:$/ { own = original($2); print "has code of " own " in " section; next }
-    is_linked && /^ .*>$/ {
+    # The start-up files refer to the end of .data, where a named section may begin.
+    is_linked && own !~ /tm_clones/ && /^ .*>$/ {
       target = $(NF - 1) in at ? at[$(NF - 1)] : original($NF)
       if (home[target] in is_named && home[target] != section)
         print "refers from " section " to " target " in " home[target]
