@@ -15,7 +15,10 @@ __attribute__((noipa)) void between_forks(void) {
   for (int i = 0; i < 40000; i++)
     sink += i;
 }
-int main(void) {
+int main(int argc, char **argv) {
+  // With an argument, the parent is itself a child.
+  if (argc > 1 && fork())
+    return wait(0) < 0;
   for (int i = 0; i < 3000; i++) {
     between_forks();
     if (!fork())
@@ -28,3 +31,4 @@ END
 # On one processor, each child follows its parent at once.
 cpu=$(grep -Po 'Cpus_allowed_list:\s*\K\d+' /proc/self/status)
 check "the parent has samples" records between_forks taskset -c "$cpu" ./parent
+check "also one that has inherited its events" records between_forks taskset -c "$cpu" ./parent child

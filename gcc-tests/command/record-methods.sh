@@ -48,7 +48,6 @@ few_descriptors_later() (
 says_nothing() { [[ -z $(record ./shapes children 1000 2>&1) ]]; }
 within_limits() {
   if chrt -f 5 true 2>/dev/null; then
-    # One that is free to move is given another processor as soon as it is preempted.
     check "$method: a real-time program" records in_main chrt -f 5 ./shapes pinned "${cpus##*[-,]}"
   fi
   check "$method: more threads than descriptors" few_descriptors
@@ -88,20 +87,25 @@ if command -v strace >/dev/null; then
   check "a debugger may hold the program" \
     records in_main strace -f -o /dev/null -e trace=none ./shapes plain
 fi
+has_plain_samples() { holds out.sprof "$@" && sprof show out.sprof | grep -q '^Sources: *time$'; }
 # The recorder can then not take the processor of the last one that the tests may use.
 if (($(nproc) > 1)); then
   # Now and then, another program happens to take it just in time.
   drops_samples() {
     taskset -c "${cpus%%[-,]*}" ./deny recorder_affinity -- \
-      sprof record ./shapes pinned "${cpus##*[-,]}" 2>said || true
-    grep 'too old to trust' said
+      sprof record -o out.sprof ./shapes pinned "${cpus##*[-,]}" 2>said &&
+      grep 'too old to trust' said && has_plain_samples in_main
   }
-  check "samples of a thread that runs on are dropped" drops_samples
+  check "a thread that runs on gets plain samples" drops_samples
+fi
+if chrt -f 60 true 2>/dev/null; then
+  # It is given another processor as soon as it is preempted.
+  check "a real-time program that is free to move" records in_main chrt -f 5 ./shapes plain
+  check "one that the recorder cannot preempt" records in_main chrt -f 60 ./shapes plain
 fi
 
 plain_samples() {
-  record --method timer ./shapes vfork ./fixed && holds out.sprof in_child in_fixed in_main &&
-    sprof show out.sprof | grep -q '^Sources: *time$'
+  record --method timer ./shapes vfork ./fixed && has_plain_samples in_child in_fixed in_main
 }
 check "--method timer takes plain samples, also of children and after exec" plain_samples
 if may_attach; then

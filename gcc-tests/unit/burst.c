@@ -232,9 +232,9 @@ static struct impostor without_vectors(struct impostor impostor) {
 #define GOES_ON(text) STOPS(text, 0)
 
 static void test_unknown_values_decide_nothing(void) {
-  STOPS("movsd xmm0, [rbx]; ucomisd xmm0, xmm1", 4);
+  STOPS("movups xmm0, [rbx]; ptest xmm0, xmm1", 5);
   CHECK_EQUAL(emulation.end, END_AT_UNKNOWN);
-  STOPS("movsd xmm0, [rbx]; addsd xmm0, xmm1; movaps xmm2, xmm0; movd eax, xmm2", 4);
+  STOPS("movsd xmm0, [rbx]; addsd xmm0, xmm1; movaps xmm2, xmm0; pextrw eax, xmm2, 0", 5);
   STOPS("movups [rbx], xmm3; mov eax, [rbx + 16]; mov eax, [rbx - 4]; mov eax, [rbx + 12]", 3);
   STOPS("movups [rbx], xmm3; movups xmm0, [rbx + 8]; pmovmskb eax, xmm0", 4);
   STOPS("movups [rbx], xmm3; mov [rbx], rax; mov rax, [rbx]; mov eax, [rbx + 5]", 3);
@@ -269,8 +269,25 @@ static void test_recalled_operands_lead_only_where_a_burst_has_been(void) {
   run(loop);
   CHECK(run(without_vectors(loop))->runs.count > 100 && emulation.end == END_OF_TIME);
   loop.state.registers.rcx = 1000000 - 50;
-  CHECK_EQUAL(run(without_vectors(loop))->runs.count, 51);
-  CHECK(emulation.end == END_AT_UNKNOWN && interpreter->next_address == IMPOSTOR_CODE);
+  CHECK(run(without_vectors(loop))->runs.count > 100);
+  CHECK(!interpreter->failed && interpreter->next_address == IMPOSTOR_CODE);
+}
+
+// Each round looks for a minimum that the sample lacks, and only the last branch depends on it.
+static void test_a_guess_holds_up_only_the_branches_that_it_decides(void) {
+  struct impostor loop = without_vectors(ASSEMBLE(
+      "mov ecx, 50; 1: cvtsi2ss xmm0, ecx; comiss xmm1, xmm0; minss xmm1, xmm0; cmova edx, ecx;"
+      "dec ecx; jnz 1b; push rdx; jmp 2f; nop; 2: pop rax; test eax, eax; jz 3f; nop; 3: nop"));
+  CHECK_EQUAL(run(loop)->runs.count, 51);
+  CHECK_EQUAL(emulation.end, END_AT_UNKNOWN);
+  CHECK_EQUAL(left_of(loop), 7);
+}
+
+static void test_code_near_a_system_call_is_cold(void) {
+  run(ASSEMBLE(".rept 100; jmp 1f; nop; 1: inc eax; .endr; int3"));
+  uint32_t warm = emulation.nanoseconds;
+  run(ASSEMBLE(".rept 100; jmp 1f; nop; 1: inc eax; .endr; syscall"));
+  CHECK(emulation.nanoseconds > 3 * warm);
 }
 
 static void test_a_system_call_says_where_it_returns(void) {
@@ -417,6 +434,8 @@ int main(void) {
   RUN(test_unknown_values_decide_nothing);
   RUN(test_short_strings_are_compared_in_unknown_registers);
   RUN(test_recalled_operands_lead_only_where_a_burst_has_been);
+  RUN(test_a_guess_holds_up_only_the_branches_that_it_decides);
+  RUN(test_code_near_a_system_call_is_cold);
   RUN(test_a_system_call_says_where_it_returns);
   RUN(test_usual_outcomes_of_calls_are_assumed);
   RUN(test_spinning_counts_for_little);

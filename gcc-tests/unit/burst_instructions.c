@@ -197,7 +197,7 @@ static bool run_in_emulator(const struct decoded *instruction) {
   if (tracee.hides_registers)
     hide_some((struct cpu *)registers.contents);
   emulate_registers(&registers, (struct page_reader){.read = read_arena});
-  return burst.runs.count;
+  return burst.runs.count && !interpreter->has_recalled;
 }
 
 // False if it faults, which for want of alignment or permission the engine does not foresee.

@@ -5,7 +5,7 @@
 #include <stdlib.h>
 
 #include "collect/emulate/weight.h"
-#include "collect/emulate/x86_64/emulator_parts.h"
+#include "collect/emulate/x86_64/interpreter.h"
 #include "collect/emulate/x86_64/registers.h"
 
 struct thread_state {
@@ -33,7 +33,7 @@ static inline void emulate_registers(const struct sprof_registers *registers,
   // No thread has this ID.
   const struct sprof_sample sample = {
       .tid = -1, .registers = registers, .can_resume = !assumes_calls};
-  emulation = sprof_emulator_run(emulator, &sample, &pages, sprof_burst_nanoseconds, &burst);
+  emulation = sprof_emulator_run(emulator, &sample, &pages, sprof_burst_nanoseconds, false, &burst);
 }
 
 static inline void emulate(const struct thread_state *state, struct page_reader reader) {

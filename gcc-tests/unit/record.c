@@ -13,6 +13,7 @@ enum { BURST_COST = 200000, TIMER_COST = 3000, SECONDS = 60 };
 // Rates are for each second of CPU time.
 struct program {
   double load, switch_rate, fork_rate;
+  double kernel_share; // of its CPU time
 };
 
 struct outcome {
@@ -43,10 +44,12 @@ static struct outcome simulate(struct program program, double overhead) {
       continue;
     }
     double per_switch = 1000 + 2.0 * TIMER_COST * fmin(1, 2e6 / (double)period);
-    double slowing = BURST_COST / (double)period +
+    double per_period =
+        BURST_COST + program.kernel_share * ((double)sprof_duty_interrupt_cost(&duty) - BURST_COST);
+    double slowing = per_period / (double)period +
                      (program.switch_rate * per_switch + program.fork_rate * 4000) / SECOND;
     activity.cpu_time = activity.wall_time * program.load / (1 + slowing * fmin(program.load, 1));
-    activity.samples = activity.cpu_time / (double)period;
+    activity.samples = (1 - program.kernel_share) * activity.cpu_time / (double)period;
     activity.sample_cost = activity.samples * BURST_COST;
     activity.switches = activity.cpu_time * program.switch_rate / SECOND;
     activity.forks = activity.cpu_time * program.fork_rate / SECOND;
@@ -63,9 +66,9 @@ static struct outcome simulate(struct program program, double overhead) {
 }
 
 static void the_overhead_is_spent_and_not_exceeded(void) {
-  static const struct program programs[] = {{1, 10, 0},     {0.5, 100, 0},  {1, 30000, 0},
-                                            {0.5, 8000, 0}, {1, 2000, 500}, {8, 10, 0},
-                                            {16, 30000, 0}};
+  static const struct program programs[] = {
+      {1, 10, 0, 0}, {0.5, 100, 0, 0},  {1, 30000, 0, 0}, {0.5, 8000, 0, 0}, {1, 2000, 500, 0},
+      {8, 10, 0, 0}, {16, 30000, 0, 0}, {1, 10, 0, 0.8},  {1, 30000, 0, 0.6}};
   static const double overheads[] = {0.002, 0.02, 0.2};
   for (size_t i = 0; i < sizeof programs / sizeof *programs; i++) {
     for (size_t j = 0; j < sizeof overheads / sizeof *overheads; j++) {
@@ -79,20 +82,31 @@ static void the_overhead_is_spent_and_not_exceeded(void) {
 }
 
 static void a_computing_program_is_sampled_evenly(void) {
-  struct outcome outcome = simulate((struct program){1, 10, 0}, 0.02);
+  struct outcome outcome = simulate((struct program){1, 10, 0, 0}, 0.02);
   CHECK(outcome.duty > 0.97);
   CHECK(fabs(outcome.mean_period / (BURST_COST / 0.02) - 1) < 0.1);
 }
 
 // Events that stayed attached would use up the overhead without a single sample.
 static void a_server_is_sampled_in_windows(void) {
-  struct outcome outcome = simulate((struct program){1, 30000, 0}, 0.02);
+  struct outcome outcome = simulate((struct program){1, 30000, 0, 0}, 0.02);
   CHECK(outcome.duty < 0.1);
   CHECK(outcome.samples * BURST_COST > 0.6 * 0.02 * SECONDS * SECOND);
 }
 
 static void short_processes_outlive_the_period(void) {
-  CHECK(simulate((struct program){1, 400, 200}, 0.02).mean_period < SECOND / 200.0 / 4);
+  CHECK(simulate((struct program){1, 400, 200, 0}, 0.02).mean_period < SECOND / 200.0 / 4);
+}
+
+static void runs_of_one_program_are_sampled_near_their_start(void) {
+  struct sprof_pace pace = {.overhead = 0.02};
+  struct sprof_duty duty;
+  sprof_duty_init(&duty, TIMER_COST, 2, BURST_COST);
+  sprof_duty_set_period(&duty, &pace, 30 * MILLISECOND);
+  CHECK_EQUAL(sprof_duty_parts(&duty), 1);
+  sprof_duty_advance(&duty, &pace,
+                     &(struct sprof_activity){SECOND, SECOND, 30, 30 * BURST_COST, 0, 2});
+  CHECK(duty.period / sprof_duty_parts(&duty) < 10 * MILLISECOND);
 }
 
 static void an_eager_pace_settles(void) {
@@ -160,6 +174,7 @@ int main(void) {
   RUN(a_computing_program_is_sampled_evenly);
   RUN(a_server_is_sampled_in_windows);
   RUN(short_processes_outlive_the_period);
+  RUN(runs_of_one_program_are_sampled_near_their_start);
   RUN(an_eager_pace_settles);
   RUN(a_deferred_cost_leaves_half_for_sampling);
   RUN(each_page_shows_the_last_mapping);

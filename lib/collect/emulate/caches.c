@@ -14,7 +14,7 @@ static SPROF_PARAMETER(unseen, "burst.unseen-page", 25, 0, 1000,
 static SPROF_PARAMETER(prefetched, "burst.prefetched", 6, 0, 1000,
                        "Cycles for a line that follows two others");
 static SPROF_PARAMETER(
-    few_pages, "burst.few-pages", 54, 0, MAX_PAGES,
+    few_pages, "burst.few-pages", 72, 0, MAX_PAGES,
     "How many pages a burst may touch before it is taken to walk through memory");
 static SPROF_PARAMETER(per_page, "burst.walk-per-page", 7, 0, 100,
                        "Cycles for a new page, for each that a walk has touched so far");

@@ -31,7 +31,7 @@ struct emulation {
 // Runs ahead for `nanoseconds` of the thread's estimated time, and sets the runs and
 // observations.
 struct emulation sprof_emulator_run(struct emulator *emulator, const struct sprof_sample *sample,
-                                    struct pages *pages, uint32_t nanoseconds,
+                                    struct pages *pages, uint32_t nanoseconds, bool follows_call,
                                     struct sprof_burst *burst);
 
 #endif

@@ -70,8 +70,9 @@ const struct sprof_burst *sprof_engine_run(struct sprof_engine *engine,
   if (sprof_emulator_follows_call(&engine->pages, registers->instruction_pointer))
     call = identify_call(engine, registers->instruction_pointer, registers->stack_pointer);
   struct plan plan = sprof_weights_plan(&engine->weights, sample->nanoseconds, call);
-  struct emulation emulation = sprof_emulator_run(engine->emulator, sample, &engine->pages,
-                                                  plan.weight ? plan.nanoseconds : 0, burst);
+  struct emulation emulation =
+      sprof_emulator_run(engine->emulator, sample, &engine->pages,
+                         plan.weight ? plan.nanoseconds : 0, call != 0, burst);
   if (engine->pages.wrote_constant)
     sprof_address_space_forget(engine->space);
   burst->weight = sprof_weight_of(plan, emulation);

@@ -5,7 +5,7 @@
 
 #include "support/parameter.h"
 
-SPROF_PARAMETER(sprof_burst_nanoseconds, "burst.nanoseconds", 2000, 100, 100000,
+SPROF_PARAMETER(sprof_burst_nanoseconds, "burst.nanoseconds", 3000, 100, 100000,
                 "The estimated time that a burst covers");
 
 enum {
@@ -14,8 +14,7 @@ enum {
   // One that ends at an unknown value is mostly in a loop where all do, and must stand for it.
   LEAST_NANOSECONDS_AT_UNKNOWN = 10,
   // A sample at a call's return stands for the kernel's time, which is not counted. But code must
-  // be
-  // seen even if it lies between calls so close together that no other sample lands there.
+  // be seen even if it lies between calls so close together that no other sample lands there.
   KERNEL_NANOSECONDS_PER_CALL = 1000000,
   // A burst is continued past this many calls. To pass n times as many, n squared must be merged.
   FREE_CALLS = 4,
@@ -35,7 +34,7 @@ struct plan sprof_weights_plan(struct weights *weights, uint64_t nanoseconds, ui
 
 double sprof_weight_of(struct plan plan, struct emulation emulation) {
   if (emulation.end == END_OF_TIME || emulation.end == END_AT_CALL)
-    return plan.weight;
+    return plan.weight * fmin(1, (double)plan.nanoseconds / emulation.nanoseconds);
   double least = emulation.end == END_AT_UNKNOWN ? LEAST_NANOSECONDS_AT_UNKNOWN : LEAST_NANOSECONDS;
   return plan.weight * fmax(1, plan.nanoseconds / fmax(emulation.nanoseconds, least));
 }

@@ -3,12 +3,16 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "support/table.h"
 #include "system.h"
 
 struct sprof_aggregator {
   struct sprof_record_progress *progress;
   uint64_t start;
-  double weights; // of all samples
+  struct sum {
+    uint64_t samples;
+    double weight;
+  } bursts, plain;
   // For the entry at hand.
   struct sprof_recording *recording;
   const struct sprof_vma *vmas;
@@ -84,6 +88,15 @@ static void add_burst(struct sprof_aggregator *aggregator, const struct sprof_ba
   aggregator->progress->branches += entry->run_count - 1;
 }
 
+bool sprof_aggregator_is_plain(const struct sprof_aggregator *aggregator) {
+  enum { PLAIN_SAMPLES_PER_BURST = 9 };
+  return aggregator->plain.samples > PLAIN_SAMPLES_PER_BURST * aggregator->bursts.samples;
+}
+
+static struct sum chosen_sum(const struct sprof_aggregator *aggregator) {
+  return sprof_aggregator_is_plain(aggregator) ? aggregator->plain : aggregator->bursts;
+}
+
 void sprof_aggregator_add(struct sprof_aggregator *aggregator, const struct sprof_backlog *backlog,
                           struct sprof_recording *recording) {
   const struct sprof_run *runs = backlog->runs.items;
@@ -96,7 +109,7 @@ void sprof_aggregator_add(struct sprof_aggregator *aggregator, const struct spro
     recording->now = 1 + (entry->time - aggregator->start) / MICROSECOND;
     // Never 0: what was seen has run.
     uint64_t count = (uint64_t)fmax(entry->weight + 0.5, 1);
-    if (recording->source == SPROF_SOURCE_TIME) {
+    if (entry->is_plain) {
       sprof_address place = translate(aggregator, runs->begin);
       sprof_recording_add(recording, SPROF_TICK, place, place, count);
     } else {
@@ -106,8 +119,23 @@ void sprof_aggregator_add(struct sprof_aggregator *aggregator, const struct spro
     runs += entry->run_count;
     observation += entry->observation_count;
     vma += entry->vma_count;
-    aggregator->weights += (double)count;
-    recording->grain =
-        (uint64_t)ceil(aggregator->weights / (double)++aggregator->progress->samples);
+    struct sum *sum = entry->is_plain ? &aggregator->plain : &aggregator->bursts;
+    *sum = (struct sum){sum->samples + 1, sum->weight + (double)count};
   }
+  aggregator->progress->samples = chosen_sum(aggregator).samples;
+}
+
+void sprof_aggregator_settle(const struct sprof_aggregator *aggregator,
+                             struct sprof_recording *recording) {
+  struct sum sum = chosen_sum(aggregator);
+  recording->grain = sum.samples ? (uint64_t)ceil(sum.weight / (double)sum.samples) : 1;
+  if (!sprof_aggregator_is_plain(aggregator)) {
+    sprof_recording_clear(recording, SPROF_TICK);
+    return;
+  }
+  recording->source = SPROF_SOURCE_TIME;
+  sprof_recording_clear(recording, SPROF_RANGE);
+  sprof_recording_clear(recording, SPROF_BRANCH);
+  sprof_table_destroy(recording->notes);
+  recording->notes = sprof_table_create(sizeof(struct sprof_address_note));
 }

@@ -15,4 +15,11 @@ void sprof_aggregator_destroy(struct sprof_aggregator *aggregator);
 void sprof_aggregator_add(struct sprof_aggregator *aggregator, const struct sprof_backlog *backlog,
                           struct sprof_recording *recording);
 
+// Whether bursts are so few beside the plain samples that these make the better profile.
+bool sprof_aggregator_is_plain(const struct sprof_aggregator *aggregator);
+
+// Leaves only that kind of samples in a recording that is to be saved.
+void sprof_aggregator_settle(const struct sprof_aggregator *aggregator,
+                             struct sprof_recording *recording);
+
 #endif

@@ -62,4 +62,5 @@ void sprof_backlog_add_tick(struct sprof_backlog *backlog, uint64_t address, dou
   struct sprof_run run = {.begin = address, .last = address, .end = SPROF_RUN_STOP};
   sprof_backlog_add(backlog, &(struct sprof_burst){.runs = {&run, 1, 1}, .weight = weight}, maps,
                     tid);
+  backlog->entries.items[backlog->entries.count - 1].is_plain = true;
 }

@@ -9,6 +9,7 @@
 // Its parts follow those of the entry before, in the backlog's vectors.
 struct sprof_backlog_entry {
   size_t run_count, observation_count, vma_count;
+  bool is_plain;
   double weight;
   uint64_t time; // by sprof_now
 };

@@ -1,7 +1,7 @@
 // Brings the family, its maps and the samplers up to date with the kernel's records.
 #include <sys/param.h>
 
-#include "events_parts.h"
+#include "sampler.h"
 #include "support/parameter.h"
 
 static SPROF_PARAMETER(spare_delay, "record.spare-delay", 1e4, 0, 1e9,
@@ -32,9 +32,26 @@ static struct sprof_thread *thread_of(struct sprof_events *events, uint32_t pid,
   return thread;
 }
 
+static void add_tick(struct sprof_events *events, struct sprof_thread *thread, uint64_t address) {
+  sprof_maps_prepare(&thread->process->maps, thread->tid);
+  sprof_backlog_add_tick(&events->recorder->backlog, address,
+                         (double)events->sample_time / (double)events->first_sample_time,
+                         &thread->process->maps, thread->tid);
+}
+
+void sprof_sampler_miss(struct sprof_sampler *sampler, const struct sprof_fresh_sample *sample) {
+  struct sprof_events *events = sampler->events;
+  if (sample->state == SPROF_SAMPLE_NONE || sample->continued || ++sampler->misses < events->parts)
+    return;
+  sampler->misses = 0;
+  events->recorder->progress->late++;
+  struct sprof_thread *thread = sprof_family_thread(&events->recorder->family, sample->tid);
+  if (thread)
+    add_tick(events, thread, sample->address);
+}
+
 static void drop_sample(struct sprof_sampler *sampler) {
-  sampler->events->recorder->progress->late +=
-      sampler->sample.state != SPROF_SAMPLE_NONE && !sampler->sample.continued;
+  sprof_sampler_miss(sampler, &sampler->sample);
   sampler->sample.state = SPROF_SAMPLE_NONE;
 }
 
@@ -52,6 +69,7 @@ static void keep_fresh(struct sprof_sampler *sampler, const struct sprof_ring_sa
   fresh->pid = thread->process->pid;
   fresh->tid = thread->tid;
   fresh->time = sample->time;
+  fresh->address = sample->address;
   fresh->continued = continued;
   memcpy(fresh->words, sample + 1, MIN(sample->header.size - sizeof *sample, sizeof fresh->words));
 }
@@ -77,20 +95,18 @@ static void follow_sample(struct sprof_sampler *sampler, const struct sprof_ring
   struct sprof_events *events = sampler->events;
   struct sprof_thread *thread = thread_of(events, sample->pid, sample->tid);
   if (!sampler->running_since) // it has run since before its events were attached
-    events->activity.cpu_time += (double)events->period;
+    events->activity.cpu_time += (double)events->period / events->parts;
   count_cpu_time(sampler, sample->time);
   sampler->running_since = sample->time;
-  events->activity.samples++;
   events->activity.sample_cost += (double)events->interrupt_cost;
+  double part = 1.0 / events->parts;
+  events->activity.samples += part;
   if (!events->takes_bursts) {
-    sprof_maps_prepare(&thread->process->maps, thread->tid);
-    sprof_backlog_add_tick(&events->recorder->backlog, sample->address,
-                           (double)events->sample_time / (double)events->first_sample_time,
-                           &thread->process->maps, thread->tid);
+    add_tick(events, thread, sample->address);
     return;
   }
-  events->taken += 1 - events->taken / MEMORY;
-  events->kept -= events->kept / MEMORY;
+  events->taken += part * (1 - events->taken / MEMORY);
+  events->kept -= part * events->kept / MEMORY;
   keep_fresh(sampler, sample, thread, NULL);
 }
 
@@ -128,7 +144,9 @@ static void follow_switch(struct sprof_sampler *sampler, unsigned flags,
 
 static void follow_fork(struct sprof_events *events, const struct task_record *record) {
   events->activity.forks++;
-  struct sprof_process *parent = thread_of(events, record->parent_pid, record->parent_tid)->process;
+  struct sprof_thread *forker = thread_of(events, record->parent_pid, record->parent_tid);
+  struct sprof_process *parent = forker->process;
+  forker->forks++;
   struct sprof_process *child = thread_of(events, record->pid, record->tid)->process;
   if (child != parent)
     sprof_maps_copy(&child->maps, &parent->maps);

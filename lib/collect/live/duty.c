@@ -6,7 +6,7 @@
 #include "system.h"
 
 static SPROF_PARAMETER(
-    longest_period, "record.longest-period", 2e7, 2e5, 1e9,
+    longest_period, "record.longest-period", 5e7, 2e5, 1e9,
     "nanoseconds; a longer one leaves too much of the start of each thread unsampled");
 static SPROF_PARAMETER(least_window_samples, "record.window-samples", 16, 1, 1e4,
                        "a window costs at least as much as so many samples");
@@ -29,7 +29,8 @@ static SPROF_PARAMETER(inheritance_cost, "record.inheritance-cost", 2000, 0, 1e6
 
 #define LEAST_PERIOD (200.0 * MICROSECOND)
 #define SHORTEST_STEADY_PERIOD (5 * MILLISECOND)
-#define MEMORY (0.5 * SECOND) // of recent activity
+#define LEAST_PART (4.0 * MILLISECOND) // of a period
+#define MEMORY (0.5 * SECOND)          // of recent activity
 #define LEAST_WAIT (2.0 * MILLISECOND)
 #define LONGEST_WAIT (25.0 * MILLISECOND)
 #define LONGEST_WINDOW (3.0 * SECOND)
@@ -41,13 +42,18 @@ static SPROF_PARAMETER(inheritance_cost, "record.inheritance-cost", 2000, 0, 1e6
 enum {
   GUESSED_SAMPLES = 16, // how much the first guess counts
   FIRST_SAMPLES = 12,
+  FORKS_TO_START = 3, // as a script makes before the program that matters
+  MOST_PARTS = 4,
+  PERIODS_PER_WAIT = 4,
+  MOST_PERIODS_PER_SAMPLE = 16,
   MOST_PARALLEL_BURSTS = 4,
   HALF_TICK = 2000000, // nanoseconds, the mean time until the kernel's own timer
 };
 
 void sprof_duty_init(struct sprof_duty *duty, uint64_t timer_cost, size_t cpu_count,
                      uint64_t sample_cost) {
-  *duty = (struct sprof_duty){.timer_cost = timer_cost, .cpu_count = cpu_count, .scale = 1};
+  *duty = (struct sprof_duty){
+      .timer_cost = timer_cost, .cpu_count = cpu_count, .scale = 1, .periods = GUESSED_SAMPLES};
   duty->recent = (struct sprof_activity){
       .wall_time = MILLISECOND,
       .cpu_time = MILLISECOND,
@@ -77,6 +83,19 @@ static double cost_per_sample(const struct sprof_duty *duty) {
   return duty->recent.sample_cost / duty->recent.samples;
 }
 
+// A period that ends in the kernel has an interrupt, but no sample.
+static double share_in_user_mode(const struct sprof_duty *duty) {
+  return fmin(duty->recent.samples / duty->periods, 1);
+}
+
+static double cost_of_misses(const struct sprof_duty *duty) {
+  return (1 - share_in_user_mode(duty)) * (double)sprof_duty_interrupt_cost(duty);
+}
+
+static double cost_per_period(const struct sprof_duty *duty) {
+  return share_in_user_mode(duty) * cost_per_sample(duty) + cost_of_misses(duty);
+}
+
 // How many processors the program keeps busy.
 static double load_of(const struct sprof_duty *duty) {
   return duty->recent.cpu_time / duty->recent.wall_time;
@@ -87,15 +106,23 @@ uint64_t sprof_duty_best_period(const struct sprof_duty *duty, const struct spro
   double share = sprof_pace_share(pace), load = fmax(load_of(duty), 1);
   share += fmin(fmax(pace->credit / TIME_TO_SETTLE, -MOST_BEND * share), MOST_BEND * share);
   share /= load;
-  double steady = fmin(cost_per_sample(duty) / share, longest_period);
-  double dense = 2 * cost_per_sample(duty) * fmax(load / MOST_PARALLEL_BURSTS, 1);
+  double steady = fmin(cost_per_period(duty) / share, longest_period);
+  double dense = 2 * cost_per_period(duty) * fmax(load / MOST_PARALLEL_BURSTS, 1);
   double standing = standing_cost(duty, recent, steady) / recent->cpu_time;
-  double longest = standing > share / 3 ? 0 : recent->cpu_time / recent->forks / periods_per_life;
+  double life = recent->cpu_time / fmax(recent->forks - FORKS_TO_START, 0);
+  double longest = standing > share / 3 ? 0 : life / periods_per_life;
+  longest *= longest >= LEAST_PART ? MOST_PARTS : 1;
   if (steady > fmax(longest, dense))
     return (uint64_t)fmax(fmax(longest, dense), LEAST_PERIOD);
   // The standing cost is left out of a short period, which a window would not improve on.
   steady *= share / (share - fmin(standing, share / 3));
   return (uint64_t)fmin(fmax(steady, LEAST_PERIOD), longest_period);
+}
+
+unsigned sprof_duty_parts(const struct sprof_duty *duty) {
+  if (!duty->has_seen_forks || sprof_duty_is_serving(duty))
+    return 1;
+  return (unsigned)fmin(fmax((double)duty->period / LEAST_PART, 1), MOST_PARTS);
 }
 
 static void remember(struct sprof_duty *duty, const struct sprof_activity *activity,
@@ -105,20 +132,31 @@ static void remember(struct sprof_duty *duty, const struct sprof_activity *activ
   recent->wall_time = kept * recent->wall_time + free_time;
   recent->cpu_time = fmax(kept * recent->cpu_time + activity->cpu_time, MILLISECOND);
   recent->switches = kept * recent->switches + activity->switches;
+  duty->has_seen_forks |= activity->forks > 0;
   recent->forks = kept * recent->forks + activity->forks;
   // The first burst in a process costs many times the usual, and says nothing of the next.
   double usual = cost_per_sample(duty);
   kept = exp(-activity->samples / (4 * GUESSED_SAMPLES));
   recent->sample_cost =
-      kept * recent->sample_cost + fmin(activity->sample_cost, 3 * usual * activity->samples);
+      kept * recent->sample_cost + fmin(activity->sample_cost, 3 * usual * ceil(activity->samples));
   recent->samples = kept * recent->samples + activity->samples;
+  duty->periods = fmin(kept * duty->periods + activity->cpu_time / (double)duty->period,
+                       MOST_PERIODS_PER_SAMPLE * recent->samples);
+}
+
+// Whether events of this period cost little enough to stay attached.
+static bool can_stay(const struct sprof_duty *duty, const struct sprof_pace *pace,
+                     uint64_t period) {
+  return cost_per_period(duty) * fmax(load_of(duty), 1) / (double)period +
+             standing_cost(duty, &duty->recent, (double)period) / duty->recent.cpu_time <
+         (1 + 2 * MOST_BEND) * sprof_pace_share(pace);
 }
 
 // A window opens with this much credit, and closes with as much debt.
 static double swing_of(const struct sprof_duty *duty, const struct sprof_pace *pace) {
   // Where even the longest period is too short, windows are small, so that samples are spread out.
   bool is_sparse = !sprof_duty_is_serving(duty) &&
-                   cost_per_sample(duty) > longest_period * sprof_pace_share(pace);
+                   cost_per_period(duty) > longest_period * sprof_pace_share(pace);
   double samples = least_window_samples / (is_sparse ? 4 : 1);
   return fmax(attachments_per_window * duty->attach_cost, samples * cost_per_sample(duty)) / 2;
 }
@@ -128,7 +166,9 @@ static double opening_credit(const struct sprof_duty *duty, const struct sprof_p
 }
 
 static double closing_credit(const struct sprof_duty *duty, const struct sprof_pace *pace) {
-  return opening_credit(duty, pace) - 2 * swing_of(duty, pace);
+  double least = opening_credit(duty, pace) - 2 * swing_of(duty, pace);
+  // A longer period pays off a small debt too, and leaves no gap that later samples must stand for.
+  return can_stay(duty, pace, duty->period) ? fmin(least, -sprof_pace_most_credit(pace)) : least;
 }
 
 // A program that seemed idle may be busy by now, in processes that are not known.
@@ -147,7 +187,8 @@ uint64_t sprof_duty_advance(struct sprof_duty *duty, struct sprof_pace *pace,
                ? sprof_duty_best_period(duty, pace)
                : 0;
   }
-  double cost = activity->sample_cost + standing_cost(duty, activity, (double)duty->period);
+  double cost = activity->sample_cost + standing_cost(duty, activity, (double)duty->period) +
+                cost_of_misses(duty) * activity->cpu_time / (double)duty->period;
   // What the same work would have taken without the events.
   double free_time = fmax(wall_time - cost / fmax(load_of(duty), 1), wall_time / 3);
   remember(duty, activity, free_time);
@@ -179,15 +220,13 @@ void sprof_duty_set_period(struct sprof_duty *duty, const struct sprof_pace *pac
                            uint64_t period) {
   if (period) {
     duty->attached_time = 0;
-    duty->spending = fmax(duty->spending, cost_per_sample(duty) / (double)period);
+    duty->spending = fmax(duty->spending, cost_per_period(duty) / (double)period);
   }
   if (period && !duty->period) {
     // Events that can stay make up for a gap slowly, lest a few samples outweigh the rest.
-    bool can_stay = cost_per_sample(duty) * fmax(load_of(duty), 1) / (double)period +
-                        standing_cost(duty, &duty->recent, (double)period) / duty->recent.cpu_time <
-                    (1 + 2 * MOST_BEND) * sprof_pace_share(pace);
-    duty->scale = 1 + fmax(duty->unobserved_time, 0) /
-                          (can_stay || !duty->window ? LONGEST_WINDOW : duty->window);
+    duty->scale =
+        1 + fmax(duty->unobserved_time, 0) /
+                (can_stay(duty, pace, period) || !duty->window ? LONGEST_WINDOW : duty->window);
   }
   duty->period = period;
 }
@@ -197,12 +236,15 @@ bool sprof_duty_may_reattach(const struct sprof_duty *duty, const struct sprof_p
 }
 
 uint64_t sprof_duty_wait(const struct sprof_duty *duty, const struct sprof_pace *pace) {
-  double share = sprof_pace_share(pace), wait = LONGEST_WAIT;
+  // Each call costs as much as a tenth of a burst.
+  double longest =
+      fmax(LONGEST_WAIT, fmin(PERIODS_PER_WAIT * (double)duty->period, duty->attached_time / 4));
+  double share = sprof_pace_share(pace), wait = longest;
   if (sprof_pace_is_hurrying(pace))
     wait = LONGEST_WAIT / 2;
   else if (!duty->period)
     wait = (opening_credit(duty, pace) - pace->credit) / (share * unseen_load(duty));
   else if (duty->spending > share)
     wait = (pace->credit - closing_credit(duty, pace)) / (duty->spending - share);
-  return (uint64_t)fmin(fmax(wait, LEAST_WAIT), LONGEST_WAIT);
+  return (uint64_t)fmin(fmax(wait, LEAST_WAIT), longest);
 }

@@ -24,6 +24,8 @@ struct sprof_duty {
   uint64_t period; // of CPU time; 0 while detached
   double scale;    // how much time a sample stands for, as a multiple of the period
   struct sprof_activity recent;
+  bool has_seen_forks;
+  double periods;               // of CPU time, in which the recent samples fell
   double attach_cost;           // the work that the last attachment took; the caller sets it
   double attached_time, window; // of this attachment; of those that ran out of credit
   double unobserved_time;       // that no samples stand for yet
@@ -38,6 +40,11 @@ void sprof_duty_init(struct sprof_duty *duty, uint64_t timer_cost, size_t cpu_co
 uint64_t sprof_duty_interrupt_cost(const struct sprof_duty *duty);
 
 uint64_t sprof_duty_best_period(const struct sprof_duty *duty, const struct sprof_pace *pace);
+
+// A new thread's first interrupt comes after a whole period of its events, so runs of one program
+// would all be sampled at the same moments, and never near their start. Hence the events' period is
+// the duty's divided by this number, and that many interrupts on a processor make one sample.
+unsigned sprof_duty_parts(const struct sprof_duty *duty);
 
 // Whether the program sleeps very often, as a server does.
 bool sprof_duty_is_serving(const struct sprof_duty *duty);

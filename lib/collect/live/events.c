@@ -5,7 +5,7 @@
 #include <sys/param.h>
 #include <unistd.h>
 
-#include "events_parts.h"
+#include "sampler.h"
 #include "support/parameter.h"
 
 static SPROF_PARAMETER(server_factor, "record.server-factor", 1.65, 0.1, 100,
@@ -15,12 +15,14 @@ enum {
   MOST_RING_PAGES = 32,
   LEAST_RING_PAGES = 2,
   DESCRIPTORS_PER_ENGINE = 256, // of the limit; an engine keeps some open
+  DESCRIPTORS_PER_ANCHOR = 16,
+  LEAST_FORKS_TO_ANCHOR = 4,
   MOST_SWEEPS = 4,
   MOST_POLLED = 16,
   ADVANCES_PER_MEASURE = 8,
   // In nanoseconds.
   GUESSED_DELAY = 25000,
-  GUESSED_BURST_COST = 250000,
+  GUESSED_BURST_COST = 500000,
   WAKING_COST = 50, // for each event on a ring, whenever its reader is woken
 };
 
@@ -44,7 +46,8 @@ static struct perf_event_attr attributes_for(const struct sprof_events *events, 
   struct perf_event_attr attributes = sprof_ring_attributes(events->takes_bursts);
   attributes.type = PERF_TYPE_SOFTWARE;
   attributes.config = PERF_COUNT_SW_TASK_CLOCK;
-  attributes.sample_period = period;
+  attributes.sample_period = period / events->parts;
+  attributes.wakeup_events *= events->parts;
   attributes.inherit = attributes.task = attributes.context_switch = 1;
   attributes.mmap = attributes.mmap2 = attributes.comm = attributes.comm_exec = 1;
   return attributes;
@@ -63,14 +66,23 @@ static void close_from(struct sprof_events *events, size_t first) {
 
 // When a task gives way to one that inherited all its events, the kernel swaps their events instead
 // of stopping them. A child then ends with what its parent has run of the period, and a parent that
-// forks often is never sampled. An event that is not inherited prevents the swap.
-static void keep_events_with(struct sprof_events *events, pid_t tid) {
+// forks often is never sampled. An event that is not inherited prevents the swap. Needs the lock.
+static void anchor_parents(struct sprof_events *events) {
+  struct sprof_family *family = &events->recorder->family;
   struct perf_event_attr dummy = sprof_ring_attributes(false);
   dummy.type = PERF_TYPE_SOFTWARE;
   dummy.config = PERF_COUNT_SW_DUMMY;
-  int fd = sprof_ring_attach(&events->samplers.items[0].ring, &dummy, tid);
-  if (fd >= 0)
-    sprof_push(&events->fds, fd);
+  sprof_foreach (at, &family->threads) {
+    struct sprof_thread *thread = *at;
+    if (thread->forks < LEAST_FORKS_TO_ANCHOR || thread->anchor_fd >= 0 ||
+        family->descriptors >= events->recorder->descriptor_limit / DESCRIPTORS_PER_ANCHOR)
+      continue;
+    thread->anchor_fd = sprof_ring_attach(&events->samplers.items[0].ring, &dummy, thread->tid);
+    if (thread->anchor_fd >= 0)
+      family->descriptors++;
+    else
+      thread->forks = 0;
+  }
 }
 
 // On all processors or on none. False, with errno set, on failure.
@@ -92,8 +104,6 @@ static bool attach_thread(struct sprof_events *events, const struct perf_event_a
     }
     sprof_push(&events->fds, fd);
   }
-  if (!first)
-    keep_events_with(events, tid);
   return true;
 }
 
@@ -172,8 +182,10 @@ static void detach(struct sprof_events *events) {
   pthread_mutex_lock(&recorder->lock);
   sprof_events_drain(events);
   expire_breakpoints(events, UINT64_MAX);
-  sprof_foreach (thread, &recorder->family.threads)
+  sprof_foreach (thread, &recorder->family.threads) {
     (*thread)->has_events = false;
+    sprof_family_close(&recorder->family, &(*thread)->anchor_fd);
+  }
   // Nothing would tell any more whether their threads run.
   sprof_foreach (sampler, &events->samplers) {
     sampler->running_since = 0;
@@ -188,12 +200,17 @@ static void publish_period(struct sprof_events *events) {
     events->sample_time = (uint64_t)((double)events->period * events->duty.scale);
 }
 
+static unsigned wanted_parts(const struct sprof_events *events) {
+  return events->takes_bursts ? sprof_duty_parts(&events->duty) : 1;
+}
+
 // An inherited event keeps its period, so a new period takes new events.
 static void set_period(struct sprof_events *events, uint64_t period) {
   uint64_t start = sprof_clock(CLOCK_THREAD_CPUTIME_ID);
   detach(events);
   sprof_duty_set_period(&events->duty, &events->recorder->pace, period);
   publish_period(events);
+  events->parts = wanted_parts(events);
   if (period) {
     sweep(events);
     events->duty.attach_cost = (double)(sprof_clock(CLOCK_THREAD_CPUTIME_ID) - start);
@@ -263,7 +280,7 @@ static double poll_cpu_time(struct sprof_events *events) {
 static bool should_reattach(const struct sprof_events *events) {
   bool misses_threads =
       events->lacks_descriptors && events->duty.attached_time > LEAST_TIME_TO_REATTACH;
-  return (misses_threads || events->has_lost_records) &&
+  return (misses_threads || events->has_lost_records || events->parts != wanted_parts(events)) &&
          sprof_duty_may_reattach(&events->duty, &events->recorder->pace);
 }
 
@@ -306,6 +323,8 @@ static uint64_t advance(void *state, uint64_t own_cost) {
   else if (period && has_survivors)
     sweep(events);
   publish_period(events);
+  if (period)
+    anchor_parents(events);
   count_refusals(events);
   if (events->lacks_engines && events->engine_count < events->most_engines)
     add_engine(events);
@@ -413,6 +432,7 @@ struct sprof_error *sprof_events_start(struct sprof_recorder *recorder,
       .recorder = recorder,
       .takes_bursts = engine,
       .end_fd = -1,
+      .parts = 1,
       .usual_delay = GUESSED_DELAY,
       .engine_count = 1,
       .most_engines = MIN(recorder->descriptor_limit / DESCRIPTORS_PER_ENGINE, MOST_ENGINES)};

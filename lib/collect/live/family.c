@@ -48,6 +48,7 @@ struct sprof_thread *sprof_family_add(struct sprof_family *family, pid_t pid, pi
   *thread = (struct sprof_thread){.tid = tid,
                                   .index = family->threads.count,
                                   .process = process,
+                                  .anchor_fd = -1,
                                   .schedstat_fd = -1,
                                   .is_young = family->scans > 1};
   *htab_find_slot(family->by_tid, thread, INSERT) = thread;
@@ -55,14 +56,20 @@ struct sprof_thread *sprof_family_add(struct sprof_family *family, pid_t pid, pi
   return thread;
 }
 
+void sprof_family_close(struct sprof_family *family, int *fd) {
+  if (*fd >= 0) {
+    close(*fd);
+    family->descriptors--;
+  }
+  *fd = -1;
+}
+
 void sprof_family_remove(struct sprof_family *family, struct sprof_thread *thread) {
   htab_remove_elt(family->by_tid, thread);
   struct sprof_thread *last = family->threads.items[--family->threads.count];
   family->threads.items[last->index = thread->index] = last;
-  if (thread->schedstat_fd >= 0) {
-    close(thread->schedstat_fd);
-    family->descriptors--;
-  }
+  sprof_family_close(family, &thread->schedstat_fd);
+  sprof_family_close(family, &thread->anchor_fd);
   if (!--thread->process->thread_count) {
     htab_remove_elt(family->by_pid, thread->process);
     sprof_maps_deinit(&thread->process->maps);

@@ -28,6 +28,8 @@ struct sprof_thread {
   bool is_gone;
   bool has_events;     // its own, or inherited ones
   uint64_t resumed_at; // when they last saw it get a processor
+  unsigned forks;      // that they saw it make, of threads too
+  int anchor_fd;       // of an event that keeps the others with it; or -1
 
   // As of the last scan.
   int schedstat_fd; // or -1
@@ -61,6 +63,9 @@ struct sprof_process *sprof_family_process(const struct sprof_family *family, pi
 
 // The thread, which is added if it is new, as is its process.
 struct sprof_thread *sprof_family_add(struct sprof_family *family, pid_t pid, pid_t tid);
+
+// Closes one of a thread's descriptors, unless it is -1, and makes it so.
+void sprof_family_close(struct sprof_family *family, int *fd);
 
 // A process goes with its last thread.
 void sprof_family_remove(struct sprof_family *family, struct sprof_thread *thread);

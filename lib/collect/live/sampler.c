@@ -2,7 +2,7 @@
 #include <poll.h>
 #include <sys/param.h>
 
-#include "events_parts.h"
+#include "sampler.h"
 
 // The one that was used last has the warmest caches. NULL if there is none, or `wanted` is busy.
 static struct sprof_engine *take_engine(struct sprof_events *events, struct sprof_engine *wanted) {
@@ -57,10 +57,11 @@ static void run_ahead(struct sprof_sampler *sampler, struct sprof_engine *engine
   sprof_events_drain(events);
   thread = waiting_thread(events, fresh);
   if (!thread) {
-    recorder->progress->late += is_tick;
+    sprof_sampler_miss(sampler, fresh);
     return;
   }
   events->kept += is_tick;
+  sampler->misses = is_tick ? 0 : sampler->misses;
   recorder->progress->refused += is_refused;
   if (burst->resume_address && events->period)
     sprof_breakpoints_set(&sampler->breakpoints, &sampler->ring, thread->tid, burst->resume_address,
@@ -75,7 +76,7 @@ static void use_sample(struct sprof_sampler *sampler) {
   struct sprof_thread *thread = waiting_thread(events, &fresh);
   struct sprof_engine *engine = thread ? take_engine(events, fresh.continued) : NULL;
   if (!engine) {
-    events->recorder->progress->late += !fresh.continued;
+    sprof_sampler_miss(sampler, &fresh);
     return;
   }
   run_ahead(sampler, engine, &fresh, thread);

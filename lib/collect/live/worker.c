@@ -125,6 +125,7 @@ _Noreturn static void save(struct worker *worker) {
     signal(SPROF_CANCEL_SIGNAL, SIG_DFL);
     sigprocmask(SIG_UNBLOCK, &cancel, NULL);
   }
+  sprof_aggregator_settle(worker->aggregator, worker->recording);
   sprof_files_lend(&worker->recorder.files, worker->recording);
   struct sprof_error *error = options->save(options->context, worker->recording, worker->occasion);
   if (worker->occasion == SPROF_SAVE_LAST) {
@@ -149,9 +150,8 @@ static bool start_saving(struct worker *worker, enum sprof_save occasion) {
   worker->saver_time = 0;
   if (pid > 0 && occasion == SPROF_SAVE_PART) {
     sprof_files_restart(&recorder->files);
-    struct sprof_recording *old = worker->recording;
-    worker->recording = sprof_recording_create(old->source);
-    sprof_recording_destroy(old);
+    sprof_recording_destroy(worker->recording);
+    worker->recording = sprof_recording_create(SPROF_SOURCE_BURSTS);
   }
   pthread_mutex_unlock(&recorder->lock);
   return pid > 0;
@@ -310,8 +310,7 @@ static struct sprof_error *choose_method(struct worker *worker, pid_t pid) {
   sprof_ask_for_short_slices();
   SPROF_TRY(
       sprof_recorder_choose_method(recorder, worker->options->method, worker->options->notice));
-  worker->recording = sprof_recording_create(
-      worker->progress->method == SPROF_METHOD_TIMER ? SPROF_SOURCE_TIME : SPROF_SOURCE_BURSTS);
+  worker->recording = sprof_recording_create(SPROF_SOURCE_BURSTS);
   return NULL;
 }
 
@@ -357,27 +356,25 @@ static void block_other_signals(void) {
   sigprocmask(SIG_BLOCK, &signals, NULL);
 }
 
-static void mention(const struct worker *worker, uint64_t count, unsigned least_percent,
-                    const char *text) {
-  const struct sprof_record_progress *progress = worker->progress;
-  uint64_t all = progress->samples + progress->late + progress->refused;
-  if (count < LEAST_SAMPLES || 100 * count < least_percent * all)
-    return;
-  SPROF_AUTO char *message =
-      sprof_asprintf("%ju%% of the samples %s", (uintmax_t)(100 * count / all), text);
-  worker->options->notice(message);
-}
-
 static void mention_losses(const struct worker *worker) {
-  mention(worker, worker->progress->refused, 10,
-          worker->progress->method == SPROF_METHOD_PTRACE
-              ? "could not be taken, because a process was under a debugger, had other privileges "
-                "or was a 32-bit program; its code is missing"
-              : "could not be taken, because a process had other privileges or was a 32-bit "
-                "program; its code is missing");
-  mention(worker, worker->progress->late, 90,
-          "were too old to trust, because the recorder did not get the program's processor in "
-          "time; let it run on the same processors, with CAP_SYS_NICE, or give --method timer");
+  enum { LEAST_REFUSED_PERCENT = 10 };
+  const struct sprof_record_progress *progress = worker->progress;
+  bool is_plain = sprof_aggregator_is_plain(worker->aggregator);
+  uint64_t all = progress->samples + (is_plain ? 0 : progress->late) + progress->refused;
+  if (progress->refused >= LEAST_SAMPLES &&
+      100 * progress->refused >= LEAST_REFUSED_PERCENT * all) {
+    SPROF_AUTO char *message =
+        sprof_asprintf("%ju%% of the samples could not be taken, because a process %shad other "
+                       "privileges or was a 32-bit program; its code is missing",
+                       (uintmax_t)(100 * progress->refused / all),
+                       progress->method == SPROF_METHOD_PTRACE ? "was under a debugger, " : "");
+    worker->options->notice(message);
+  }
+  if (is_plain && progress->late >= LEAST_SAMPLES)
+    worker->options->notice(
+        "most samples were too old to trust for running ahead, so the profile has plain ones and "
+        "is rougher. The recorder must be able to hold the program on its processor: let it run on "
+        "the same processors, with CAP_SYS_NICE, and pin a real-time program");
 }
 
 static struct sprof_error *record(struct worker *worker) {

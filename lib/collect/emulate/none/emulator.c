@@ -15,7 +15,7 @@ bool sprof_emulator_follows_call(struct pages *pages, uint64_t address) {
 }
 
 struct emulation sprof_emulator_run(struct emulator *emulator, const struct sprof_sample *sample,
-                                    struct pages *pages, uint32_t nanoseconds,
+                                    struct pages *pages, uint32_t nanoseconds, bool follows_call,
                                     struct sprof_burst *burst) {
   return (struct emulation){.end = END_AT_OBSTACLE};
 }

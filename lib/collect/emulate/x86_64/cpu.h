@@ -167,6 +167,7 @@ struct block {
   struct branch_history history;
   uint8_t size; // of the code, a copy of which follows the operations
   uint8_t op_count;
+  uint8_t burst;  // the low bits of the number of the last that ran it
   uint8_t proven; // bit 0 if a burst has surely not taken its branch, and bit 1 if one surely has
   struct op ops[];
 };

@@ -1,7 +1,8 @@
 #include "collect/emulate/huge.h"
-#include "emulator_parts.h"
 #include "host.h"
+#include "interpreter.h"
 #include "registers.h"
+#include "thread_pointer.h"
 
 struct sprof_error *sprof_emulator_create(struct emulator **ret) {
   sprof_host_prepare();
@@ -32,7 +33,7 @@ bool sprof_emulator_follows_call(struct pages *pages, uint64_t address) {
 }
 
 struct emulation sprof_emulator_run(struct emulator *emulator, const struct sprof_sample *sample,
-                                    struct pages *pages, uint32_t nanoseconds,
+                                    struct pages *pages, uint32_t nanoseconds, bool follows_call,
                                     struct sprof_burst *burst) {
   struct interpreter *interpreter = &emulator->interpreter;
   struct cpu *cpu = interpreter->cpu;
@@ -41,6 +42,7 @@ struct emulation sprof_emulator_run(struct emulator *emulator, const struct spro
     cpu->registers[FS_BASE] = sprof_find_thread_pointer(sample->tid, pages);
   interpreter->pages = pages;
   interpreter->sample = sample;
+  interpreter->follows_call = follows_call;
   sprof_blocks_begin_burst(&interpreter->blocks);
   sprof_pipeline_begin_burst(&interpreter->pipeline, (uint64_t)sample->pid);
   sprof_host_enter(&interpreter->blocks.stubs);

@@ -79,12 +79,13 @@ static bool run_native(struct interpreter *interpreter, const struct op *op) {
   struct stubs *stubs = &interpreter->blocks.stubs;
   const struct stub *stub = op->stub;
   if (!dataflow_propagate(&stub->dataflow, cpu)) {
-    interpreter->met_unknown = !stub->dataflow.reads_scalars ||
-                               !operand_history_recall(&interpreter->operand_history, stubs, op);
+    interpreter->met_unknown = !stub->dataflow.reads_scalars;
     if (interpreter->met_unknown)
       return false;
+    operand_history_recall(&interpreter->operand_history, stubs, op, &interpreter->pipeline);
     interpreter->has_recalled = true;
-  } else if (stub->dataflow.reads_scalars && !interpreter->has_recalled) {
+  } else if (stub->dataflow.reads_scalars && !interpreter->may_be_astray &&
+             pipeline_inputs_ready(&interpreter->pipeline, &stub->dataflow) < DOUBTFUL) {
     operand_history_add(&interpreter->operand_history, stubs, op);
   }
   if (RARELY(stub->dataflow.divisor_size))
@@ -171,8 +172,13 @@ struct walk {
   struct sprof_run *run;        // has no `last` until one of its instructions has run
 };
 
-static uint32_t time_of_faults(const struct interpreter *interpreter) {
-  return interpreter->pages->fault_count * interpreter->pipeline.costs.page_fault;
+// What the kernel's work costs the thread in user mode. A system call leaves the caches of code and
+// the predictor cold.
+static uint32_t time_lost_to_kernel(const struct interpreter *interpreter, bool is_near_call) {
+  const struct pipeline_costs *costs = &interpreter->pipeline.costs;
+  return interpreter->pages->fault_count * costs->page_fault +
+         is_near_call * interpreter->distinct_blocks * costs->cold_block +
+         interpreter->follows_call * costs->system_call;
 }
 
 // A thread spins if it comes back to a block with nothing changed. Looking at the first return to
@@ -197,12 +203,12 @@ static bool is_spinning(struct interpreter *interpreter, uint64_t address) {
 // Looks at all limits, and decides when to do so again.
 static bool may_go_on(struct interpreter *interpreter, uint64_t address, uint32_t time) {
   enum { WORK_BETWEEN_LOOKS = 512 };
-  uint32_t faults = time_of_faults(interpreter);
+  uint32_t lost = time_lost_to_kernel(interpreter, interpreter->follows_call);
   interpreter->is_whole |=
-      time + faults >= interpreter->time_limit || is_spinning(interpreter, address);
+      time + lost >= interpreter->time_limit || is_spinning(interpreter, address);
   if (interpreter->is_whole || !has_work_left(interpreter))
     return false;
-  interpreter->next_look.time = interpreter->time_limit - faults;
+  interpreter->next_look.time = interpreter->time_limit - lost;
   interpreter->next_look.work =
       MIN(MIN(interpreter->work + WORK_BETWEEN_LOOKS, interpreter->spin_watch.next_work),
           interpreter->work_limit - interpreter->pages->read_count * PAGE_WORK);
@@ -227,11 +233,13 @@ HOT bool enter_block(struct walk *walk, struct cpu *cpu, struct pages *pages) {
       !may_go_on(interpreter, address, later(walk->clock.now, walk->clock.finished)))
     return false;
   struct block *block = walk->block = block_at(&interpreter->blocks, pages, address, walk->guess);
-  if (RARELY(!block || (interpreter->has_recalled && !block->proven)))
+  if (RARELY(!block || (interpreter->may_be_astray && !block->proven)))
     return false;
   prefetch(block->successors[0]);
   prefetch(block->successors[1]);
   interpreter->work += block->op_count;
+  interpreter->distinct_blocks += block->burst != (uint8_t)pages->burst;
+  block->burst = (uint8_t)pages->burst;
   cpu->registers[BLOCK_ADDRESS] = address;
   interpreter->waited = waited_load(block, address, interpreter->sampled);
   return true;
@@ -239,12 +247,12 @@ HOT bool enter_block(struct walk *walk, struct cpu *cpu, struct pages *pages) {
 
 // Times the branch that ends the block, and notes if it is likely to be mispredicted.
 HOT void time_branch(struct walk *walk, const struct op *op, enum op_kind kind,
-                     enum jump_variant variant, uint64_t distance) {
+                     enum jump_variant variant, uint64_t distance, uint32_t decided) {
   struct interpreter *interpreter = walk->interpreter;
   struct pipeline *pipeline = &interpreter->pipeline;
   struct clock *clock = &walk->clock;
   clock->now += pipeline->costs.issue;
-  uint32_t resolved = later(clock->now, pipeline->times.ready[kind == OP_BRANCH ? FLAGS : op->b]);
+  uint32_t resolved = later(clock->now, decided);
   pipeline_wait_for_window(pipeline, clock, interpreter->work);
   bool is_indirect = kind == OP_JUMP && variant == INDIRECT_JUMP;
   clock->now += is_indirect ? pipeline->costs.indirect_branch : 0;
@@ -271,18 +279,25 @@ HOT bool leave_block(struct walk *walk, struct cpu *cpu, const struct op *op, en
   struct interpreter *interpreter = walk->interpreter;
   struct block *block = walk->block;
   uint64_t address = walk->address;
-  uint64_t next = taken ? cpu->registers[op->b] + op->value : address + block->size;
+  const uint32_t *ready = interpreter->pipeline.times.ready;
+  uint32_t decided = ready[kind == OP_BRANCH ? FLAGS : kind == OP_JUMP ? op->b : op->a];
   walk->run->last = address + op->start;
   bool is_proven = true;
-  if (RARELY(interpreter->has_recalled))
+  if (RARELY(decided >= DOUBTFUL || interpreter->may_be_astray)) {
+    interpreter->may_be_astray = true;
+    if (kind == OP_BRANCH && decided >= DOUBTFUL && block->proven == 1 << !taken)
+      taken = !taken;
     is_proven = block->proven >> taken & 1;
-  else
+    if (!is_proven && interpreter->work != block->op_count)
+      return false;
+  } else {
     block->proven |= !interpreter->has_assumed << taken;
-  if (!is_proven && interpreter->work != block->op_count)
-    return false;
-  time_branch(walk, op, kind, variant, next - address);
+  }
+  uint64_t next = taken ? cpu->registers[op->b] + op->value : address + block->size;
+  time_branch(walk, op, kind, variant, next - address, decided);
   if (!is_proven) {
     // The first block begins inside another, and so has no record. It is left out.
+    interpreter->left_out = *walk->run;
     *walk->run = (struct sprof_run){.begin = next};
   } else if (kind == OP_JUMP || (taken && next != address + block->size)) {
     pipeline_take_branch(&interpreter->pipeline, &walk->clock, block, next - address);
@@ -309,11 +324,12 @@ static void begin(struct interpreter *interpreter, uint64_t address, uint32_t na
   interpreter->work = interpreter->next_look.work = burst->observations.count = 0;
   interpreter->spin_watch.address = 0;
   interpreter->spin_watch.next_work = 64;
-  interpreter->watched.count = 0;
+  interpreter->watched.count = interpreter->distinct_blocks = 0;
   interpreter->failed = NULL;
+  interpreter->left_out.last = 0;
   library_calls_begin_burst(&interpreter->library_calls);
   interpreter->met_unknown = interpreter->has_recalled = interpreter->has_assumed = false;
-  interpreter->is_whole = false;
+  interpreter->is_whole = interpreter->may_be_astray = false;
   interpreter->last_call = (struct system_call){0};
   sprof_reserve(&burst->runs, MAX_WORK + 1);
   *burst->runs.items = (struct sprof_run){.begin = address};
@@ -325,13 +341,18 @@ static struct emulation finish(struct interpreter *interpreter, const struct spr
   struct sprof_burst *burst = interpreter->burst;
   sprof_selects_report(&interpreter->pipeline.selects, burst);
   burst->runs.count = (size_t)(run - burst->runs.items) + !!run->last;
+  if (!burst->runs.count && interpreter->left_out.last)
+    burst->runs.items[burst->runs.count++] = interpreter->left_out;
   if (burst->runs.count)
     burst->runs.items[burst->runs.count - 1].end = SPROF_RUN_STOP;
-  uint32_t time = later(clock.now, clock.finished) + time_of_faults(interpreter);
+  bool is_at_call = interpreter->failed && interpreter->failed->kind == OP_SYSTEM_CALL;
+  uint32_t time = later(clock.now, clock.finished) +
+                  time_lost_to_kernel(interpreter, is_at_call || interpreter->follows_call ||
+                                                       interpreter->has_assumed);
   struct emulation emulation = {END_AT_OBSTACLE, time / NANOSECOND + 1,
                                 interpreter->next_address + SYSCALL_SIZE,
                                 interpreter->cpu->registers[RSP], &interpreter->watched};
-  if (interpreter->failed && interpreter->failed->kind == OP_SYSTEM_CALL)
+  if (is_at_call)
     emulation.end = END_AT_CALL;
   else if (interpreter->is_whole || time >= interpreter->time_limit || interpreter->has_assumed)
     emulation.end = END_OF_TIME;

@@ -27,9 +27,13 @@ struct interpreter {
     uint32_t time;
   } next_look;         // at the limits, once either is reached
   size_t string_bytes; // that string operations have gone through
-  // It has used operands of an earlier burst, so it may go only where some burst has surely gone.
-  bool has_recalled;
-  bool has_assumed; // the outcome of a system call
+  bool follows_call;
+  uint32_t distinct_blocks;
+  bool has_recalled; // operands that the sample lacks
+  // These have decided a branch, so it may go only where some burst has surely gone.
+  bool may_be_astray;
+  struct sprof_run left_out; // the first, which counts only if no other does
+  bool has_assumed;          // the outcome of a system call
   struct system_call last_call;
   // How the latest burst ended.
   const struct op *failed; // the operation that could not be done, or NULL
@@ -49,6 +53,10 @@ struct interpreter {
   struct operand_history operand_history;
   struct pipeline pipeline;
   struct blocks blocks; // last, since its end is touched only as the cache of code grows
+};
+
+struct emulator {
+  struct interpreter interpreter;
 };
 
 static inline bool has_work_left(const struct interpreter *interpreter) {

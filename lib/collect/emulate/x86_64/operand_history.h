@@ -9,6 +9,7 @@
 
 #include "collect/emulate/pages.h"
 #include "collect/emulate/predictor.h"
+#include "pipeline.h"
 #include "stubs.h"
 
 #define OPERAND_HISTORY_BITS 13
@@ -42,22 +43,23 @@ static inline void operand_history_add(struct operand_history *history, const st
     memcpy(&operands->values[i], bytes_of(stubs, flow->inputs[i].resource), sizeof(uint64_t));
 }
 
-// Fills in the unknown operands. False if the instruction has not been seen with known ones.
-static inline bool operand_history_recall(struct operand_history *history, struct stubs *stubs,
-                                          const struct op *op) {
+// Fills in the unknown operands, and marks them as doubtful. If the instruction
+// has not been seen with known ones, they are zeros.
+static inline void operand_history_recall(const struct operand_history *history,
+                                          struct stubs *stubs, const struct op *op,
+                                          struct pipeline *pipeline) {
   const struct dataflow *flow = &op->stub->dataflow;
   uint64_t site = site_of(stubs, op);
   const struct operands *operands = &history->slots[top_bits(site, OPERAND_HISTORY_BITS)];
-  if (operands->site != site)
-    return false;
   for (size_t i = 0; i < flow->input_count; i++) {
     struct input input = flow->inputs[i];
     if (stubs->cpu->known[input.resource] < input.size) {
-      memcpy(bytes_of(stubs, input.resource), &operands->values[i], input.size);
+      uint64_t value = operands->site == site ? operands->values[i] : 0;
+      memcpy(bytes_of(stubs, input.resource), &value, input.size);
       stubs->cpu->known[input.resource] = input.size;
+      pipeline->times.ready[input.resource] |= DOUBTFUL;
     }
   }
-  return true;
 }
 
 #endif

@@ -20,12 +20,17 @@ enum {
   STRING_BYTES_PER_CYCLE = 32,
 };
 
+// Marks the time of a value that was borrowed or guessed. It is later than all others, and so
+// passes by itself to the times of all that depends on the value.
+#define DOUBTFUL (UINT32_C(1) << 31)
+
 enum { GROUP = 16, WINDOW_GROUPS = 16, STORE_SLOTS = 1024 };
 
 // Starts as all zeros. The predictor and the caches learn from one burst to the next.
 struct pipeline {
   struct pipeline_costs {
     uint32_t issue, taken_branch, indirect_branch, misprediction, forwarding, page_fault;
+    uint32_t cold_block, system_call;
     uint32_t store_miss; // for each cycle that a load would wait
   } costs;
   struct {
@@ -59,7 +64,7 @@ HOT uint32_t pipeline_issue(const struct pipeline *pipeline, struct clock *clock
 }
 
 HOT uint32_t clock_finish(struct clock *clock, uint32_t end) {
-  clock->finished = later(clock->finished, end);
+  clock->finished = later(clock->finished, end & ~DOUBTFUL);
   return end;
 }
 
@@ -74,11 +79,17 @@ HOT uint32_t pipeline_store(struct pipeline *pipeline, uint64_t address, uint32_
   return start + pipeline->costs.store_miss * miss_cycles(&pipeline->caches, address);
 }
 
+HOT uint32_t pipeline_inputs_ready(const struct pipeline *pipeline, const struct dataflow *flow) {
+  uint32_t time = 0;
+  for (size_t i = 0; i < flow->input_count; i++)
+    time = later(time, pipeline->times.ready[flow->inputs[i].resource]);
+  return time;
+}
+
 HOT uint32_t pipeline_native(struct pipeline *pipeline, const struct dataflow *flow,
                              uint32_t start) {
   uint32_t *ready = pipeline->times.ready;
-  for (size_t i = 0; i < flow->input_count; i++)
-    start = later(start, ready[flow->inputs[i].resource]);
+  start = later(start, pipeline_inputs_ready(pipeline, flow));
   uint32_t end = start + flow->latency * CYCLE;
   for (size_t i = 0; i < flow->output_count; i++)
     ready[flow->outputs[i]] = end;
@@ -93,7 +104,7 @@ HOT uint32_t pipeline_select(struct pipeline *pipeline, struct clock *clock, con
   if (selects_should_observe(&pipeline->selects, address)) {
     uint32_t by_branch = later(clock->now, ready[holds ? op->b : op->a]);
     sprof_selects_observe(&pipeline->selects, &pipeline->predictor, address, holds,
-                          (start - by_branch) / CYCLE + 1);
+                          ((start - by_branch) & ~DOUBTFUL) / CYCLE + 1);
   }
   return start + CYCLE;
 }
@@ -110,7 +121,7 @@ HOT bool pipeline_predict(struct pipeline *pipeline, struct clock *clock, struct
                           uint64_t distance, uint32_t resolved) {
   bool is_wrong = is_mispredicted(&pipeline->predictor, &block->history, distance);
   if (is_wrong)
-    clock->now = later(clock->now, resolved) + pipeline->costs.misprediction;
+    clock->now = later(clock->now, resolved & ~DOUBTFUL) + pipeline->costs.misprediction;
   return is_wrong;
 }
 

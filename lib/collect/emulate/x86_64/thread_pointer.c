@@ -3,7 +3,8 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-#include "emulator_parts.h"
+#include "cpu.h"
+#include "thread_pointer.h"
 
 enum { BLOCK_ALIGNMENT = 64, LONGEST_BLOCK = 2048 };
 

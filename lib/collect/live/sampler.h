@@ -1,7 +1,7 @@
-// What the files of the method `events` share: events.c attaches the events, drain.c follows their
-// records, and sampler.c runs ahead from their samples.
-#ifndef SPROF_COLLECT_LIVE_EVENTS_PARTS_H
-#define SPROF_COLLECT_LIVE_EVENTS_PARTS_H
+// The samplers of the method `events`, and the state that they have in common. events.c attaches
+// the events, drain.c follows their records, and sampler.c runs ahead from their samples.
+#ifndef SPROF_COLLECT_LIVE_SAMPLER_H
+#define SPROF_COLLECT_LIVE_SAMPLER_H
 
 #include "breakpoints.h"
 #include "duty.h"
@@ -14,7 +14,7 @@ enum { MOST_ENGINES = 8, MOST_REGISTER_WORDS = 65 };
 struct sprof_fresh_sample {
   enum { SPROF_SAMPLE_NONE, SPROF_SAMPLE_RUNNING, SPROF_SAMPLE_PREEMPTED } state;
   pid_t pid, tid;
-  uint64_t time;
+  uint64_t time, address;
   struct sprof_engine *continued; // if it is a breakpoint's, the engine that waits for it
   uint64_t words[MOST_REGISTER_WORDS];
 };
@@ -28,6 +28,7 @@ struct sprof_sampler {
   bool has_thread;
   struct sprof_fresh_sample sample;
   struct sprof_breakpoints breakpoints;
+  unsigned misses;        // in a row; only one of a period's parts wakes it
   uint64_t running_since; // of the family's thread that is on the processor; or 0
 };
 
@@ -53,6 +54,7 @@ struct sprof_events {
 
   // Under the recorder's lock.
   uint64_t period;
+  unsigned parts;             // of the period; see sprof_duty_parts
   uint64_t sample_time;       // the CPU time that a sample stands for
   uint64_t first_sample_time; // what a plain sample with a count of 1 stands for
   uint64_t interrupt_cost;
@@ -70,6 +72,10 @@ struct sprof_events {
 
 // Follows what all rings hold, in the order of time. Needs the lock.
 void sprof_events_drain(struct sprof_events *events);
+
+// Gives up a sample whose thread has run on. Its address is still good for a plain one. Needs the
+// lock.
+void sprof_sampler_miss(struct sprof_sampler *sampler, const struct sprof_fresh_sample *sample);
 
 // The body of the thread of the sampler `argument`.
 void *sprof_sampler_run(void *argument);
