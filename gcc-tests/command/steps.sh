@@ -18,6 +18,9 @@ declare -A remarks=(
   [sizes]='sprof: short cut for mem.* with size'
   [switch]='sprof: testing case 5'
   [tails]='sprof: a copy of the dispatch code'
+  [trips]='sprof: testing for [0-9]* trips'
+  [unroll]='sprof: unrolling'
+  [wrap]='calls of for_wrap need no frame'
 )
 # `exports` needs a shared library, so exports.sh turns it off.
 mapfile -t steps < <(sed -n 's/^STEP("\([^"]*\)".*/\1/p' "$SPROF_SOURCE/plugin/steps/steps.def" | sort -u | grep -vx exports)

@@ -77,6 +77,24 @@ __attribute__((noinline)) void for_avx2(unsigned factor) {
     words[i] = words[i] * factor + 1;
 }
 
+APART void for_trips(int count) {
+  for (int i = 0; i < count; i++)
+    sink = i;
+}
+
+APART void for_unroll(int count) {
+  for (int i = 0; i < count; i++)
+    sink = count;
+}
+
+APART unsigned for_wrap(unsigned a, unsigned b, unsigned c) {
+  if (a % 128 == 0)
+    for_unroll(1000);
+  if (a % 256 == 1)
+    for_unroll(2000);
+  return a * b + c;
+}
+
 int main(void) {
   uint64_t sum = 0, state = 1;
   for (unsigned i = 0; i < 6000000; i++) {
@@ -84,6 +102,8 @@ int main(void) {
     if (i % 64 == 0)
       for_avx2(i);
     for_context(i);
+    for_trips(5);
+    sum += for_wrap(i, i, 1);
     for_switch(i % 4 ? 5 : i / 4 % 5);
     sum += for_inline(i) + for_divisors(i, 10) + for_shortcuts("word");
     sum += for_branch(&node, &node, 12) + for_tails("abcdeabcde", i);

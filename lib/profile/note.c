@@ -33,6 +33,7 @@ static const struct sprof_note_kind kinds[] = {
     {SPROF_NOTE_FAULT_TIME, "fault-time", 0, 0, NULL},
     {SPROF_NOTE_DIVISOR, "divisor", SPROF_ON(OTHER), SPROF_MAX_DIVISOR, NULL},
     {SPROF_NOTE_POWER_OF_TWO, "power-of-two", SPROF_ON(OTHER), 0, NULL},
+    {SPROF_NOTE_TRIPS, "trips", SPROF_ON(BRANCH), SPROF_MAX_TRIPS, NULL},
 };
 
 const struct sprof_note_kind *sprof_note_kind(uint32_t number) {

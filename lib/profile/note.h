@@ -49,12 +49,17 @@ enum {
   // On integer divisions.
   SPROF_NOTE_DIVISOR = 26,      // one that is small, and stayed the same
   SPROF_NOTE_POWER_OF_TWO = 27, // as the divisor; the value is 0
+  // The rounds of a loop's test that lay in executions of `value` rounds, from 2 on.
+  SPROF_NOTE_TRIPS = 30,
   // No release gives a meaning to the numbers from here on.
   SPROF_NOTE_EXPERIMENT = 1000,
 };
 
 #define SPROF_MAX_STRIDE 65536
 #define SPROF_MAX_DIVISOR 256
+
+// Longer loops are known well enough by their mean.
+#define SPROF_MAX_TRIPS 64
 
 // What a note attaches to. Block maps and profiles store these numbers.
 enum sprof_statement_class {

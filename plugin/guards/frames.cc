@@ -55,7 +55,7 @@ static bool runs_out_of_registers(basic_block block, bitmap live, int saved, int
   return false;
 }
 
-static void note_spills(function *fn) {
+register_counts count_general_registers() {
   int all = 0, saved = 0;
   for (int number = 0; number < FIRST_PSEUDO_REGISTER; number++) {
     if (TEST_HARD_REG_BIT(reg_class_contents[GENERAL_REGS], number) && !fixed_regs[number]) {
@@ -63,6 +63,11 @@ static void note_spills(function *fn) {
       saved += !default_function_abi.clobbers_full_reg_p(number);
     }
   }
+  return {all, saved};
+}
+
+static void note_spills(function *fn) {
+  auto [all, saved] = count_general_registers();
   bitmap_obstack memory;
   bitmap_obstack_initialize(&memory);
   SPROF_AUTO bitmap_head *live_out = SPROF_NEW(bitmap_head, last_basic_block_for_fn(fn));

@@ -21,6 +21,11 @@ unsigned remove_pins(function *fn);
 
 // frames.cc
 
+struct register_counts {
+  int all, saved; // the latter survive calls
+};
+register_counts count_general_registers();
+
 unsigned note_spilling_functions(function *);
 
 // Whether it, or a function inlined into it, has more live values than registers.

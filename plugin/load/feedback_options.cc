@@ -18,7 +18,7 @@ struct feedback_flag {
   { &cl_optimization::x_flag_##name, &gcc_options::x_flag_##name }
 
 // Only what -O2 lacks: where one of -O2's own options is off, GCC had a reason, such as
-// -ffreestanding. Unrolling, peeling and the tracer add code and gain nothing in the mean.
+// -ffreestanding. The tracer loses, and steps decide on unrolling and peeling for each loop.
 static const feedback_flag feedback_flags[] = {
     FLAG(cunroll_grow_size),
     FLAG(ipa_cp_clone),
@@ -42,6 +42,11 @@ static bool defines_memory_functions() {
   return false;
 }
 
+bool user_forbids_unrolling() {
+  return (OPTION_SET_P(flag_unroll_loops) && !flag_unroll_loops) ||
+         (OPTION_SET_P(flag_peel_loops) && !flag_peel_loops);
+}
+
 static void add_feedback_options(cl_optimization *options) {
   for (const feedback_flag &flag : feedback_flags)
     if (!(global_options_set.*flag.global))
@@ -49,8 +54,7 @@ static void add_feedback_options(cl_optimization *options) {
   // GCC derives these from others.
   if (!flag_ipa_cp)
     options->x_flag_ipa_cp_clone = (signed char)flag_ipa_cp_clone;
-  if ((OPTION_SET_P(flag_unroll_loops) && !flag_unroll_loops) ||
-      (OPTION_SET_P(flag_peel_loops) && !flag_peel_loops))
+  if (user_forbids_unrolling())
     options->x_flag_cunroll_grow_size = (signed char)flag_cunroll_grow_size;
   if (!flag_reorder_functions)
     options->x_flag_profile_reorder_functions = (signed char)flag_profile_reorder_functions;

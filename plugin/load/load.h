@@ -70,6 +70,7 @@ void take_over_auto_profile();
 
 // feedback_options.cc
 void use_feedback_options(cgraph_node *node, bool exact);
+bool user_forbids_unrolling();
 
 // Whether it has those that grow code. They are shared with all such functions.
 bool has_feedback_options(tree decl);

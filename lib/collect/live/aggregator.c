@@ -5,6 +5,7 @@
 
 #include "support/table.h"
 #include "system.h"
+#include "trips.h"
 
 struct sprof_aggregator {
   struct sprof_record_progress *progress;
@@ -15,6 +16,7 @@ struct sprof_aggregator {
   } bursts, plain;
   // For the entry at hand.
   struct sprof_recording *recording;
+  uint64_t count; // of executions that one in the burst stands for
   const struct sprof_vma *vmas;
   size_t vma_count;
   uint64_t start_of_latest, size_of_latest; // of the VMA that was found last
@@ -64,6 +66,13 @@ static void add_size(struct sprof_aggregator *aggregator, const struct sprof_run
                              (struct sprof_note){SPROF_NOTE_SIZE, run->third_argument, count});
 }
 
+static void add_observation(void *context, const struct sprof_observation *seen) {
+  struct sprof_aggregator *aggregator = context;
+  sprof_recording_add_note(
+      aggregator->recording, translate(aggregator, seen->address),
+      (struct sprof_note){seen->kind, seen->value, seen->count * aggregator->count});
+}
+
 static void add_burst(struct sprof_aggregator *aggregator, const struct sprof_backlog_entry *entry,
                       const struct sprof_run *runs, const struct sprof_observation *seen,
                       uint64_t count) {
@@ -81,10 +90,10 @@ static void add_burst(struct sprof_aggregator *aggregator, const struct sprof_ba
       sprof_recording_add(aggregator->recording, SPROF_BRANCH, last, begin, count);
     add_size(aggregator, &runs[i], count);
   }
+  aggregator->count = count;
   for (size_t i = 0; i < entry->observation_count; i++)
-    sprof_recording_add_note(
-        aggregator->recording, translate(aggregator, seen[i].address),
-        (struct sprof_note){seen[i].kind, seen[i].value, seen[i].count * count});
+    add_observation(aggregator, &seen[i]);
+  sprof_observe_trips(runs, entry->run_count, add_observation, aggregator);
   aggregator->progress->branches += entry->run_count - 1;
 }
 

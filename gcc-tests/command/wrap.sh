@@ -1,0 +1,29 @@
+#!/bin/bash
+# The usual paths of a function save no register, however many rare ones need a frame.
+# shellcheck source=gcc-tests/lib/command.sh
+. "$SPROF_SOURCE/gcc-tests/lib/command.sh"
+[[ $(uname -m) == x86_64 ]] || needs x86-64
+needs valgrind
+
+build() { "$GCC" -O2 -fchecking -fplugin="$SPROF_BUILD/sprof.so" "$@" "$INPUTS/torture/exits.c" -o program; }
+optimize() { build -fplugin-arg-sprof-profile=profile "$@"; }
+
+# opens_with INSTRUCTION FUNCTION: which of a push and a return comes first in its code.
+opens_with() { [[ $(objdump --disassemble="$2" program | grep -m1 -oP '\t\K(push|ret)') == "$1" ]]; }
+
+build
+sprof record --exact -o profile -- ./program >expected
+for flags in -g0 -g -flto; do
+  optimize $flags
+  check "$flags: the results are the same" cmp expected <(./program)
+  for function in two_ways with_floats; do
+    check "$flags: $function returns before its prologue" opens_with ret $function
+  done
+  cp program "program$flags"
+done
+check "debug information changes no code" same_text program-g0 program-g
+
+for flags in -fplugin-arg-sprof-disable=wrap -fno-shrink-wrap; do
+  optimize $flags
+  check "$flags stops it" opens_with push two_ways
+done
