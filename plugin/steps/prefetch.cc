@@ -19,13 +19,6 @@ struct load_wait {
 using wait_map = hash_map<int_hash<location_t, UNKNOWN_LOCATION>, load_wait>;
 static wait_map *waits;
 
-static double sum_of(note_shares notes) {
-  double sum = 0;
-  sprof_foreach (item, &notes)
-    sum += item->share;
-  return sum;
-}
-
 static int with_direction(uint64_t value, int length) {
   return value % 2 ? -length : length;
 }

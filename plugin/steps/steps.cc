@@ -44,6 +44,13 @@ tree evaluate(gimple_seq *code, tree expression) {
   return value;
 }
 
+double sum_of(note_shares notes) {
+  double sum = 0;
+  sprof_foreach (item, &notes)
+    sum += item->share;
+  return sum;
+}
+
 bool add_steps() {
   for (const pass_plan &step : steps)
     if (step.place.reference)

@@ -9,6 +9,9 @@
 bool add_steps();
 void run_loader_steps(function *fn);
 
+// Of their shares.
+double sum_of(note_shares notes);
+
 // Appends the statements that compute an expression, and returns its value.
 tree evaluate(gimple_seq *code, tree expression);
 
