@@ -4,9 +4,8 @@
 #define SPROF_APPLY_MATCH_HASHED_CFG_H
 
 #include "names.h"
-#include "places.h"
-
-#define SPROF_NOWHERE UINT32_MAX
+#include "profile/places.h"
+#include "profile/statements.h"
 
 // What two blocks have in common, from the most telling to the least.
 enum sprof_tier {

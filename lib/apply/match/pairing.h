@@ -7,12 +7,6 @@
 #include "profile/confidence.h"
 #include "support/parameter.h"
 
-// Where a local block takes its count from.
-struct sprof_origin {
-  uint32_t block; // or SPROF_NOWHERE
-  float confidence;
-};
-
 // From this line of the profile on, the code has moved by `by` lines.
 struct sprof_shift {
   int32_t line, by;
@@ -78,10 +72,6 @@ uint32_t sprof_blockwise_call(const struct sprof_pairing *pairing, struct sprof_
 
 struct sprof_placed sprof_blockwise_placed(const struct sprof_pairing *pairing,
                                            const struct sprof_instance *sum);
-
-// Adds to `into` the notes of the statements that have keys of their own (statements.c).
-void sprof_statements_place(const struct sprof_pairing *pairing, const struct sprof_instance *from,
-                            struct sprof_instance *into);
 
 // Changed conditions (conditions.c).
 

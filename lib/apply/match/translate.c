@@ -179,7 +179,7 @@ static void translate(struct sprof_matcher *matcher, const struct sprof_pairing 
         sprof_record_add_note(sprof_instance_record(calls, site.key), *note);
   }
   if (pairing && pairing->old->shape)
-    sprof_statements_place(pairing, from, calls);
+    sprof_statements_place(pairing->origins, from, calls);
   sprof_foreach (child, &from->children)
     translate_child(matcher, pairing, *child, into, calls);
   sprof_instance_add(into, calls, SPROF_ONE, NULL);

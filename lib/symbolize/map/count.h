@@ -24,6 +24,10 @@ void sprof_map_add_notes(const struct sprof_blockmap_code *code,
 // merged.c. The instance must be complete.
 void sprof_map_share_merged_calls(struct sprof_instance *instance);
 
+// merged.c: adds a share of the targets and notes of one record to those of another.
+void sprof_map_add_share(struct sprof_record *into, const struct sprof_record *from,
+                         struct sprof_ratio share);
+
 // folded.c: gives functions that were folded into an identical one their share of its counts.
 void sprof_map_unfold(const struct sprof_blockmap *map, struct sprof_profile *profile);
 

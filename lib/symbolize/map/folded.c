@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "count.h"
+#include "profile/statements.h"
 
 // What the callers tell of one function, by name.
 struct demand {
@@ -54,31 +55,34 @@ static void survey_instance(const struct survey *survey, const struct sprof_inst
 }
 
 static void copy_record(struct sprof_instance *into, struct sprof_key key,
-                        const struct sprof_record *from, struct sprof_ratio share) {
+                        const struct sprof_record *from) {
   if (!from)
     return;
   struct sprof_record *record = sprof_instance_record(into, key);
-  record->count = sprof_scale(from->count, share);
-  record->doubt = sprof_scale(from->doubt, share);
-  sprof_foreach (target, &from->targets)
-    sprof_record_add_target(record, target->callee, sprof_scale(target->count, share));
+  record->count = from->count;
+  record->doubt = from->doubt;
+  sprof_map_add_share(record, from, SPROF_ONE);
 }
 
-// The blocks and calls of identical functions correspond by index.
-static void copy_share(struct sprof_instance *into, const struct sprof_instance *survivor,
-                       struct sprof_ratio share) {
+// The blocks, lines and calls of identical functions correspond by index.
+static void add_share(struct sprof_instance *into, const struct sprof_instance *survivor,
+                      struct sprof_ratio share) {
   const struct sprof_shape *own = into->symbol->shape, *other = survivor->symbol->shape;
-  into->head = sprof_scale(survivor->head, share);
+  struct sprof_instance *copy = sprof_instance_create(into->symbol);
+  copy->head = survivor->head;
   for (uint32_t i = 0; i < own->blocks.count; i++)
-    copy_record(into, own->blocks.items[i].key, sprof_block_record(survivor, i), share);
+    copy_record(copy, own->blocks.items[i].key, sprof_block_record(survivor, i));
   for (size_t i = 0; i < own->calls.count; i++) {
     struct sprof_key site = other->calls.items[i].key;
-    copy_record(into, own->calls.items[i].key, sprof_instance_find(survivor, site), share);
+    copy_record(copy, own->calls.items[i].key, sprof_instance_find(survivor, site));
     sprof_foreach (child, &survivor->children)
       if (!sprof_key_compare((*child)->site, site))
-        sprof_instance_add(sprof_instance_child(into, own->calls.items[i].key, (*child)->symbol),
-                           *child, share, NULL);
+        sprof_instance_add(sprof_instance_child(copy, own->calls.items[i].key, (*child)->symbol),
+                           *child, SPROF_ONE, NULL);
   }
+  sprof_statements_place(NULL, survivor, copy);
+  sprof_instance_add(into, copy, share, NULL);
+  sprof_instance_destroy(copy);
   sprof_instance_sum(into);
 }
 
@@ -89,7 +93,7 @@ static void unfold(struct sprof_profile *profile, const struct sprof_symbol *sym
     return;
   struct sprof_function *function = sprof_profile_function(profile, symbol);
   function->first_run = survivor->first_run;
-  copy_share(function->root, survivor->root, (struct sprof_ratio){calls, head});
+  add_share(function->root, survivor->root, (struct sprof_ratio){calls, head});
 
   // The survivor keeps some, since it may have callers that were not seen.
   struct sprof_instance *rest = sprof_instance_create(survivor->root->symbol);
@@ -129,10 +133,7 @@ static void unfold_inlined(const struct survey *survey, struct sprof_instance *p
   parent->children.count = kept;
   sprof_foreach (child, &misnamed) {
     const struct sprof_symbol *callee = folded_callee(survey, parent->symbol->shape, *child);
-    struct sprof_instance *own = sprof_instance_create(callee);
-    copy_share(own, *child, SPROF_ONE);
-    sprof_instance_add(sprof_instance_child(parent, (*child)->site, callee), own, SPROF_ONE, NULL);
-    sprof_instance_destroy(own);
+    add_share(sprof_instance_child(parent, (*child)->site, callee), *child, SPROF_ONE);
     sprof_instance_destroy(*child);
   }
   sprof_foreach (child, &parent->children)

@@ -30,8 +30,8 @@ static bool has_excess(const struct balance *site) {
   return site->recorded - site->recorded / (uint64_t)excess_ratio > site->made;
 }
 
-static void add_share(struct sprof_record *into, const struct sprof_record *from,
-                      struct sprof_ratio share) {
+void sprof_map_add_share(struct sprof_record *into, const struct sprof_record *from,
+                         struct sprof_ratio share) {
   sprof_foreach (target, &from->targets)
     if (sprof_scale(target->count, share))
       sprof_record_add_target(into, target->callee, sprof_scale(target->count, share));
@@ -51,16 +51,18 @@ static void share(struct sprof_instance *instance, const balances *sites) {
       continue;
     struct sprof_record *record = sprof_instance_find(instance, site->key), whole = *record;
     *record = (struct sprof_record){.key = whole.key};
-    add_share(record, &whole, (struct sprof_ratio){site->made, site->recorded});
-    add_share(&pool, &whole, (struct sprof_ratio){site->recorded - site->made, site->recorded});
+    sprof_map_add_share(record, &whole, (struct sprof_ratio){site->made, site->recorded});
+    sprof_map_add_share(&pool, &whole,
+                        (struct sprof_ratio){site->recorded - site->made, site->recorded});
     excess = sprof_add(excess, site->recorded - site->made);
     free(whole.targets.items);
     free(whole.notes.items);
   }
   sprof_foreach (site, sites)
     if (excess && !site->recorded && site->made)
-      add_share(sprof_instance_record(instance, site->key), &pool,
-                (struct sprof_ratio){site->made, excess > unrecorded ? excess : unrecorded});
+      sprof_map_add_share(
+          sprof_instance_record(instance, site->key), &pool,
+          (struct sprof_ratio){site->made, excess > unrecorded ? excess : unrecorded});
   free(pool.targets.items);
   free(pool.notes.items);
 }

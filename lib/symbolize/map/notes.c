@@ -61,6 +61,14 @@ static int by_start(const void *left, const void *right) {
                                   : SPROF_ORDER(a->copy, b->copy);
 }
 
+// Fragments may lie in any order, with other functions between them.
+static uint64_t end_of_fragment(const struct sprof_blockmap_code *code, uint32_t label) {
+  uint32_t end = 0;
+  for (const uint32_t *labels = code->fragments.items; end <= label; labels++)
+    end += *labels;
+  return code->addresses.items[end - 1];
+}
+
 // Adds to nodes[N] the notes of node N's branch. That is the first branch with notes in each
 // machine block where N is the last node to begin.
 static void sum_by_node(const struct sprof_blockmap_code *code,
@@ -73,7 +81,9 @@ static void sum_by_node(const struct sprof_blockmap_code *code,
   sprof_sort(&starts, by_start);
   for (size_t i = 0; i < starts.count; i++) {
     const struct start *start = &starts.items[i];
-    uint64_t end = i + 1 < starts.count ? start[1].address : addresses[code->addresses.count - 1];
+    uint64_t end = end_of_fragment(code, start->copy->label);
+    if (i + 1 < starts.count && start[1].address < end)
+      end = start[1].address;
     struct sprof_address_notes notes = sprof_coverage_notes(coverage, start->address, end);
     sprof_foreach (seen, &notes) {
       if (seen->address >= end || !allows(seen, SPROF_STATEMENT_BRANCH, NULL))

@@ -1,8 +1,10 @@
-// Moves the notes of statements that a shape does not list. Such a statement goes with its line,
-// and the line with its block. A note whose line is in doubt is dropped, not guessed at.
+// A statement goes with its line, and the line with its block. A note whose line is in doubt is
+// dropped, not guessed at.
+#include "statements.h"
+
 #include <stdlib.h>
 
-#include "pairing.h"
+#include "places.h"
 #include "support/search.h"
 
 // Of a shape's lines, those of one block.
@@ -40,12 +42,13 @@ static void pair_changed_lines(struct span old, struct span local,
 }
 
 // For each of the old shape's lines, the local one or NULL. The caller frees the result.
-static const struct sprof_shape_line **pair_lines(const struct sprof_pairing *pairing) {
-  const struct sprof_shape *old = pairing->old->shape, *local = pairing->local->shape;
+static const struct sprof_shape_line **pair_lines(const struct sprof_shape *old,
+                                                  const struct sprof_shape *local,
+                                                  const struct sprof_origin *origins) {
   const struct sprof_shape_line **partners =
       SPROF_NEW(const struct sprof_shape_line *, old->lines.count);
   for (uint32_t block = 0; block < local->blocks.count; block++) {
-    uint32_t origin = pairing->origins ? pairing->origins[block].block : block;
+    uint32_t origin = origins ? origins[block].block : block;
     struct span from = lines_of(old, origin), to = lines_of(local, block);
     if (!from.count)
       continue;
@@ -72,7 +75,7 @@ static const struct sprof_place *nearest(const struct sprof_places *lines, struc
                                                                                             : right;
 }
 
-void sprof_statements_place(const struct sprof_pairing *pairing, const struct sprof_instance *from,
+void sprof_statements_place(const struct sprof_origin *origins, const struct sprof_instance *from,
                             struct sprof_instance *into) {
   SPROF_AUTO const struct sprof_shape_line **partners = NULL;
   SPROF_AUTO struct sprof_places lines = {0};
@@ -80,8 +83,8 @@ void sprof_statements_place(const struct sprof_pairing *pairing, const struct sp
     if (!sprof_is_statement_key(record->key))
       continue;
     if (!partners) {
-      partners = pair_lines(pairing);
-      sprof_foreach (line, &pairing->old->shape->lines)
+      partners = pair_lines(from->symbol->shape, into->symbol->shape, origins);
+      sprof_foreach (line, &from->symbol->shape->lines)
         sprof_push(&lines, {{line->line, 0, line->column}, (uint32_t)lines.count});
       sprof_places_sort(&lines);
     }

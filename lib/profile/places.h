@@ -1,8 +1,8 @@
 // Indexes by key over the blocks, calls or lines of a shape.
-#ifndef SPROF_APPLY_MATCH_PLACES_H
-#define SPROF_APPLY_MATCH_PLACES_H
+#ifndef SPROF_PROFILE_PLACES_H
+#define SPROF_PROFILE_PLACES_H
 
-#include "profile/symbol.h"
+#include "symbol.h"
 
 struct sprof_place {
   struct sprof_key key;
