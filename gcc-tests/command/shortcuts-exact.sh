@@ -21,6 +21,7 @@ invent() {
       lists[1] = "0 1 7 13 24 37 64 1,2,3 2,3,4 2,3,4,5,6,7,8 4,6,8 4,6,7,9,11,13,16 8,12,16 " \
         "8,11,14,17,20,26,32 16,24,32 16,22,28,36,44,54,64 32,48,64 64,99,128 0,1,5,40"
       lists[10] = "0 1 9 8 9 5 9 9 9 9 9 9 9 9 9 9 9 0,3 9"
+      lists[16] = 0
       lists[11] = lists[12] = lists[13] = "0 2 5"
       lists[14] = lists[15] = "15 5 8 16 47 111 207"
     }
@@ -65,6 +66,7 @@ memcmp,strcmp,strncmp one_address_twice,an_end_by_byte_1,an_end_by_byte_3
 strcmp,strncmp an_end_by_byte_4
 strlen,strnlen,memchr,strchr an_end_by_byte_1,an_end_by_byte_3
 floor,ceilf,trunc,nearbyint,round,lroundf,llround,fmod,fmodf,pow whole_numbers
+isalpha,isalnum,isspace a_letter
 round,roundf,lround,llroundf magnitudes_from_1_up
 fmod,fmodf a_dividend_below_the_divisor
 END
@@ -99,10 +101,13 @@ check "which still catches an overflow" exits 134 'buffer overflow' ./program ab
 optimize "${fortify[@]}" -fno-builtin-memcpy
 check "and which its plain name turns off" lacks 'short cut' cat info
 
-source=$INPUTS/torture/strings.cc driver=$GXX
+source=$INPUTS/torture/library.cc driver=$GXX
 invent 0 -std=c++17
 for flag in -flto -g; do
-  check "$flag: C++ strings compare as in the library" agrees -std=c++17 $flag
-  check "$flag: all five ways, for equality and for order" \
-    test "$(grep -c 'short cut for std::string::compare' info)" -ge 14
+  check "$flag: the C++ library agrees" agrees -std=c++17 $flag
+  check "$flag: that covered casts to first and later bases" test "$(grep -c 'for dynamic_cast' info)" = 2
+  # Newer libraries have these in their headers.
+  if grep -q ' U .*basic_string.*compare' <(nm program); then
+    check "$flag: and all comparisons of strings" test "$(grep -c 'for std::string::compare' info)" -ge 14
+  fi
 done

@@ -23,9 +23,15 @@ itself: one address twice
 short_word: an end by byte 2
 second: an end by byte 2
 first: an end by byte 1
-wholes: whole numbers
-small: a dividend below the divisor
+letters: a letter
 END
+# Where GCC does fmod by itself, there is no call to see, and all get the same.
+build
+if grep -q fprem <(objdump -d program); then
+  printf '%s: a dividend below the divisor\n' wholes fractions small
+else
+  printf '%s\n' 'wholes: whole numbers' 'small: a dividend below the divisor'
+fi >>suitable
 suits() { optimize "$@" && diff suitable <(choices) && cmp expected <(./program); }
 
 for flag in -fno-plt -flto -fplt; do

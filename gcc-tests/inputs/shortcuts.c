@@ -1,4 +1,5 @@
 /* Calls of the C library, each of which gets what its function's name says. */
+#include <ctype.h>
 #include <math.h>
 #include <stdio.h>
 #include <string.h>
@@ -17,6 +18,8 @@ APART size_t short_word(const char *word) { return strlen(word) + 1; }
 APART size_t long_word(const char *word) { return strlen(word) + 2; }
 APART int second(int letter) { return *strchr(from, letter); }
 APART int first(int letter, size_t size) { return !memchr(from, letter, size); }
+APART int letters(int c) { return !(isalnum)(c); }
+APART int digits(int c) { return !(isalpha)(c); }
 APART double wholes(double x, double y) { return fmod(x, y) + 1; }
 APART double fractions(double x, double y) { return fmod(x, y) + 2; }
 APART float small(float x, float y) { return fmodf(x, y) + 1; }
@@ -27,7 +30,7 @@ int main(void) {
     mostly_two(i % 8 ? 2 : 11);
     sum = sum * 3 + to[1] + to[10] + four_to_eight(4 + i % 5) + large(300 + i % 9);
     sum += early("z") + late(copy) + itself(from) + short_word("a") + long_word(copy);
-    sum += second('b') + first('a', 100);
+    sum += second('b') + first('a', 100) + letters('a' + i % 26) + digits('0' + i % 10);
     sum += (unsigned long)(wholes(8 + i % 16, 7) + fractions(i % 4 + 1.5, 1.25) + small(0.5f, 3));
   }
   printf("%lu\n", sum);

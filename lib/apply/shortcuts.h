@@ -14,6 +14,7 @@ enum sprof_family {
   SPROF_MEASURING_STRINGS,
   SPROF_SEARCHING_MEMORY,
   SPROF_SEARCHING_STRINGS,
+  SPROF_CLASSIFYING,      // characters
   SPROF_ROUNDING,         // as floor does, which a processor can do in one instruction
   SPROF_ROUNDING_HALF_UP, // as round does
   SPROF_DIVIDING,
@@ -26,6 +27,7 @@ enum sprof_method {
   SPROF_BY_WORDS,      // likewise finds whether memory is equal
   SPROF_BY_ADDRESS,    // an operand equals itself
   SPROF_BY_BYTES,      // a test for each value in turn
+  SPROF_BY_LETTER,     // whose class is the same in every locale
   SPROF_BY_WHOLE,      // with integers, if the arguments are whole
   SPROF_BY_BITS,       // rounds a number by adding to its bits
   SPROF_BY_MAGNITUDE,  // a dividend below the divisor is the remainder

@@ -25,6 +25,7 @@ static const struct sprof_note_kind kinds[] = {
      CALLEES("strchr", "index")},
     {SPROF_NOTE_DOUBLES, "doubles", SPROF_ON(CALL), SPROF_MAX_NUMBERS, MATHEMATICAL("", "pow")},
     {SPROF_NOTE_FLOATS, "floats", SPROF_ON(CALL), SPROF_MAX_NUMBERS, MATHEMATICAL("f")},
+    {SPROF_NOTE_LETTER, "letter", SPROF_ON(CALL), 0, CALLEES("isalpha", "isalnum", "isspace")},
     {SPROF_NOTE_STRIDE, "stride", SPROF_ON(LOAD), 2 * SPROF_MAX_STRIDE + 1, NULL},
     {SPROF_NOTE_DRIFT, "drift", SPROF_ON(LOAD), 31, NULL},
     {SPROF_NOTE_SCATTER, "scatter", SPROF_ON(LOAD), 0, NULL},

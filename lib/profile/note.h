@@ -37,6 +37,7 @@ enum {
   SPROF_NOTE_STRING_POSITION = 13, // the same for a string
   SPROF_NOTE_DOUBLES = 14,         // the class of a mathematical function's arguments
   SPROF_NOTE_FLOATS = 15,
+  SPROF_NOTE_LETTER = 16, // the argument was some letter of ASCII; the value is 0
   // These count nanoseconds in which the timer found a load unfinished, by how its address moved.
   SPROF_NOTE_STRIDE = 20,  // in equal steps: twice their bytes, plus 1 if they go backward
   SPROF_NOTE_DRIFT = 21,   // in short, unequal steps one way: likewise, by log2 of their mean

@@ -59,6 +59,8 @@ void sprof_library_call_enter(struct library_calls *calls, const struct library_
     observe(calls, burst, SPROF_NOTE_DOUBLES, doubles);
   if (floats)
     observe(calls, burst, SPROF_NOTE_FLOATS, floats);
+  if (((uint32_t)call->arguments[0] | ('a' - 'A')) - 'a' <= 'z' - 'a')
+    observe(calls, burst, SPROF_NOTE_LETTER, 0);
 }
 
 static unsigned string_length(const uint8_t *bytes) {
@@ -83,10 +85,10 @@ void sprof_library_call_leave(struct library_calls *calls, uint64_t result, stru
                               struct sprof_burst *burst) {
   const uint64_t *arguments = calls->pending.arguments;
   calls->pending.stack_pointer = 0;
-  const uint8_t *first = pages_at_hand(pages, arguments[0], SPROF_FAR_POSITION, ACCESS_READ);
+  const uint8_t *first = sprof_pages_peek(pages, arguments[0], SPROF_FAR_POSITION);
   if (!first)
     return;
-  const uint8_t *second = pages_at_hand(pages, arguments[1], SPROF_FAR_POSITION, ACCESS_READ);
+  const uint8_t *second = sprof_pages_peek(pages, arguments[1], SPROF_FAR_POSITION);
   // A result with more than 32 bits is a pointer, or else the result of a comparison, with its
   // sign.
   if (second && (result <= UINT32_MAX || (int64_t)result < 0))

@@ -50,13 +50,29 @@ static struct page read_page(struct pages *pages, uint64_t number, enum access a
   return (struct page){.data = slot->data, .kind = PAGE_CONSTANT};
 }
 
-static struct page *look_up(struct pages *pages, uint64_t number, enum access access) {
+static struct page *find_used(struct pages *pages, uint64_t number) {
   struct page *recent = pages->tlb[number % TLB_SIZE].page;
   if (recent && pages->numbers[recent - pages->used] == number)
     return recent;
   for (size_t i = 0; recent && i < pages->count; i++)
     if (pages->numbers[i] == number)
       return &pages->used[i];
+  return NULL;
+}
+
+const uint8_t *sprof_pages_peek(struct pages *pages, uint64_t address, size_t size) {
+  const struct page *page = find_used(pages, address / SPROF_PAGE_SIZE);
+  size_t offset = address % SPROF_PAGE_SIZE;
+  if (!page || size > rest_of_page(address) ||
+      (page->unknown && memchr(page->unknown + offset, true, size)))
+    return NULL;
+  return page->data + offset;
+}
+
+static struct page *look_up(struct pages *pages, uint64_t number, enum access access) {
+  struct page *used = find_used(pages, number);
+  if (used)
+    return used;
   if (pages->count == MAX_PAGES)
     return NULL;
   struct page *page = &pages->used[pages->count];

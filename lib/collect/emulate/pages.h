@@ -72,6 +72,9 @@ void sprof_pages_begin_burst(struct pages *pages, struct page_reader reader);
 // The page that holds `address`; NULL if it cannot be had for this access.
 struct page *sprof_pages_find(struct pages *pages, uint64_t address, enum access access);
 
+// Known bytes within one page that the burst has already used, or NULL. Changes nothing.
+const uint8_t *sprof_pages_peek(struct pages *pages, uint64_t address, size_t size);
+
 // Copies to or from `buffer`. False if any part was left out, or was read and is unknown.
 bool sprof_pages_copy(struct pages *pages, uint64_t address, void *buffer, size_t size,
                       enum access access);

@@ -25,6 +25,9 @@ static const library_function functions[] = {
     ROW(STRNLEN, MEASURING_STRINGS, LENGTH, BOUNDED),
     ROW(MEMCHR, SEARCHING_MEMORY, POSITION, BOUNDED),
     ROW(STRCHR, SEARCHING_STRINGS, STRING_POSITION, 0),
+    ROW(ISALPHA, CLASSIFYING, LETTER, TRUE_OF_LETTERS),
+    ROW(ISALNUM, CLASSIFYING, LETTER, TRUE_OF_LETTERS),
+    ROW(ISSPACE, CLASSIFYING, LETTER, 0),
     BOTH_TYPES(FLOOR, ROUNDING),
     BOTH_TYPES(CEIL, ROUNDING),
     BOTH_TYPES(TRUNC, ROUNDING),
@@ -38,7 +41,8 @@ static const library_function functions[] = {
     ROW(POW, RAISING, DOUBLES, 0),
 };
 
-bool is_defined_here(tree callee) {
+// A program's own function of that name may do more than the library's.
+static bool is_defined_here(tree callee) {
   for (symtab_node *node = symtab_node::get_for_asmname(DECL_ASSEMBLER_NAME(callee)); node;
        node = node->next_sharing_asm_name)
     if ((node->definition && !DECL_EXTERNAL(node->decl)) || node->in_other_partition)
@@ -46,14 +50,28 @@ bool is_defined_here(tree callee) {
   return false;
 }
 
+static const library_function *find(built_in_function code) {
+  for (const library_function &function : functions)
+    if (function.code == code)
+      return &function;
+  return nullptr;
+}
+
 const library_function *library_function_of(gimple *statement) {
+  if (gimple_call_internal_p(statement, IFN_FMOD))
+    return find(BUILT_IN_FMOD);
   if (!gimple_call_builtin_p(statement, BUILT_IN_NORMAL))
     return nullptr;
   tree callee = gimple_call_fndecl(statement);
-  for (const library_function &function : functions)
-    if (function.code == DECL_FUNCTION_CODE(callee))
-      return is_defined_here(callee) ? nullptr : &function;
-  return nullptr;
+  const library_function *function = find(DECL_FUNCTION_CODE(callee));
+  return function && !is_defined_here(callee) ? function : nullptr;
+}
+
+const char *callee_after(gcall *call, const char *prefix) {
+  tree callee = gimple_call_fndecl(call);
+  if (!callee || !startswith(linkage_name(callee), prefix) || is_defined_here(callee))
+    return nullptr;
+  return linkage_name(callee) + strlen(prefix);
 }
 
 // These options make a plain call no built-in. But the headers of _FORTIFY_SOURCE and of the C++

@@ -12,10 +12,11 @@ extern "C" {
 // functions.cc
 
 enum function_trait {
-  BOUNDED = 1,     // its last argument limits a string's length
-  CHECKED = 2,     // by _FORTIFY_SOURCE: its fourth argument is the size of the object
-  RETURNS_END = 4, // of what it has copied
-  BY_PIECES = 8,   // GCC needs no call if the size is a small constant
+  BOUNDED = 1,          // its last argument limits a string's length
+  CHECKED = 2,          // by _FORTIFY_SOURCE: its fourth argument is the size of the object
+  RETURNS_END = 4,      // of what it has copied
+  BY_PIECES = 8,        // GCC needs no call if the size is a small constant
+  TRUE_OF_LETTERS = 16, // in every locale; else it is false of them
 };
 
 struct library_function {
@@ -31,8 +32,8 @@ const library_function *library_function_of(gimple *statement);
 // Whether the command line asks for real calls of its callee. A link does not know.
 bool must_be_called(gimple *call);
 
-// A program's own function of that name may do more than the library's.
-bool is_defined_here(tree callee);
+// If the callee is a library's and its linkage name has that prefix, the rest of the name; or NULL.
+const char *callee_after(gcall *call, const char *prefix);
 
 // sites.cc
 
@@ -113,6 +114,7 @@ void compare_addresses(shortcut_builder &code, const sprof_shortcut &shortcut);
 tree compare_byte(shortcut_builder &code, tree left, tree right, unsigned index, double share);
 void compare_bytes(shortcut_builder &code, const sprof_shortcut &shortcut);
 void search_bytes(shortcut_builder &code, const sprof_shortcut &shortcut);
+void test_for_letter(shortcut_builder &code, const sprof_shortcut &shortcut);
 bool has_binary_format(tree type);
 void compute_with_integers(shortcut_builder &code, const sprof_shortcut &shortcut);
 

@@ -59,8 +59,8 @@ static void carry_notes(function *fn, const vec<gcall *> &calls) {
 void note_library_calls(function *fn) {
   if (may_take_shortcuts(fn))
     carry_notes(fn, library_calls(fn, [&](gimple *call, const library_function &function) {
-                  return maybe_hot_bb_p(fn, gimple_bb(call)) && !must_be_called(call) &&
-                         (may_use_values() || !moves_memory(function));
+                  return maybe_hot_bb_p(fn, gimple_bb(call)) && !gimple_call_internal_p(call) &&
+                         !must_be_called(call) && (may_use_values() || !moves_memory(function));
                 }));
 }
 
@@ -76,6 +76,16 @@ unsigned note_inlined_library_calls(function *fn) {
 bool may_take_shortcuts(function *fn) {
   return is_hot_and_may_grow(fn) && !flag_sanitize && !flag_sanitize_coverage && !flag_tm &&
          !fn->can_throw_non_call_exceptions;
+}
+
+static bool is_instruction(gcall *call) {
+  return gimple_call_internal_p(call) || replacement_internal_fn(call) != IFN_LAST;
+}
+
+// GCC may do fmod with a loop of x87 instructions, which is slow too, but leaves no call to
+// observe.
+static bool is_unobserved(gcall *call, const library_function &function) {
+  return function.family == SPROF_DIVIDING && is_instruction(call);
 }
 
 // Which of the methods give all that the program can see of the result.
@@ -96,6 +106,9 @@ static unsigned allowed_methods(gcall *call, const library_function &function) {
     // There, all versions of strcmp and strncmp return the difference of the bytes.
     return TARGET_IS_GLIBC_X86_64 || visibility_of(result) <= ONLY_SIGN ? ~0U
                                                                         : 1U << SPROF_BY_ADDRESS;
+  case SPROF_CLASSIFYING:
+    // Letters are those of ASCII, and the value for true is the library's secret.
+    return TARGET_IS_GLIBC_X86_64 && visibility_of(result) == ONLY_EQUALITY ? ~0U : 0;
   case SPROF_RAISING:
     if (!TARGET_IS_GLIBC_X86_64)
       return 0;
@@ -105,11 +118,10 @@ static unsigned allowed_methods(gcall *call, const library_function &function) {
   }
   if (function.kind != SPROF_NOTE_DOUBLES && function.kind != SPROF_NOTE_FLOATS)
     return ~0U;
-  bool is_instruction = replacement_internal_fn(call) != IFN_LAST;
+  bool is_quick = is_instruction(call) && function.family != SPROF_DIVIDING;
   bool may_overflow = INTEGRAL_TYPE_P(TREE_TYPE(result)) && TYPE_PRECISION(TREE_TYPE(result)) < 64;
-  return is_instruction || may_overflow || !has_binary_format(TREE_TYPE(gimple_call_arg(call, 0)))
-             ? 0
-             : ~0U;
+  return is_quick || may_overflow || !has_binary_format(TREE_TYPE(gimple_call_arg(call, 0))) ? 0
+                                                                                             : ~0U;
 }
 
 static bool needs_no_call(gcall *call, const library_function &function) {
@@ -147,6 +159,8 @@ static void build(shortcut_builder &code, const sprof_shortcut &shortcut) {
     return compare_addresses(code, shortcut);
   case SPROF_BY_BYTES:
     return (shortcut.kind == SPROF_NOTE_ENDING ? compare_bytes : search_bytes)(code, shortcut);
+  case SPROF_BY_LETTER:
+    return test_for_letter(code, shortcut);
   case SPROF_BY_WHOLE:
   case SPROF_BY_BITS:
   case SPROF_BY_MAGNITUDE:
@@ -162,6 +176,8 @@ static char *describe(const sprof_shortcut &shortcut) {
     return sprof_asprintf("an end by byte %u", shortcut.kind == SPROF_NOTE_ENDING
                                                    ? (shortcut.high + 1) / 2
                                                    : shortcut.high + 1);
+  case SPROF_BY_LETTER:
+    return xstrdup("a letter");
   case SPROF_BY_WHOLE:
     return xstrdup("whole numbers");
   case SPROF_BY_BITS:
@@ -177,6 +193,8 @@ static char *describe(const sprof_shortcut &shortcut) {
 
 // GCC has replaced some calls by those of functions such as __builtin_memcmp_eq.
 static char *name_in_source(gcall *call) {
+  if (gimple_call_internal_p(call))
+    return xstrdup(TYPE_PRECISION(gimple_call_return_type(call)) == 32 ? "fmodf" : "fmod");
   const char *name = linkage_name(gimple_call_fndecl(call)), prefix[] = "__builtin_";
   name += startswith(name, prefix) ? strlen(prefix) : 0;
   const char *suffix = strstr(name, "_eq");
@@ -202,10 +220,14 @@ static bool bypass_by_notes(gcall *call) {
   const library_function &function = *library_function_of(call);
   histogram_value histogram = carried_by(call);
   auto_vec<sprof_note> notes;
-  for (unsigned i = 0; i < histogram->n_counters; i += counters_per_note) {
+  for (unsigned i = 0; histogram && i < histogram->n_counters; i += counters_per_note) {
     const gcov_type *counters = &histogram->hvalue.counters[i];
     notes.safe_push({(uint32_t)counters[0], (uint64_t)counters[1], (uint64_t)counters[2]});
   }
+  if (notes.is_empty())
+    for (unsigned guess :
+         {(int)SPROF_X_IS_SMALLER, SPROF_X_IS_WHOLE | SPROF_X_IS_POSITIVE | SPROF_Y_IS_WHOLE})
+      notes.safe_push({SPROF_NOTE_DOUBLES, guess, SPROF_ALL_CALLS / 3});
   const sprof_call_site site = {function.family, notes.address(), notes.length(),
                                 allowed_methods(call, function), price_at(call)};
   sprof_shortcuts shortcuts = sprof_choose_shortcuts(&site);
@@ -234,8 +256,8 @@ unsigned bypass_each(const vec<gcall *> &calls, bool bypass(gcall *)) {
 
 static unsigned bypass_calls(function *fn, bool moves) {
   auto_vec<gcall *> calls = library_calls(fn, [&](gcall *call, const library_function &function) {
-    return moves_memory(function) == moves && carried_by(call) && may_be_bypassed(call) &&
-           !needs_no_call(call, function);
+    return moves_memory(function) == moves && (carried_by(call) || is_unobserved(call, function)) &&
+           may_be_bypassed(call) && !needs_no_call(call, function);
   });
   return bypass_each(calls, bypass_by_notes);
 }

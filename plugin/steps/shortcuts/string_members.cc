@@ -28,12 +28,9 @@ static const member members[] = {
 };
 
 static const member *member_of(gcall *call) {
-  tree callee = gimple_call_fndecl(call);
-  if (!callee || !DECL_ASSEMBLER_NAME_SET_P(callee) || !startswith(linkage_name(callee), prefix) ||
-      is_defined_here(callee))
-    return nullptr;
+  const char *parameters = callee_after(call, prefix);
   for (const member &member : members)
-    if (!strcmp(linkage_name(callee) + strlen(prefix), member.parameters) &&
+    if (parameters && !strcmp(parameters, member.parameters) &&
         gimple_call_num_args(call) ==
             2U + 2 * member.takes_part + (member.other == member::COUNTED))
       return &member;

@@ -55,3 +55,11 @@ void search_bytes(shortcut_builder &code, const sprof_shortcut &shortcut) {
   }
   code.give_up();
 }
+
+void test_for_letter(shortcut_builder &code, const sprof_shortcut &shortcut) {
+  tree lower =
+      code.compute(BIT_IOR_EXPR, code.convert(unsigned_type_node, code.argument(0)), 'a' - 'A');
+  code.return_if(LE_EXPR, code.compute(MINUS_EXPR, lower, 'a'), size_int('z' - 'a'), shortcut.share,
+                 code.function->traits & TRUE_OF_LETTERS ? integer_one_node : integer_zero_node);
+  code.give_up();
+}

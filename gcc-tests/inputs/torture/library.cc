@@ -1,5 +1,6 @@
-// Comparisons of C++ strings that have short cuts, against the library's own.
+// Calls of the C++ library that have short cuts, against the library itself.
 #include <cstdio>
+#include <cxxabi.h>
 #include <random>
 #include <stdexcept>
 #include <string>
@@ -56,6 +57,44 @@ string any_string() {
   return text;
 }
 
+struct base {
+  virtual ~base() {}
+  long number = 0;
+};
+struct other {
+  virtual ~other() {}
+};
+struct first : base {};
+struct second : other, base {};
+struct deeper : first {};
+struct both : first, second {};
+struct hidden : private base {
+  base *inside() { return this; }
+};
+
+template <class Type> [[gnu::noipa]] void *cast(base *object) { return dynamic_cast<Type *>(object); }
+
+template <class Type> bool casts_rightly(base *object) {
+  auto *volatile search = abi::__dynamic_cast;
+  auto *from = static_cast<const abi::__class_type_info *>(&typeid(base));
+  auto *to = static_cast<const abi::__class_type_info *>(&typeid(Type));
+  return cast<Type>(object) == search(object, from, to, -1);
+}
+
+bool casts_rightly() {
+  base a;
+  first b;
+  second c;
+  deeper d;
+  both e;
+  hidden f;
+  for (base *object : std::initializer_list<base *>{&a, &b, &c, &d, (first *)&e, (second *)&e, f.inside()})
+    if (!casts_rightly<first>(object) || !casts_rightly<second>(object) ||
+        !casts_rightly<both>(object) || !casts_rightly<hidden>(object))
+      return false;
+  return true;
+}
+
 } // namespace
 
 int main() {
@@ -71,4 +110,5 @@ int main() {
       }
     }
   }
+  return !casts_rightly();
 }
