@@ -13,16 +13,20 @@ fi
 
 # is_even STEPS: of work for each request.
 is_even() {
-  sprof record --method events -o loop.sprof -- ./loop 1 "$1" || return
+  local requests
+  requests=$(sprof record --method events -o loop.sprof -- ./loop 1 "$1") || return
   sprof convert loop.sprof --to text -o loop.txt || return
-  awk '$1 == "function" && sub(/^head=/, "", $3) {
+  awk -v requests="$requests" '$1 == "function" && sub(/^head=/, "", $3) {
          print $2, $3
          if ($2 == "never") wrong = 1
          if ($2 !~ /^each_/) next
          if (!found++ || $3 + 0 < least) least = $3 + 0
          if ($3 + 0 > most) most = $3 + 0
        }
-       END { exit wrong || found != 7 || most > 1.5 * least }' loop.txt
+       END {
+         print "requests", requests
+         exit wrong || found != 7 || most > 1.5 * least || least > 2 * requests || most < requests / 2
+       }' loop.txt
 }
 
 check "a loop of little but system calls" is_even 10

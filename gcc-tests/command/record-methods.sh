@@ -58,6 +58,16 @@ within_limits() {
 }
 for_each_method within_limits
 
+# Most ticks then find another program on its processor.
+shares_a_processor() (
+  local count pin=(taskset -c "${cpus##*[-,]}")
+  trap 'touch alone; wait; rm alone' EXIT
+  for _ in 1 2 3; do "${pin[@]}" ./shapes service alone & done
+  "${pin[@]}" sprof record --method ptrace -v --overhead 5 ./shapes plain 0.4 2>said
+  count=$(grep -Po 'from \K\d+(?= samples)' said) && ((count >= 15))
+)
+check "ptrace keeps sampling on a busy processor" shares_a_processor
+
 if command -v strace >/dev/null; then
   # On a busy machine, ptrace takes long to make enough attempts.
   reports_missing() {

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "collect/emulate/region.h"
 #include "collect/live/maps.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
@@ -10,6 +11,10 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
   struct sprof_vma vma;
   sprof_vma_parse(line, &vma);
   if (strlen(vma.path) > size)
+    abort();
+  // The engine has a reader of its own, which must agree on where code lies.
+  struct region region = sprof_region_parse(line);
+  if (region.kind == REGION_CODE && (region.start != vma.start || region.end != vma.end))
     abort();
   return 0;
 }

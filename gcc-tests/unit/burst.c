@@ -303,11 +303,15 @@ static void test_usual_outcomes_of_calls_are_assumed(void) {
   assumes_calls = true;
   YIELDS("mov eax, 1; mov edx, 12; syscall", 12); // write
   REFUSED("syscall");                             // exit_group
-  // What a read gives decides nothing, and the second in a row may well fail.
-  CHECK_EQUAL(left_of(ASSEMBLE(
-                  "xor eax, eax; mov edx, 8; syscall; mov ecx, [rsi + 8]; mov ecx, [rsi + 4]")),
-              3);
+  // What a read gives leads only where a burst has been, and the second in a row may well fail.
+  struct impostor reading = ASSEMBLE("xor eax, eax; mov edx, 8; syscall; cmp eax, [rsi + 8]; jz 1f;"
+                                     "cmp eax, [rsi + 4]; jz 1f; inc edx; 1: jmp 2f; 2: int3");
+  CHECK_EQUAL(left_of(reading), 10);
   CHECK_EQUAL(emulation.end, END_OF_TIME);
+  struct impostor after = reading;
+  after.state.registers.rip += 9;
+  run(after);
+  CHECK_EQUAL(left_of(reading), 1);
   CHECK_EQUAL(left_of(ASSEMBLE("mov edx, 8; xor eax, eax; syscall; xor eax, eax; syscall")), 2);
   assumes_calls = false;
 }

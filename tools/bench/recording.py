@@ -35,7 +35,7 @@ class Timing:
     pause: float  # the longest, in milliseconds
 
 
-def take_turns(programs: list[subprocess.Popen[bytes]]) -> list[float]:
+def take_turns(programs: list[subprocess.Popen[bytes]], turn: float = TURN) -> list[float]:
     """Lets stopped programs run in turn, so that a noisy host slows them alike. Returns their wall times."""
     seconds = [0.0 for _ in programs]
     endings = {index: os.pidfd_open(program.pid) for index, program in enumerate(programs)}
@@ -43,7 +43,7 @@ def take_turns(programs: list[subprocess.Popen[bytes]]) -> list[float]:
         for index, ending in list(endings.items()):
             os.killpg(programs[index].pid, signal.SIGCONT)
             start = time.monotonic()
-            ended = select.select([ending], [], [], TURN * random.uniform(0.9, 1.1))[0]
+            ended = select.select([ending], [], [], turn * random.uniform(0.9, 1.1))[0]
             seconds[index] += time.monotonic() - start
             os.killpg(programs[index].pid, signal.SIGSTOP)
             if ended:
@@ -53,9 +53,10 @@ def take_turns(programs: list[subprocess.Popen[bytes]]) -> list[float]:
     return seconds
 
 
-def start_stopped(command: list[str], folder: str) -> subprocess.Popen[bytes]:
-    stopped = ["sh", "-c", 'kill -STOP $$; exec "$@"', "sh", *command]
-    program = subprocess.Popen(stopped, cwd=tempfile.mkdtemp(dir=folder), stdout=subprocess.DEVNULL, process_group=0)
+def start_stopped(command: list[str], folder: str | Path) -> subprocess.Popen[bytes]:
+    """Its output goes to the file `stdout` in the folder."""
+    stopped = ["sh", "-c", 'kill -STOP $$; exec "$@" >stdout', "sh", *command]
+    program = subprocess.Popen(stopped, cwd=folder, process_group=0)
     os.waitpid(program.pid, os.WUNTRACED)
     return program
 
@@ -73,7 +74,7 @@ def add_record_options(parser: argparse.ArgumentParser, overhead: float) -> None
 
 def time_pair(command: list[str], record: list[str]) -> Timing:
     with tempfile.TemporaryDirectory() as scratch:
-        plain, recorded = start_stopped(command, scratch), start_stopped(command, scratch)
+        plain, recorded = (start_stopped(command, tempfile.mkdtemp(dir=scratch)) for _ in range(2))
         record = [*record, "-v", f"--pid={recorded.pid}"]
         recorder = subprocess.Popen(record, cwd=scratch, stderr=subprocess.PIPE, text=True)
         time.sleep(ATTACHING)
@@ -94,9 +95,9 @@ def build(program: Program) -> Path:
 
 
 def time_pairs(program: Program, arguments: argparse.Namespace) -> list[Timing]:
-    # One run is too short for a profile at a small overhead.
-    runs = " && ".join(['"$@"'] * min(math.ceil(SAMPLED_RUNS / arguments.overhead), 10))
-    command = ["sh", "-c", runs, "sh", *program.reference_command(build(program))]
+    # One run is too short for a profile at a small overhead. Both get the same addresses, and so the same speed.
+    runs = " && ".join(['"$@" >/dev/null'] * min(math.ceil(SAMPLED_RUNS / arguments.overhead), 10))
+    command = ["setarch", "-R", "sh", "-c", runs, "sh", *program.reference_command(build(program))]
     timings: list[Timing] = []
     while len(timings) < 2 or sum(timing.recorded for timing in timings) < arguments.seconds:
         timings.append(time_pair(command, record_command(arguments)))

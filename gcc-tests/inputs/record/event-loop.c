@@ -1,5 +1,6 @@
 // An event loop, in which every function named each_* runs once for each request. The requests come
-// from the loop itself, so that it never sleeps. Arguments: CPU seconds, and steps of work for each.
+// from the loop itself, so that it never sleeps. Arguments: CPU seconds, and steps of work for
+// each. It prints the number of requests.
 #include <sys/epoll.h>
 #include <sys/socket.h>
 #include <unistd.h>
@@ -27,7 +28,8 @@ int main(int argc, char **argv) {
   REQUIRE(!epoll_ctl(poller, EPOLL_CTL_ADD, ends[0], &(struct epoll_event){.events = EPOLLIN}));
   REQUIRE(write(ends[1], &(unsigned){1}, sizeof(unsigned)) > 0);
   double end = cpu_seconds() + atof(argv[1]);
-  for (unsigned steps = atoi(argv[2]), count = 1; count % 4096 || cpu_seconds() < end; count++) {
+  unsigned count = 1;
+  for (unsigned steps = atoi(argv[2]); count % 4096 || cpu_seconds() < end; count++) {
     each_before_wait(2);
     REQUIRE(epoll_wait(poller, &(struct epoll_event){0}, 1, -1) == 1);
     each_after_wait(2);
@@ -46,4 +48,5 @@ int main(int argc, char **argv) {
     REQUIRE(write(ends[1], &(unsigned){request + 1}, sizeof request) > 0);
     each_after_write(2);
   }
+  printf("%u\n", count);
 }

@@ -9,12 +9,13 @@
 #include <time.h>
 #include <unistd.h>
 
+#include "region.h"
 #include "support/bytes.h"
 
 enum {
   LAYOUTS = 256,
   // Constant pages are read again after this long, since a program may patch them unannounced.
-  EPOCH_SECONDS = 4,
+  EPOCH_SECONDS = 16,
   // A burst may spend about the time of listing this many mappings on keeping them current.
   REGIONS_PER_BURST = 64,
   PAGEMAP_GROUP = 8, // entries that are read at once, for little more than the cost of one
@@ -24,18 +25,6 @@ enum {
 #define PAGEMAP_PRESENT (UINT64_C(1) << 63)
 #define PAGEMAP_SWAPPED (UINT64_C(1) << 62)
 #define PAGEMAP_FAILED (UINT64_MAX >> 1) // no true entry, and counts as swapped
-
-struct region {
-  uint64_t start, end, inode;
-  enum region_kind {
-    REGION_OTHER,
-    REGION_ANONYMOUS,
-    REGION_READ_ONLY, // a private mapping of a file that has no code
-    REGION_CONSTANT,  // and of one that has
-    REGION_CODE,
-    REGION_CLOCK, // the kernel's data for the vDSO
-  } kind;
-};
 
 struct layout {
   pid_t pid;
@@ -66,26 +55,6 @@ static int open_file(pid_t tid, const char *name) {
   return open(path, O_RDONLY | O_CLOEXEC);
 }
 
-// "START-END rwxp OFFSET MAJOR:MINOR INODE   PATH"
-static struct region parse_region(char *line) {
-  struct region region = {.start = strtoull(line, &line, 16)};
-  region.end = strtoull(line + 1, &line, 16);
-  const char *rights = strsep(&line, " ") ? strsep(&line, " ") : NULL;
-  if (!rights || !strsep(&line, " ") || !strsep(&line, " ") || !line)
-    return region;
-  region.inode = strtoull(line, &line, 10);
-  const char *name = line + strspn(line, " ");
-  if (!strncmp(name, "[vvar", strlen("[vvar")))
-    region.kind = REGION_CLOCK;
-  else if (!strcmp(rights, "r-xp") && (region.inode || !strcmp(name, "[vdso]\n")))
-    region.kind = REGION_CODE;
-  else if (!strcmp(rights, "r--p") && region.inode)
-    region.kind = REGION_READ_ONLY;
-  else if (!strcmp(rights, "rw-p") && !region.inode)
-    region.kind = REGION_ANONYMOUS;
-  return region;
-}
-
 static void list_regions(struct layout *layout, pid_t tid) {
   layout->regions.count = 0;
   FILE *maps = fdopen(open_file(tid, "maps"), "r");
@@ -96,7 +65,7 @@ static void list_regions(struct layout *layout, pid_t tid) {
   SPROF_AUTO char *line = NULL;
   uint64_t inode_of_code = 0;
   for (size_t size = 0; getline(&line, &size, maps) > 0;) {
-    struct region region = parse_region(line);
+    struct region region = sprof_region_parse(line);
     if (region.kind == REGION_CODE)
       inode_of_code = region.inode;
     else if (region.kind == REGION_READ_ONLY && region.inode == inode_of_code)

@@ -34,9 +34,9 @@ bool sprof_system_call_assume(const struct system_call *call, const struct syste
   case SYS_epoll_wait:
 #endif
   case SYS_epoll_pwait:
-    // Only one that waits without a limit is sure to find something.
+    // One that may wait mostly finds something.
     *result = 1;
-    return (int)arguments[3] < 0 &&
+    return (int)arguments[3] &&
            sprof_pages_mark_unknown(pages, arguments[1], sizeof(struct epoll_event));
   case SYS_getpid:
     *result = (uint64_t)call->pid;

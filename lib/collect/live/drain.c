@@ -33,7 +33,7 @@ static struct sprof_thread *thread_of(struct sprof_events *events, uint32_t pid,
 }
 
 static void add_tick(struct sprof_events *events, struct sprof_thread *thread, uint64_t address) {
-  sprof_maps_prepare(&thread->process->maps, thread->tid);
+  sprof_maps_check(&thread->process->maps, thread->tid, address, &(struct sprof_burst){0});
   sprof_backlog_add_tick(&events->recorder->backlog, address,
                          (double)events->sample_time / (double)events->first_sample_time,
                          &thread->process->maps, thread->tid);

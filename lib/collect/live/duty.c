@@ -33,6 +33,7 @@ static SPROF_PARAMETER(inheritance_cost, "record.inheritance-cost", 2000, 0, 1e6
 #define MEMORY (0.5 * SECOND)          // of recent activity
 #define LEAST_WAIT (2.0 * MILLISECOND)
 #define LONGEST_WAIT (25.0 * MILLISECOND)
+#define LONGEST_DETACHED_WAIT (100.0 * MILLISECOND)
 #define LONGEST_WINDOW (3.0 * SECOND)
 // Credit and debt bend the period, so as to be gone in about this time.
 #define TIME_TO_SETTLE (1.0 * SECOND)
@@ -107,7 +108,7 @@ uint64_t sprof_duty_best_period(const struct sprof_duty *duty, const struct spro
   share += fmin(fmax(pace->credit / TIME_TO_SETTLE, -MOST_BEND * share), MOST_BEND * share);
   share /= load;
   double steady = fmin(cost_per_period(duty) / share, longest_period);
-  double dense = 2 * cost_per_period(duty) * fmax(load / MOST_PARALLEL_BURSTS, 1);
+  double dense = cost_per_period(duty) * fmax(load / MOST_PARALLEL_BURSTS, 1);
   double standing = standing_cost(duty, recent, steady) / recent->cpu_time;
   double life = recent->cpu_time / fmax(recent->forks - FORKS_TO_START, 0);
   double longest = standing > share / 3 ? 0 : life / periods_per_life;
@@ -239,6 +240,7 @@ uint64_t sprof_duty_wait(const struct sprof_duty *duty, const struct sprof_pace 
   // Each call costs as much as a tenth of a burst.
   double longest =
       fmax(LONGEST_WAIT, fmin(PERIODS_PER_WAIT * (double)duty->period, duty->attached_time / 4));
+  longest = duty->period ? longest : LONGEST_DETACHED_WAIT;
   double share = sprof_pace_share(pace), wait = longest;
   if (sprof_pace_is_hurrying(pace))
     wait = LONGEST_WAIT / 2;

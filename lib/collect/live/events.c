@@ -142,7 +142,7 @@ static bool attach_candidate(struct sprof_events *events, struct candidate candi
     note_refuser(events, thread->process);
   if (thread && !cause) {
     thread->has_events = true;
-    thread->process->maps.is_current = false;
+    sprof_maps_doubt(&thread->process->maps);
   }
   return !cause;
 }

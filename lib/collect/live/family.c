@@ -157,6 +157,8 @@ static bool may_have_run(struct sprof_family *family, struct sprof_thread *threa
     close(fd);
   }
   thread->recent_time = now->cpu_time > before.cpu_time ? now->cpu_time - before.cpu_time : 0;
+  thread->recent_wait =
+      before.turns && now->waiting > before.waiting ? now->waiting - before.waiting : 0;
   return !exists || !now->turns || now->turns != before.turns || thread->recent_time;
 }
 

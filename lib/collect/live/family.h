@@ -19,6 +19,7 @@ struct sprof_process {
   // Its timer ticks as of a scan, and whether it had any since they were read before.
   uint64_t ticks_read, user_ticks, system_ticks;
   bool had_user_tick, had_system_tick;
+  uint64_t sampled_user_ticks, sampled_system_ticks; // as of its last sample
 };
 
 struct sprof_thread {
@@ -34,7 +35,7 @@ struct sprof_thread {
   // As of the last scan.
   int schedstat_fd; // or -1
   struct sprof_schedstat schedstat;
-  uint64_t recent_time; // since the look before
+  uint64_t recent_time, recent_wait; // on a processor and for one, since the look before
   unsigned idle_scans;
   struct sprof_stat stat;
 

@@ -30,6 +30,7 @@ struct sprof_vma {
   struct sprof_mapped_file *file; // counted among its references; NULL for generated code
   // What is still to be found out about `file`.
   enum { SPROF_VMA_KNOWN, SPROF_VMA_UNOPENED, SPROF_VMA_MAYBE_MOVED } state;
+  bool is_doubtful; // it may have gone unnoticed
 };
 
 struct sprof_files {

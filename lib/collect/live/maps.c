@@ -7,6 +7,8 @@
 
 // For an address that has no mapping, which a burst that went astray may come to.
 #define LEAST_AGE_TO_READ (20 * MILLISECOND)
+// Code that is in no file cannot be checked.
+#define LONGEST_TRUST SECOND
 
 void sprof_vma_hold(const struct sprof_vma *vma) {
   if (vma->file)
@@ -47,6 +49,11 @@ void sprof_maps_copy(struct sprof_maps *maps, const struct sprof_maps *parent) {
 
 static bool names_file(const struct sprof_vma *vma) {
   return vma->inode && vma->path[0] == '/';
+}
+
+// As "[vdso]" is.
+static bool is_kernels(const struct sprof_vma *vma) {
+  return vma->path[0] == '[' && vma->path[1] == 'v';
 }
 
 static void keep_part(struct sprof_maps *maps, struct sprof_vma vma, uint64_t start, uint64_t end) {
@@ -138,9 +145,9 @@ static void read_all(struct sprof_maps *maps, pid_t tid) {
       has_new_code |= !is_same || before->file != vma.file;
     } else if (is_same) {
       vma = *before;
+      vma.is_doubtful = false;
     } else {
-      vma.state = vma.path[0] == '[' && vma.path[1] == 'v' ? SPROF_VMA_KNOWN // as "[vdso]"
-                                                           : SPROF_VMA_MAYBE_MOVED;
+      vma.state = is_kernels(&vma) ? SPROF_VMA_KNOWN : SPROF_VMA_MAYBE_MOVED;
       has_new_code |= before && before->file;
     }
     sprof_vma_hold(&vma);
@@ -188,9 +195,9 @@ const struct sprof_vma *sprof_maps_find(struct sprof_maps *maps, pid_t tid, uint
   return vma;
 }
 
-static bool is_still_mapped(const struct sprof_vma *vma, pid_t tid) {
+static bool is_still_mapped(const struct sprof_maps *maps, const struct sprof_vma *vma, pid_t tid) {
   if (!names_file(vma))
-    return true;
+    return sprof_now() - maps->read_at < LONGEST_TRUST || is_kernels(vma);
   SPROF_AUTO char *path = sprof_proc_link(
       PROC_PATH("%d/map_files/%jx-%jx", tid, (uintmax_t)vma->start, (uintmax_t)vma->end));
   // The path of a file that has been removed ends in a mark.
@@ -198,8 +205,27 @@ static bool is_still_mapped(const struct sprof_vma *vma, pid_t tid) {
          (strcmp(path, vma->file->path) != 0 || !sprof_mapped_file_has_changed(vma->file, tid));
 }
 
-void sprof_maps_check(struct sprof_maps *maps, pid_t tid, uint64_t address) {
-  const struct sprof_vma *vma = find(maps, address);
-  if (!vma || !is_still_mapped(vma, tid))
-    read_all(maps, tid);
+void sprof_maps_doubt(struct sprof_maps *maps) {
+  sprof_foreach (vma, &maps->vmas)
+    vma->is_doubtful = true;
+}
+
+// NULL if the maps had to be read again.
+static const struct sprof_vma *check(struct sprof_maps *maps, pid_t tid, uint64_t address) {
+  struct sprof_vma *vma = find(maps, address);
+  if (vma && (!vma->is_doubtful || is_still_mapped(maps, vma, tid))) {
+    vma->is_doubtful = false;
+    return vma;
+  }
+  read_all(maps, tid);
+  return NULL;
+}
+
+void sprof_maps_check(struct sprof_maps *maps, pid_t tid, uint64_t address,
+                      const struct sprof_burst *burst) {
+  sprof_maps_prepare(maps, tid);
+  const struct sprof_vma *vma = check(maps, tid, address);
+  for (size_t i = 0; vma && i < burst->runs.count; i++)
+    if (burst->runs.items[i].begin - vma->start >= vma->end - vma->start)
+      vma = check(maps, tid, burst->runs.items[i].begin);
 }

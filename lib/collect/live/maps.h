@@ -3,6 +3,7 @@
 #ifndef SPROF_COLLECT_LIVE_MAPS_H
 #define SPROF_COLLECT_LIVE_MAPS_H
 
+#include "collect/emulate/burst.h"
 #include "files.h"
 
 // All zeros but `files` is a process that has not been read.
@@ -33,9 +34,13 @@ void sprof_maps_prepare(struct sprof_maps *maps, pid_t tid);
 // The mapping at `address`, with its file, or NULL. It lasts until the maps are next used.
 const struct sprof_vma *sprof_maps_find(struct sprof_maps *maps, pid_t tid, uint64_t address);
 
-// For a process of whose exec or dlclose nothing tells: reads the maps again if what they have at
-// `address` is no longer there. That costs far less than reading them each time.
-void sprof_maps_check(struct sprof_maps *maps, pid_t tid, uint64_t address);
+// After a time in which nothing would have told of an exec or a dlclose.
+void sprof_maps_doubt(struct sprof_maps *maps);
+
+// Reads the maps again if what they have at `address`, or where the burst ran, is in doubt and no
+// longer there. That costs far less than reading them each time.
+void sprof_maps_check(struct sprof_maps *maps, pid_t tid, uint64_t address,
+                      const struct sprof_burst *burst);
 
 // For a copy of a mapping, so that its file stays.
 void sprof_vma_hold(const struct sprof_vma *vma);

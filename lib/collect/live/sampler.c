@@ -56,7 +56,9 @@ static void run_ahead(struct sprof_sampler *sampler, struct sprof_engine *engine
   sprof_recorder_lock_awake(recorder);
   sprof_events_drain(events);
   thread = waiting_thread(events, fresh);
-  if (!thread) {
+  if (thread)
+    sprof_maps_check(&thread->process->maps, thread->tid, registers.instruction_pointer, burst);
+  if (!thread || thread->process->maps.code_version != sample.code_version) {
     sprof_sampler_miss(sampler, fresh);
     return;
   }

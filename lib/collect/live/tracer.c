@@ -14,8 +14,6 @@ static SPROF_PARAMETER(
     moving_cost, "record.moving-cost", 1e5, 0, 1e7,
     "nanoseconds that a thread loses by going on from a stop on another processor");
 
-// Code that is in no file cannot be checked, so no mapping is trusted for longer than this.
-#define MOST_MAPS_AGE SECOND
 #define LONGEST_WAIT (100 * MILLISECOND)
 #define AMPLE_OVERHEAD 0.15
 #define TALLY_PERIOD (25 * MILLISECOND)
@@ -41,39 +39,27 @@ struct sprof_tracer {
   sem_t end;
   struct sprof_thread *thread; // that is being sampled
   uint64_t scanned_at;
-  uint64_t cpu_time; // that the family has had since the last sample
-  double load;       // how much of the time it ran, at the last scan
+  uint64_t cpu_time;      // that the family has had since the last sample
+  uint64_t unearned_time; // that it has run or waited, and that has earned no credit yet
+  double load;            // how much of the time it ran, at the last scan
   unsigned short seed[3];
 };
 
-// The CPU time that the thread has had since its last sample.
+// The user time that the thread has had since its last sample. Only the ticks of its whole process
+// tell how much of its CPU time that is.
 static uint64_t unsampled_time(const struct sprof_thread *thread) {
-  return thread->schedstat.cpu_time - MIN(thread->sampled_time, thread->schedstat.cpu_time);
-}
-
-static void check_mappings(const struct sprof_burst *burst, struct sprof_maps *maps, pid_t tid) {
-  enum { MOST_CHECKED = 8 };
-  struct sprof_vma checked[MOST_CHECKED];
-  size_t count = 0;
-  sprof_foreach (run, &burst->runs) {
-    bool is_checked = false;
-    for (size_t i = 0; i < count; i++)
-      is_checked |= run->begin - checked[i].start < checked[i].end - checked[i].start;
-    if (is_checked)
-      continue;
-    sprof_maps_check(maps, tid, run->begin);
-    const struct sprof_vma *vma = sprof_maps_find(maps, tid, run->begin);
-    if (!vma || count == MOST_CHECKED)
-      return;
-    checked[count++] = *vma;
-  }
+  const struct sprof_process *process = thread->process;
+  double user = (double)(process->user_ticks - process->sampled_user_ticks);
+  double system = (double)(process->system_ticks - process->sampled_system_ticks);
+  uint64_t time =
+      thread->schedstat.cpu_time - MIN(thread->sampled_time, thread->schedstat.cpu_time);
+  return (uint64_t)((double)time * user / fmax(user + system, 1));
 }
 
 static void take_burst(void *context, const struct sprof_registers *registers) {
   struct sprof_tracer *tracer = context;
   const struct sprof_thread *thread = tracer->thread;
   struct sprof_maps *maps = &thread->process->maps;
-  maps->is_current &= sprof_now() - maps->read_at < MOST_MAPS_AGE;
   sprof_maps_prepare(maps, thread->tid);
   // A thread that lives for less than the time between samples also stands for those that none met.
   uint64_t time = MAX(thread->is_young ? tracer->cpu_time : 0, unsampled_time(thread));
@@ -84,9 +70,8 @@ static void take_burst(void *context, const struct sprof_registers *registers) {
   do {
     sample.code_version = maps->code_version;
     burst = sprof_engine_run(tracer->engine, &sample);
-    check_mappings(burst, maps, thread->tid);
-    if (!burst->runs.count)
-      sprof_maps_check(maps, thread->tid, registers->instruction_pointer);
+    sprof_maps_doubt(maps);
+    sprof_maps_check(maps, thread->tid, registers->instruction_pointer, burst);
   } while (sample.code_version != maps->code_version && --tries);
   if (tries)
     sprof_backlog_add(&tracer->recorder->backlog, burst, maps, thread->tid);
@@ -99,17 +84,23 @@ static bool is_newborn(const struct sprof_thread *thread) {
 
 static void scan(struct sprof_tracer *tracer) {
   struct sprof_family *family = &tracer->recorder->family;
-  uint64_t now = sprof_now(), interval = now - tracer->scanned_at, cpu_time = 0;
+  uint64_t now = sprof_now(), interval = now - tracer->scanned_at, cpu_time = 0, waiting = 0;
   sprof_family_scan(family, SPROF_SCAN_QUICK);
   tracer->scanned_at = now;
   sprof_foreach (at, &family->active) {
     const struct sprof_thread *thread = *at;
     // Threads that were born and ended since the last scan have left no figures.
     cpu_time += is_newborn(thread) && thread->stat.state == 'R' ? interval : thread->recent_time;
+    waiting += thread->recent_wait;
   }
   tracer->cpu_time += cpu_time;
   tracer->load = fmin((double)cpu_time / (double)interval, 1);
-  sprof_pace_earn(&tracer->recorder->pace, interval, cpu_time);
+  // On a busy machine, the wait for a processor is part of the program's time, and holds most of
+  // the ticks that the tracer wakes for in vain. The kernel reports a wait only once it is over.
+  tracer->unearned_time = MIN(tracer->unearned_time + cpu_time + waiting, interval + LONGEST_WAIT);
+  uint64_t earned = MIN(tracer->unearned_time, interval);
+  tracer->unearned_time -= earned;
+  sprof_pace_earn(&tracer->recorder->pace, interval, earned);
 }
 
 // Returns what it has cost beyond the tracer's CPU time.
@@ -130,12 +121,14 @@ static uint64_t try_to_sample(const struct waiter *waiter, enum sprof_stop_outco
     recorder->progress->refused += *outcome == SPROF_STOP_REFUSED;
     if (*outcome != SPROF_STOP_TAKEN)
       return 0;
+    thread->sampled_time = thread->schedstat.cpu_time;
+    thread->process->sampled_user_ticks = thread->process->user_ticks;
+    thread->process->sampled_system_ticks = thread->process->system_ticks;
     // On a busy machine the tracer must wait for a processor, and the thread waits with it.
     cost = (uint64_t)moving_cost +
            (recorder->pace.is_eager ? 0 : sprof_preemption_waiting(&waiter->preemption) - waiting);
   }
   // A tick in the kernel stands for the kernel's time, which is not counted.
-  thread->sampled_time = thread->schedstat.cpu_time;
   thread->is_young = false;
   tracer->cpu_time = 0;
   return cost;
@@ -173,7 +166,11 @@ static void choose_cpu(struct waiter *waiter) {
 }
 
 // The time before which no tick is wanted.
-static uint64_t choose_time(struct sprof_tracer *tracer, uint64_t cost) {
+static uint64_t choose_time(const struct waiter *waiter, uint64_t cost) {
+  struct sprof_tracer *tracer = waiter->tracer;
+  // It would only get in the way of the waiter that has the program's one processor.
+  if (waiter->cpu < 0 && waiter != tracer->waiters)
+    return sprof_now() + TALLY_PERIOD;
   const struct sprof_pace *pace = &tracer->recorder->pace;
   // Ticks are regular enough; the choice among them should not keep step with the program too.
   double debt = fmax(-pace->credit, 0) * (1 + 0.3 * erand48(tracer->seed));
@@ -205,7 +202,7 @@ static void *run_waiter(void *argument) {
     // Nothing is taken from a program that does not run.
     cost += recorder->family.active.count ? sprof_pause_cost(pause) : 0;
     sprof_pace_spend(&recorder->pace, cost);
-    next = choose_time(tracer, pause);
+    next = choose_time(waiter, pause);
     pthread_mutex_unlock(&recorder->lock);
   }
   sprof_preemption_leave(&waiter->preemption);

@@ -12,17 +12,33 @@
 
 #define RARELY(condition) __builtin_expect(!!(condition), 0)
 
-HOT bool load(struct pages *pages, uint64_t address, unsigned spare, uint64_t *ret) {
-  const uint8_t *data = pages_at_hand(pages, address, size_of(spare), ACCESS_READ);
-  if (data) {
-    uint64_t word = 0;
-    memcpy(&word, data, size_of(spare));
-    *ret = word;
-    return true;
+// A buffer that an assumed call has filled mostly still holds the like from the call before.
+static bool borrow_old_bytes(struct interpreter *interpreter, uint64_t address) {
+  if (interpreter->has_assumed) {
+    pipeline_doubt_memory(&interpreter->pipeline, address);
+    interpreter->has_recalled = true;
   }
+  return interpreter->has_assumed;
+}
+
+static bool load_slowly(struct interpreter *interpreter, uint64_t address, size_t size,
+                        uint64_t *ret) {
   uint64_t word = 0;
-  if (!sprof_pages_copy(pages, address, &word, size_of(spare), ACCESS_READ))
+  uint8_t known = ALL_KNOWN;
+  if (!sprof_pages_read_partly_known(interpreter->pages, address, &word, size, &known) ||
+      (known < size && !borrow_old_bytes(interpreter, address)))
     return false;
+  *ret = word;
+  return true;
+}
+
+HOT bool load(struct interpreter *interpreter, struct pages *pages, uint64_t address,
+              unsigned spare, uint64_t *ret) {
+  const uint8_t *data = pages_at_hand(pages, address, size_of(spare), ACCESS_READ);
+  if (!data)
+    return load_slowly(interpreter, address, size_of(spare), ret);
+  uint64_t word = 0;
+  memcpy(&word, data, size_of(spare));
   *ret = word;
   return true;
 }
@@ -47,8 +63,11 @@ static bool fetch(struct interpreter *interpreter, const struct op *op, uint64_t
   const uint8_t *data = pages_at_hand(interpreter->pages, address, VECTOR_SIZE, ACCESS_READ);
   if (data && op->to <= VECTOR_SIZE)
     return memcpy(scratch, data, VECTOR_SIZE);
-  return sprof_pages_read_partly_known(interpreter->pages, address, scratch, op->to, known) ||
-         op->kind == OP_FETCH_ANY;
+  bool is_whole =
+      sprof_pages_read_partly_known(interpreter->pages, address, scratch, op->to, known);
+  if (*known != ALL_KNOWN && borrow_old_bytes(interpreter, address))
+    *known = ALL_KNOWN;
+  return is_whole || op->kind == OP_FETCH_ANY;
 }
 
 static bool deposit(struct interpreter *interpreter, const struct op *op, uint64_t address) {
@@ -174,7 +193,8 @@ struct walk {
 
 // What the kernel's work costs the thread in user mode. A system call leaves the caches of code and
 // the predictor cold.
-static uint32_t time_lost_to_kernel(const struct interpreter *interpreter, bool is_near_call) {
+static uint32_t time_lost_to_kernel(const struct interpreter *interpreter, bool is_at_call) {
+  bool is_near_call = is_at_call || interpreter->follows_call || interpreter->has_assumed;
   const struct pipeline_costs *costs = &interpreter->pipeline.costs;
   return interpreter->pages->fault_count * costs->page_fault +
          is_near_call * interpreter->distinct_blocks * costs->cold_block +
@@ -203,7 +223,7 @@ static bool is_spinning(struct interpreter *interpreter, uint64_t address) {
 // Looks at all limits, and decides when to do so again.
 static bool may_go_on(struct interpreter *interpreter, uint64_t address, uint32_t time) {
   enum { WORK_BETWEEN_LOOKS = 512 };
-  uint32_t lost = time_lost_to_kernel(interpreter, interpreter->follows_call);
+  uint32_t lost = time_lost_to_kernel(interpreter, false);
   interpreter->is_whole |=
       time + lost >= interpreter->time_limit || is_spinning(interpreter, address);
   if (interpreter->is_whole || !has_work_left(interpreter))
@@ -346,9 +366,7 @@ static struct emulation finish(struct interpreter *interpreter, const struct spr
   if (burst->runs.count)
     burst->runs.items[burst->runs.count - 1].end = SPROF_RUN_STOP;
   bool is_at_call = interpreter->failed && interpreter->failed->kind == OP_SYSTEM_CALL;
-  uint32_t time = later(clock.now, clock.finished) +
-                  time_lost_to_kernel(interpreter, is_at_call || interpreter->follows_call ||
-                                                       interpreter->has_assumed);
+  uint32_t time = later(clock.now, clock.finished) + time_lost_to_kernel(interpreter, is_at_call);
   struct emulation emulation = {END_AT_OBSTACLE, time / NANOSECOND + 1,
                                 interpreter->next_address + SYSCALL_SIZE,
                                 interpreter->cpu->registers[RSP], &interpreter->watched};
@@ -448,7 +466,7 @@ next_block:
   FOR_ANY_WIDTH(OP_GET_HIGH, PLAIN(B >> 8 & 0xff))
   FOR_ANY_WIDTH(OP_SET_HIGH, PLAIN((A & ~UINT64_C(0xff00)) | (B & 0xff) << 8))
   FOR_EACH_WIDTH(OP_LOAD,
-    REQUIRE(load(pages, address = AT, spare, &r[op->to]));
+    REQUIRE(load(interpreter, pages, address = AT, spare, &r[op->to]));
     watch_load(interpreter, op, address);
     LOADED(op->to))
   FOR_EACH_WIDTH(OP_STORE,
@@ -460,7 +478,7 @@ next_block:
     FINISH(pipeline_store(pipeline, address, START)))
   FOR_ANY_WIDTH(OP_POP,
     uint64_t value;
-    REQUIRE(load(pages, address = r[RSP], 0, &value));
+    REQUIRE(load(interpreter, pages, address = r[RSP], 0, &value));
     r[RSP] = address + 8;
     r[op->to] = value;
     ready[op->to] = FINISH(pipeline_load(pipeline, address, walk.clock.now += pipeline->costs.issue)))

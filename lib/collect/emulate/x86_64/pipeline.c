@@ -19,7 +19,7 @@ static SPROF_PARAMETER(page_fault, "burst.page-fault", 100, 0, 10000,
                        "Nanoseconds of user time that a page fault costs");
 static SPROF_PARAMETER(cold_block, "burst.cold-block", 4, 0, 100,
                        "Cycles for the first run of a block near a system call");
-static SPROF_PARAMETER(system_call, "burst.system-call", 30, 0, 1000,
+static SPROF_PARAMETER(system_call, "burst.system-call", 10, 0, 1000,
                        "Nanoseconds of user time that a system call costs");
 
 void sprof_pipeline_begin_burst(struct pipeline *pipeline, uint64_t process) {

@@ -74,6 +74,10 @@ HOT uint32_t pipeline_load(struct pipeline *pipeline, uint64_t address, uint32_t
   return later(start, pipeline->times.stored[address / 4 % STORE_SLOTS]);
 }
 
+HOT void pipeline_doubt_memory(struct pipeline *pipeline, uint64_t address) {
+  pipeline->times.stored[address / 4 % STORE_SLOTS] |= DOUBTFUL;
+}
+
 HOT uint32_t pipeline_store(struct pipeline *pipeline, uint64_t address, uint32_t start) {
   pipeline->times.stored[address / 4 % STORE_SLOTS] = start + pipeline->costs.forwarding;
   return start + pipeline->costs.store_miss * miss_cycles(&pipeline->caches, address);
