@@ -35,3 +35,9 @@ for flags in -fno-unroll-loops -fno-peel-loops '-flto -fno-unroll-loops'; do
   optimize $flags
   check "$flags stops it" is_left_alone taps
 done
+
+needs valgrind
+build
+sprof record --exact -o profile -- ./program 2000 >/dev/null
+optimize
+check "without bursts, a whole mean tells the count" has taps 'testing for 5 trips'

@@ -8,8 +8,9 @@ needs valgrind
 build() { "$GCC" -O2 -fchecking -fplugin="$SPROF_BUILD/sprof.so" "$@" "$INPUTS/torture/exits.c" -o program; }
 optimize() { build -fplugin-arg-sprof-profile=profile "$@"; }
 
-# opens_with INSTRUCTION FUNCTION: which of a push and a return comes first in its code.
-opens_with() { [[ $(objdump --disassemble="$2" program | grep -m1 -oP '\t\K(push|ret)') == "$1" ]]; }
+# opens_with PATTERN FUNCTION: which of a prologue and a return comes first in its code.
+prologue='push|sub .*,%rsp'
+opens_with() { objdump --disassemble="$2" program | grep -m1 -P "\t($prologue|ret)" | grep -P "\t($1)"; }
 
 build
 sprof record --exact -o profile -- ./program >expected
@@ -25,5 +26,5 @@ check "debug information changes no code" same_text program-g0 program-g
 
 for flags in -fplugin-arg-sprof-disable=wrap -fno-shrink-wrap; do
   optimize $flags
-  check "$flags stops it" opens_with push two_ways
+  check "$flags stops it" opens_with "$prologue" two_ways
 done

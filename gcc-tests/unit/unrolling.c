@@ -2,6 +2,8 @@
 
 #include "check.h"
 
+#define USUAL(...) (&(struct sprof_usual_trips){.values = {__VA_ARGS__}})
+
 // A small body that takes a tenth of the program's time.
 static struct sprof_loop_costs loop_of(double trips) {
   return (struct sprof_loop_costs){.entries = 1e6 / trips,
@@ -35,14 +37,25 @@ static void the_vectorizer_keeps_what_it_can_use(void) {
 
 static void counts_are_tested_if_they_dominate_together(void) {
   struct sprof_loop_costs loop = loop_of(6);
-  CHECK_EQUAL(sprof_trips_to_test(&loop, (struct sprof_trips[]){{8, 0.95}, {4, 0.05}}, 2, 0), 1);
-  CHECK_EQUAL(sprof_trips_to_test(&loop, (struct sprof_trips[]){{8, 0.5}, {4, 0.4}}, 2, 0), 2);
-  CHECK_EQUAL(sprof_trips_to_test(&loop, (struct sprof_trips[]){{8, 0.3}, {4, 0.2}}, 2, 0), 0);
-  CHECK_EQUAL(sprof_rounds_to_peel(&loop, (struct sprof_trips[]){{4, 0.5}, {8, 0.4}}, 2), 8);
-  CHECK_EQUAL(sprof_rounds_to_peel(&loop, (struct sprof_trips[]){{4, 0.3}, {8, 0.2}}, 2), 0);
-  CHECK_EQUAL(sprof_trips_from_mean(&loop).count, 6);
-  loop = loop_of(6.3);
-  CHECK_EQUAL(sprof_trips_from_mean(&loop).count, 0);
+  CHECK_EQUAL(sprof_trips_to_test(&loop, USUAL({8, 0.95}, {4, 0.05}), 0), 1);
+  CHECK_EQUAL(sprof_trips_to_test(&loop, USUAL({8, 0.5}, {4, 0.4}), 0), 2);
+  CHECK_EQUAL(sprof_trips_to_test(&loop, USUAL({8, 0.3}, {4, 0.2}), 0), 0);
+  CHECK_EQUAL(sprof_rounds_to_peel(&loop, USUAL({4, 0.5}, {8, 0.4})), 8);
+  CHECK_EQUAL(sprof_rounds_to_peel(&loop, USUAL({4, 0.3}, {8, 0.2})), 0);
+}
+
+static unsigned reconciled(struct sprof_usual_trips *usual, double mean) {
+  sprof_reconcile_trips(usual, mean);
+  return usual->values[0].count;
+}
+
+static void the_mean_mends_what_bursts_saw(void) {
+  CHECK_EQUAL(reconciled(USUAL({0, 0}), 6), 6);
+  CHECK_EQUAL(reconciled(USUAL({0, 0}), 6.3), 0);
+  CHECK_EQUAL(reconciled(USUAL({7, 0.25}, {6, 0.21}), 4), 7);
+  // Two rounds for each test
+  CHECK_EQUAL(reconciled(USUAL({4, 4.0 / 9}), 9), 9);
+  CHECK_EQUAL(reconciled(USUAL({4, 1.0 / 3}, {2, 1.0 / 6}), 6), 8);
 }
 
 static void partial_unrolling_needs_long_and_independent_rounds(void) {
@@ -65,5 +78,6 @@ int main(void) {
   RUN(complete_unrolling_must_pay);
   RUN(the_vectorizer_keeps_what_it_can_use);
   RUN(counts_are_tested_if_they_dominate_together);
+  RUN(the_mean_mends_what_bursts_saw);
   RUN(partial_unrolling_needs_long_and_independent_rounds);
 }

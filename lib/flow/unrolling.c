@@ -37,6 +37,27 @@ static SPROF_PARAMETER(max_peeled_size, "trips.max-peeled-size", 150, 0, 1e5,
 static SPROF_PARAMETER(whole_tolerance, "trips.tolerance", 0.02, 0, 0.5,
                        "How near a mean trip count must be to a whole number to pass for constant");
 
+static bool is_whole(double number) {
+  return fabs(number - round(number)) < whole_tolerance;
+}
+
+void sprof_reconcile_trips(struct sprof_usual_trips *usual, double mean) {
+  const double nearly_all = 0.9, about_half = 0.55;
+  struct sprof_trips *first = &usual->values[0], *second = &usual->values[1];
+  double rounds = first->share + second->share, executions = 0;
+  for (size_t i = 0; i < SPROF_USUAL_TRIPS && usual->values[i].count; i++)
+    executions += mean * usual->values[i].share / usual->values[i].count;
+  bool was_unrolled = executions >= nearly_all && rounds <= about_half;
+  if (first->count && !was_unrolled)
+    return;
+  if (!second->count && is_whole(mean) && mean <= SPROF_MAX_TRIPS) {
+    *usual = (struct sprof_usual_trips){.values = {{(unsigned)round(mean), 1}}, .is_guess = true};
+  } else if (was_unrolled && fabs(2 * rounds - 1) < whole_tolerance) {
+    *first = (struct sprof_trips){2 * first->count, 2 * first->share};
+    *second = (struct sprof_trips){2 * second->count, 2 * second->share};
+  }
+}
+
 static bool pays(const struct sprof_loop_costs *loop, double saved, double growth) {
   return saved >= price_of_size * loop->program_time * fmax(growth, 1);
 }
@@ -68,13 +89,13 @@ bool sprof_should_unroll_early(const struct sprof_loop_costs *loop, unsigned tri
   return (trips < vector_trips || loop->is_ordered) && sprof_should_unroll_completely(loop, trips);
 }
 
-size_t sprof_trips_to_test(const struct sprof_loop_costs *loop, const struct sprof_trips *usual,
-                           size_t count, double surroundings) {
+size_t sprof_trips_to_test(const struct sprof_loop_costs *loop,
+                           const struct sprof_usual_trips *usual, double surroundings) {
   const double test = 2;
   double tests_time = surroundings > 0 ? 0 : loop->entries * test, share = 0;
   size_t tested = 0;
-  for (; tested < count; tested++) {
-    struct sprof_trips trips = usual[tested];
+  for (; tested < SPROF_USUAL_TRIPS; tested++) {
+    struct sprof_trips trips = usual->values[tested];
     if (trips.share < least_own_share || !suits_straight_code(loop, trips.count) ||
         !pays(loop, loop->rounds * trips.share * loop->folded_time - tests_time * (1 - share),
               unrolled_size(loop, trips.count) + test + surroundings))
@@ -84,26 +105,20 @@ size_t sprof_trips_to_test(const struct sprof_loop_costs *loop, const struct spr
   return share >= least_share ? tested : 0;
 }
 
-unsigned sprof_rounds_to_peel(const struct sprof_loop_costs *loop, const struct sprof_trips *usual,
-                              size_t count) {
+unsigned sprof_rounds_to_peel(const struct sprof_loop_costs *loop,
+                              const struct sprof_usual_trips *usual) {
   const double taken_branch = 2;
   double share = 0;
   unsigned rounds = 0;
-  for (size_t i = 0; i < count && share < least_share; i++) {
-    share += usual[i].share;
-    rounds = usual[i].count > rounds ? usual[i].count : rounds;
+  for (size_t i = 0; i < SPROF_USUAL_TRIPS && share < least_share; i++) {
+    share += usual->values[i].share;
+    rounds = usual->values[i].count > rounds ? usual->values[i].count : rounds;
   }
-  bool gains = share >= least_share && !loop->calls && loop->time > issue_width * loop->latency &&
+  bool gains = !usual->is_guess && share >= least_share && !loop->calls &&
+               loop->time > issue_width * loop->latency &&
                taken_branch >= least_gain * loop->time && rounds * loop->size <= max_peeled_size &&
                pays(loop, loop->rounds * share * taken_branch, rounds * loop->size);
   return gains ? rounds : 0;
-}
-
-struct sprof_trips sprof_trips_from_mean(const struct sprof_loop_costs *loop) {
-  double mean = loop->rounds / loop->entries, whole = round(mean);
-  if (whole <= SPROF_MAX_TRIPS && fabs(mean - whole) < whole_tolerance)
-    return (struct sprof_trips){(unsigned)whole, 1};
-  return (struct sprof_trips){0};
 }
 
 // Of one round. It is bound either by its statements or by a chain.

@@ -28,23 +28,31 @@ struct sprof_trips {
   double share; // of all rounds, those in executions of this length
 };
 
+#define SPROF_USUAL_TRIPS 2
+
+struct sprof_usual_trips {
+  struct sprof_trips values[SPROF_USUAL_TRIPS]; // the commonest first; then all 0
+  bool is_guess;                                // from the mean alone
+};
+
+// Mends what bursts saw by the loop's mean trip count. They may have seen nothing, or a loop that
+// did several rounds for each test.
+void sprof_reconcile_trips(struct sprof_usual_trips *usual, double mean);
+
 // For a loop that cannot run more than `trips` rounds.
 bool sprof_should_unroll_completely(const struct sprof_loop_costs *loop, unsigned trips);
 
 // Whether to do that before the vectorizer runs, which then gets the loop around it.
 bool sprof_should_unroll_early(const struct sprof_loop_costs *loop, unsigned trips);
 
-// How many of `usual`, which are the commonest first, should each have a test and a copy of the
+// How many of `usual` should each have a test and a copy of the
 // loop. Each test also copies `surroundings`, the size of the outer loops that it is moved out of.
-size_t sprof_trips_to_test(const struct sprof_loop_costs *loop, const struct sprof_trips *usual,
-                           size_t count, double surroundings);
+size_t sprof_trips_to_test(const struct sprof_loop_costs *loop,
+                           const struct sprof_usual_trips *usual, double surroundings);
 
 // For a loop whose count cannot be tested for. Perhaps 0.
-unsigned sprof_rounds_to_peel(const struct sprof_loop_costs *loop, const struct sprof_trips *usual,
-                              size_t count);
-
-// Without a distribution, a mean that is a whole number still tells of a constant. Else all 0.
-struct sprof_trips sprof_trips_from_mean(const struct sprof_loop_costs *loop);
+unsigned sprof_rounds_to_peel(const struct sprof_loop_costs *loop,
+                              const struct sprof_usual_trips *usual);
 
 // How many rounds should share one test of the counter: 1, or a greater power of 2.
 unsigned sprof_unrolling_factor(const struct sprof_loop_costs *loop);

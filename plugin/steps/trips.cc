@@ -3,14 +3,9 @@
 // the count cannot be known ahead, peels so many rounds.
 #include "loop_costs.h"
 
-// The usual trip counts of the current function's loops, commonest first. A loop is known by the
-// location of its test, which outlasts optimization.
-namespace {
-struct usual_trips {
-  sprof_trips values[2];
-};
-} // namespace
-static hash_map<int_hash<location_t, UNKNOWN_LOCATION>, usual_trips> noted;
+// Those of the current function's loops. A loop is known by the location of a test that leaves it,
+// which outlasts optimization.
+static hash_map<int_hash<location_t, UNKNOWN_LOCATION>, sprof_usual_trips> noted;
 
 // A test at the top runs once more than the body.
 static profile_count rounds_at(edge exit) {
@@ -21,24 +16,43 @@ static profile_count rounds_at(edge exit) {
   return is_last ? exit->src->count : stay->count();
 }
 
+static profile_count entries_of(class loop *loop) {
+  profile_count sum = profile_count::zero();
+  for (edge way : loop->header->preds)
+    if (!flow_bb_inside_loop_p(loop, way->src))
+      sum += way->count();
+  return sum;
+}
+
+static void note_trips(edge exit, gimple *test, note_shares seen) {
+  profile_count rounds = rounds_at(exit), entries = entries_of(exit->src->loop_father);
+  if (!rounds.nonzero_p() || !entries.nonzero_p())
+    return;
+  double tests_per_round = exit->src->count.to_sreal_scale(rounds).to_double();
+  sprof_usual_trips usual{};
+  for (size_t i = 0; i < MIN(seen.count, ARRAY_SIZE(usual.values)); i++)
+    usual.values[i] = {(unsigned)MIN(seen.items[i].note.value, SPROF_MAX_TRIPS + 1),
+                       fmin(seen.items[i].share * tests_per_round, 1)};
+  // A timer's counts are too rough to tell anything by their mean.
+  if (!(sprof_store_summary(unit.store)->sources & SPROF_SOURCE_TIME))
+    sprof_reconcile_trips(&usual, rounds.to_sreal_scale(entries).to_double());
+  if (usual.values[0].count)
+    noted.put(gimple_location(test), usual);
+}
+
+// The means must be taken now. When GCC copies a loop's test to its front, it gives the copy the
+// same probabilities, so that the loop seems to be entered less often.
 unsigned find_usual_trips(function *fn) {
   noted.empty();
   statement_notes notes(fn, SPROF_NOTE_TRIPS);
-  for (gimple *test : notes.statements) {
-    basic_block block = gimple_bb(test);
-    if (gimple_code(test) != GIMPLE_COND || !gimple_has_location(test))
+  basic_block block;
+  FOR_EACH_BB_FN (block, fn) {
+    auto *test = safe_dyn_cast<gcond *>(last_statement(block));
+    if (!test || !gimple_has_location(test) || !block->loop_father->header)
       continue;
-    for (edge exit : block->succs) {
-      if (!loop_exit_edge_p(block->loop_father, exit) || !rounds_at(exit).nonzero_p())
-        continue;
-      double tests_per_round = block->count.to_sreal_scale(rounds_at(exit)).to_double();
-      note_shares list = notes.of(test);
-      usual_trips usual{};
-      for (size_t i = 0; i < MIN(list.count, ARRAY_SIZE(usual.values)); i++)
-        usual.values[i] = {(unsigned)MIN(list.items[i].note.value, SPROF_MAX_TRIPS + 1),
-                           fmin(list.items[i].share * tests_per_round, 1)};
-      noted.put(gimple_location(test), usual);
-    }
+    for (edge exit : block->succs)
+      if (loop_exit_edge_p(block->loop_father, exit))
+        note_trips(exit, test, notes.of(test));
   }
   return 0;
 }
@@ -115,36 +129,31 @@ static bool test_for(class loop *nest, edge exit, const tree_niter_desc &rounds,
   return true;
 }
 
-static const usual_trips *noted_at(gimple *test) {
-  return test && gimple_has_location(test) ? noted.get(gimple_location(test)) : nullptr;
-}
-
-static usual_trips usual_trips_of(class loop *loop, const sprof_loop_costs &costs) {
-  if (const usual_trips *known = noted.get(place_of(loop).get_location_t()))
-    return *known;
-  // The backward branch need not be the one that usually ends the loop.
-  for (edge exit : get_loop_exit_edges(loop))
-    if (const usual_trips *known = noted_at(last_statement(exit->src)))
+// The backward branch, which has the notes, need not be the one that usually ends the loop.
+static sprof_usual_trips usual_trips_of(class loop *loop) {
+  const sprof_usual_trips *own = noted.get(place_of(loop).get_location_t());
+  if (own && !own->is_guess)
+    return *own;
+  for (edge exit : get_loop_exit_edges(loop)) {
+    gimple *test = last_statement(exit->src);
+    const auto *known =
+        test && gimple_has_location(test) ? noted.get(gimple_location(test)) : nullptr;
+    if (known && !known->is_guess)
       return *known;
-  // A mean tells nothing if a timer measured it, or if the data end the loop.
-  tree_niter_desc rounds;
-  if ((sprof_store_summary(unit.store)->sources & SPROF_SOURCE_TIME) ||
-      !counted_exit(loop, &rounds))
-    return {};
-  return {{sprof_trips_from_mean(&costs)}};
+  }
+  return own ? *own : sprof_usual_trips{};
 }
 
 // Whether it has got any copies.
 static bool test_trips_of(class loop *loop, const sprof_loop_costs &costs,
-                          const usual_trips &usual) {
+                          const sprof_usual_trips &usual) {
   tree_niter_desc rounds;
   edge exit = counted_exit(loop, &rounds);
   if (!exit || TREE_CODE(rounds.niter) == INTEGER_CST || !can_compute_ahead(rounds.niter) ||
       !can_compute_ahead(rounds.may_be_zero))
     return false;
   class loop *nest = nest_to_copy(loop, rounds);
-  size_t count = sprof_trips_to_test(&costs, usual.values, ARRAY_SIZE(usual.values),
-                                     size_of(nest) - size_of(loop));
+  size_t count = sprof_trips_to_test(&costs, &usual, size_of(nest) - size_of(loop));
   size_t done = 0;
   for (double rounds_left = 1, entries_left = 1; done < count; done++) {
     sprof_trips trips = usual.values[done];
@@ -164,8 +173,8 @@ static bool test_trips_of(class loop *loop, const sprof_loop_costs &costs,
 }
 
 // Where the data end a loop, its usual rounds can still do without a taken branch each.
-static bool peel(class loop *loop, const sprof_loop_costs &costs, const usual_trips &usual) {
-  unsigned count = sprof_rounds_to_peel(&costs, usual.values, ARRAY_SIZE(usual.values));
+static bool peel(class loop *loop, const sprof_loop_costs &costs, const sprof_usual_trips &usual) {
+  unsigned count = sprof_rounds_to_peel(&costs, &usual);
   tree_niter_desc rounds;
   if (!count || counted_exit(loop, &rounds))
     return false;
@@ -193,7 +202,7 @@ static unsigned copy_for_usual_trips(function *fn, bool may_peel) {
     if (LOCATION_LOCUS(test) == UNKNOWN_LOCATION)
       continue;
     sprof_loop_costs costs = costs_of(loop);
-    usual_trips usual = usual_trips_of(loop, costs);
+    sprof_usual_trips usual = usual_trips_of(loop);
     if (test_trips_of(loop, costs, usual) || (may_peel && peel(loop, costs, usual)))
       done.safe_push(test);
   }

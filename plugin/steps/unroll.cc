@@ -81,8 +81,8 @@ unsigned unroll_hot_loops(function *fn) {
   while (have_unrolled(fn, unroller,
                        ask_for_complete_unrolling(fn, sprof_should_unroll_completely, 1)))
     continue;
-  // GCC will then unroll them all.
-  if (flag_unroll_loops)
+  // GCC will then unroll them all. Unasked, later releases turn the first on for the tiniest loops.
+  if (OPTION_SET_P(flag_unroll_loops) || flag_unroll_all_loops)
     return 0;
   bool changed = false;
   for (auto *loop : loops_list(fn, LI_ONLY_INNERMOST))
