@@ -105,8 +105,17 @@ static void runs_of_one_program_are_sampled_near_their_start(void) {
   sprof_duty_set_period(&duty, &pace, 30 * MILLISECOND);
   CHECK_EQUAL(sprof_duty_parts(&duty), 1);
   sprof_duty_advance(&duty, &pace,
-                     &(struct sprof_activity){SECOND, SECOND, 30, 30 * BURST_COST, 0, 2});
+                     &(struct sprof_activity){SECOND, SECOND, 30, 30 * BURST_COST, 0, 2, false});
   CHECK(duty.period / sprof_duty_parts(&duty) < 10 * MILLISECOND);
+}
+
+static void a_server_earns_little_while_it_rests(void) {
+  struct sprof_pace pace = {.overhead = 0.02};
+  struct sprof_duty duty;
+  sprof_duty_init(&duty, TIMER_COST, 2, BURST_COST);
+  sprof_duty_advance(&duty, &pace,
+                     &(struct sprof_activity){.wall_time = 100 * MILLISECOND, .polled_all = true});
+  CHECK(pace.credit < 0.2 * 0.02 * 100 * MILLISECOND);
 }
 
 static void an_eager_pace_settles(void) {
@@ -175,6 +184,7 @@ int main(void) {
   RUN(a_server_is_sampled_in_windows);
   RUN(short_processes_outlive_the_period);
   RUN(runs_of_one_program_are_sampled_near_their_start);
+  RUN(a_server_earns_little_while_it_rests);
   RUN(an_eager_pace_settles);
   RUN(a_deferred_cost_leaves_half_for_sampling);
   RUN(each_page_shows_the_last_mapping);

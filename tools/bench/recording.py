@@ -23,7 +23,7 @@ CACHE = Path(os.environ.get("BENCH_CACHE", ROOT / "build/bench")).resolve()
 REPORT = re.compile(r"from (\d+) samples.*: (\d+) branches.* pause ([\d.]+) ms", re.DOTALL)
 TURN = 0.02  # seconds
 ATTACHING = 0.1
-SAMPLED_RUNS = 4  # at an overhead of 1%
+SAMPLED_RUNS = 10  # at an overhead of 1%
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,7 @@
 static SPROF_PARAMETER(
     longest_period, "record.longest-period", 5e7, 2e5, 1e9,
     "nanoseconds; a longer one leaves too much of the start of each thread unsampled");
-static SPROF_PARAMETER(least_window_samples, "record.window-samples", 16, 1, 1e4,
+static SPROF_PARAMETER(least_window_samples, "record.window-samples", 6, 1, 1e4,
                        "a window costs at least as much as so many samples");
 static SPROF_PARAMETER(attachments_per_window, "record.window-attachments", 6, 1, 1000,
                        "a window costs at least so many times what opening it does");
@@ -37,6 +37,7 @@ static SPROF_PARAMETER(inheritance_cost, "record.inheritance-cost", 2000, 0, 1e6
 #define LONGEST_WINDOW (3.0 * SECOND)
 // Credit and debt bend the period, so as to be gone in about this time.
 #define TIME_TO_SETTLE (1.0 * SECOND)
+#define LEAST_LOAD 0.1
 #define MOST_BEND 0.3
 #define PERIOD_TOLERANCE 1.12
 
@@ -158,7 +159,7 @@ static double swing_of(const struct sprof_duty *duty, const struct sprof_pace *p
   // Where even the longest period is too short, windows are small, so that samples are spread out.
   bool is_sparse = !sprof_duty_is_serving(duty) &&
                    cost_per_period(duty) > longest_period * sprof_pace_share(pace);
-  double samples = least_window_samples / (is_sparse ? 4 : 1);
+  double samples = least_window_samples / (is_sparse ? 2 : 1);
   return fmax(attachments_per_window * duty->attach_cost, samples * cost_per_sample(duty)) / 2;
 }
 
@@ -172,9 +173,13 @@ static double closing_credit(const struct sprof_duty *duty, const struct sprof_p
   return can_stay(duty, pace, duty->period) ? fmin(least, -sprof_pace_most_credit(pace)) : least;
 }
 
-// A program that seemed idle may be busy by now, in processes that are not known.
-static double unseen_load(const struct sprof_duty *duty) {
-  return fmin(fmax(load_of(duty), 0.1), 1);
+static double expected_load(const struct sprof_duty *duty) {
+  return fmin(fmax(load_of(duty), LEAST_LOAD), 1);
+}
+
+// A program that seems idle may be busy, in processes that are not known.
+static double unseen_load(const struct sprof_duty *duty, const struct sprof_activity *activity) {
+  return activity->polled_all && duty->recent.forks < 1 ? LEAST_LOAD : expected_load(duty);
 }
 
 uint64_t sprof_duty_advance(struct sprof_duty *duty, struct sprof_pace *pace,
@@ -183,7 +188,7 @@ uint64_t sprof_duty_advance(struct sprof_duty *duty, struct sprof_pace *pace,
   if (!duty->period) {
     duty->unobserved_time += wall_time;
     sprof_pace_earn(pace, (uint64_t)wall_time,
-                    (uint64_t)fmax(activity->cpu_time, wall_time * unseen_load(duty)));
+                    (uint64_t)fmax(activity->cpu_time, wall_time * unseen_load(duty, activity)));
     return pace->credit >= opening_credit(duty, pace) || !duty->attach_cost
                ? sprof_duty_best_period(duty, pace)
                : 0;
@@ -245,7 +250,7 @@ uint64_t sprof_duty_wait(const struct sprof_duty *duty, const struct sprof_pace 
   if (sprof_pace_is_hurrying(pace))
     wait = LONGEST_WAIT / 2;
   else if (!duty->period)
-    wait = (opening_credit(duty, pace) - pace->credit) / (share * unseen_load(duty));
+    wait = (opening_credit(duty, pace) - pace->credit) / (share * expected_load(duty));
   else if (duty->spending > share)
     wait = (pace->credit - closing_credit(duty, pace)) / (duty->spending - share);
   return (uint64_t)fmin(fmax(wait, LEAST_WAIT), longest);

@@ -16,6 +16,7 @@ struct sprof_activity {
   double wall_time, cpu_time; // the latter is the program's
   double samples, sample_cost;
   double switches, forks;
+  bool polled_all; // while detached: the CPU time is that of every process that is known
 };
 
 struct sprof_duty {

@@ -263,10 +263,11 @@ static void add_engine(struct sprof_events *events) {
 }
 
 // While no events tell, what the processes that are known have had since the last call.
-static double poll_cpu_time(struct sprof_events *events) {
+static void poll_cpu_time(struct sprof_events *events, struct sprof_activity *activity) {
   const struct sprof_family *family = &events->recorder->family;
   uint64_t sum = 0, before = events->polled_time;
-  for (size_t i = 0, polled = 0; i < family->threads.count && polled < MOST_POLLED; i++) {
+  size_t polled = 0;
+  for (size_t i = 0; i < family->threads.count && polled < MOST_POLLED; i++) {
     const struct sprof_thread *thread = family->threads.items[i];
     if (thread->tid == thread->process->pid) {
       sum += sprof_cpu_time(thread->tid, SPROF_RUN_TIME);
@@ -274,7 +275,8 @@ static double poll_cpu_time(struct sprof_events *events) {
     }
   }
   events->polled_time = sum;
-  return before && sum > before ? (double)(sum - before) : 0;
+  activity->cpu_time = before && sum > before ? (double)(sum - before) : 0;
+  activity->polled_all = before && polled < MOST_POLLED;
 }
 
 static bool should_reattach(const struct sprof_events *events) {
@@ -306,7 +308,7 @@ static uint64_t advance(void *state, uint64_t own_cost) {
   if (events->period)
     events->polled_time = 0;
   else
-    activity.cpu_time = poll_cpu_time(events);
+    poll_cpu_time(events, &activity);
   // A server's clients and peers wait for whatever processor the recorder takes, and its large
   // working set takes longer to come back into the caches.
   if (sprof_duty_is_serving(&events->duty)) {
