@@ -6,6 +6,7 @@
 
 declare -A remarks=(
   [align]='sprof: aligning'
+  [arguments]='sprof: cloning for_arguments for shift = 3'
   [avx2]='sprof: cloning for_avx2 for AVX2'
   [branch]='sprof: keeping a branch'
   [cmov]='sprof: conditional moves replace'

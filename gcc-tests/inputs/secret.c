@@ -31,6 +31,7 @@ APART uint64_t divisions(uint64_t key, uint64_t pin, uint64_t ten, uint64_t powe
 }
 
 APART void tick(void) {}
+APART int letters(char first, int second, int pin) { return first + second + pin; }
 
 APART uint64_t choices(uint64_t key, uint64_t pin) {
   for (int i = 0; i < 16; i++) {
@@ -67,7 +68,8 @@ int main(int argc, char **argv) {
   for (int round = 0; round < 12; round++) {
     for (int i = 0; i < 40000; i++)
       sum += strings(password, "no", 11) + (uint64_t)numbers(card, (double)pin) +
-             divisions(key, pin, 10, 1024) + choices(key + sum, pin);
+             divisions(key, pin, 10, 1024) + choices(key + sum, pin) +
+             letters(password[0], password[1], (int)pin);
     sum += by_stride(heap, key + sum, pin) + by_pin(heap, key + sum, pin) +
            drifting(heap, key + sum, pin) + scattered(heap, key + sum, pin);
   }

@@ -5,7 +5,7 @@
 
 #define APART __attribute__((noipa))
 
-static volatile unsigned sink;
+static volatile unsigned sink, three = 3;
 static char from[64] = "text", to[64];
 
 #define STIR(x) x = x * 2654435761u + sink, x ^= x >> 13
@@ -77,6 +77,12 @@ __attribute__((noinline)) void for_avx2(unsigned factor) {
     words[i] = words[i] * factor + 1;
 }
 
+__attribute__((noinline)) unsigned for_arguments(unsigned x, int shift) {
+  for (int i = 0; i < 16; i++)
+    x += x >> shift;
+  return x;
+}
+
 APART void for_trips(int count) {
   for (int i = 0; i < count; i++)
     sink = i;
@@ -103,6 +109,7 @@ int main(void) {
       for_avx2(i);
     for_context(i);
     for_trips(5);
+    sum += for_arguments(i, three);
     sum += for_wrap(i, i, 1);
     for_switch(i % 4 ? 5 : i / 4 % 5);
     sum += for_inline(i) + for_divisors(i, 10) + for_shortcuts("word");

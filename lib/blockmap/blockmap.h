@@ -44,7 +44,8 @@ struct sprof_blockmap_copy {
 
 // An instruction of a statement that has a key of its own (sprof_statement_key).
 struct sprof_blockmap_statement {
-  uint32_t label, context, line, column;
+  uint32_t label, context;
+  uint32_t line, column; // for a parameter, the former is the slot of its register
   enum sprof_statement_class on;
 };
 

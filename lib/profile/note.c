@@ -5,7 +5,8 @@
   CALLEES("floor" suffix, "ceil" suffix, "trunc" suffix, "rint" suffix, "nearbyint" suffix,        \
           "round" suffix, "lround" suffix, "llround" suffix, "fmod" suffix, ##__VA_ARGS__)
 
-// Those without classes are not observed: the symbolizer derives them.
+// Those without classes attach to nothing as they were observed: the symbolizer derives them, or
+// derives others from them.
 static const struct sprof_note_kind kinds[] = {
     {SPROF_NOTE_SIZE, "size", SPROF_ON(CALL), SPROF_MAX_SIZE,
      CALLEES("memcpy", "memmove", "mempcpy", "memset", "__memcpy_chk", "__memmove_chk",
@@ -34,6 +35,8 @@ static const struct sprof_note_kind kinds[] = {
     {SPROF_NOTE_FAULT_TIME, "fault-time", 0, 0, NULL},
     {SPROF_NOTE_DIVISOR, "divisor", SPROF_ON(OTHER), SPROF_MAX_DIVISOR, NULL},
     {SPROF_NOTE_POWER_OF_TWO, "power-of-two", SPROF_ON(OTHER), 0, NULL},
+    {SPROF_NOTE_REGISTER, "register", 0, SPROF_ARGUMENT_REGISTERS *SPROF_REGISTER_VALUES - 1, NULL},
+    {SPROF_NOTE_ARGUMENT, "argument", SPROF_ON(PARAMETER), SPROF_MAX_ARGUMENT, NULL},
     {SPROF_NOTE_TRIPS, "trips", SPROF_ON(BRANCH), SPROF_MAX_TRIPS, NULL},
 };
 

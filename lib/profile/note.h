@@ -50,6 +50,9 @@ enum {
   // On integer divisions.
   SPROF_NOTE_DIVISOR = 26,      // one that is small, and stayed the same
   SPROF_NOTE_POWER_OF_TWO = 27, // as the divisor; the value is 0
+  // What a register held at a function's entry, by sprof_register_note. It stays in recordings.
+  SPROF_NOTE_REGISTER = 28,
+  SPROF_NOTE_ARGUMENT = 29, // the small value that a parameter has in most calls
   // The rounds of a loop's test that lay in executions of `value` rounds, from 2 on.
   SPROF_NOTE_TRIPS = 30,
   // No release gives a meaning to the numbers from here on.
@@ -58,6 +61,18 @@ enum {
 
 #define SPROF_MAX_STRIDE 65536
 #define SPROF_MAX_DIVISOR 256
+
+// Below every letter and digit.
+#define SPROF_MAX_ARGUMENT 32
+#define SPROF_ARGUMENT_REGISTERS 6
+
+// Each register has a value for every small number, and one for all others.
+#define SPROF_REGISTER_VALUES (SPROF_MAX_ARGUMENT + 2)
+
+static inline uint64_t sprof_register_note(unsigned slot, uint64_t value) {
+  return (uint64_t)slot * SPROF_REGISTER_VALUES +
+         (value > SPROF_MAX_ARGUMENT ? SPROF_MAX_ARGUMENT + 1 : value);
+}
 
 // Longer loops are known well enough by their mean.
 #define SPROF_MAX_TRIPS 64
@@ -71,12 +86,14 @@ enum sprof_statement_class {
   SPROF_STATEMENT_STORE,
   SPROF_STATEMENT_SELECT, // a conditional move
   SPROF_STATEMENT_OTHER,
+  SPROF_STATEMENT_PARAMETER, // in place of a position it has a hash of its name, as the column
   SPROF_STATEMENT_CLASSES
 };
 
 // Sets of classes.
 #define SPROF_ON(name) (1U << SPROF_STATEMENT_##name)
-#define SPROF_ON_KEYED (SPROF_ON(LOAD) | SPROF_ON(STORE) | SPROF_ON(SELECT) | SPROF_ON(OTHER))
+#define SPROF_ON_KEYED                                                                             \
+  (SPROF_ON(LOAD) | SPROF_ON(STORE) | SPROF_ON(SELECT) | SPROF_ON(OTHER) | SPROF_ON(PARAMETER))
 
 // An observer sees only addresses, and so may report the program's data. Nothing enters a profile
 // that its kind does not allow.
@@ -104,8 +121,8 @@ unsigned sprof_note_classes(void);
 
 static inline struct sprof_key sprof_statement_key(const struct sprof_symbol *body, uint32_t line,
                                                    uint32_t column, enum sprof_statement_class on) {
-  return (struct sprof_key){(int32_t)(line - body->line), SPROF_STATEMENT_DISCRIMINATOR + on,
-                            column};
+  return (struct sprof_key){on == SPROF_STATEMENT_PARAMETER ? 0 : (int32_t)(line - body->line),
+                            SPROF_STATEMENT_DISCRIMINATOR + on, column};
 }
 
 static inline bool sprof_is_statement_key(struct sprof_key key) {

@@ -75,6 +75,12 @@ static const struct sprof_place *nearest(const struct sprof_places *lines, struc
                                                                                             : right;
 }
 
+static void add_notes(struct sprof_instance *into, struct sprof_key key,
+                      const struct sprof_record *from) {
+  sprof_foreach (note, &from->notes)
+    sprof_record_add_note(sprof_instance_record(into, key), *note);
+}
+
 void sprof_statements_place(const struct sprof_origin *origins, const struct sprof_instance *from,
                             struct sprof_instance *into) {
   SPROF_AUTO const struct sprof_shape_line **partners = NULL;
@@ -82,6 +88,10 @@ void sprof_statements_place(const struct sprof_origin *origins, const struct spr
   sprof_foreach (record, &from->records) {
     if (!sprof_is_statement_key(record->key))
       continue;
+    if (record->key.discriminator == SPROF_STATEMENT_DISCRIMINATOR + SPROF_STATEMENT_PARAMETER) {
+      add_notes(into, record->key, record);
+      continue;
+    }
     if (!partners) {
       partners = pair_lines(from->symbol->shape, into->symbol->shape, origins);
       sprof_foreach (line, &from->symbol->shape->lines)
@@ -94,7 +104,6 @@ void sprof_statements_place(const struct sprof_origin *origins, const struct spr
       continue;
     struct sprof_key key = {local->line, record->key.discriminator,
                             record->key.column - old->key.column + local->column};
-    sprof_foreach (note, &record->notes)
-      sprof_record_add_note(sprof_instance_record(into, key), *note);
+    add_notes(into, key, record);
   }
 }

@@ -104,6 +104,18 @@ inline bool may_test_for_avx2() {
 #endif
 }
 
+// The place of a register among those that bursts observe at calls; or -1.
+inline int argument_slot([[maybe_unused]] const_rtx place) {
+#ifdef TARGET_X32
+  const unsigned order[SPROF_ARGUMENT_REGISTERS] = {DI_REG, SI_REG, DX_REG, CX_REG, R8_REG, R9_REG};
+  for (int slot = 0; TARGET_64BIT && place && REG_P(place) && slot < SPROF_ARGUMENT_REGISTERS;
+       slot++)
+    if (REGNO(place) == order[slot])
+      return slot;
+#endif
+  return -1;
+}
+
 #ifdef OPTION_GLIBC
 #define TARGET_IS_GLIBC_X86_64 (TARGET_IS_X86_64 && OPTION_GLIBC)
 #else

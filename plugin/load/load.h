@@ -63,6 +63,9 @@ private:
   hash_map<gimple *, note_shares> lists;
 };
 
+// Of one of the function's own parameters. The share is 0 if it has none.
+note_share usual_argument(const bound_view &copy, tree parameter);
+
 void dump_notes(function *fn);
 
 // auto_profile.cc

@@ -118,6 +118,22 @@ note_shares statement_notes::of(gimple *statement) {
   return list ? *list : note_shares{};
 }
 
+note_share usual_argument(const bound_view &copy, tree parameter) {
+  uint32_t column = parameter_column(parameter);
+  const sprof_record *record =
+      find_record(copy, 0, sprof_statement_key(nullptr, 0, column, SPROF_STATEMENT_PARAMETER));
+  uint64_t runs = record ? executions_of(record) : 0;
+  note_share usual{};
+  if (!runs)
+    return usual;
+  // Where the recorded build had inlined the function, its calls were not observed.
+  runs = MAX(runs, copy.bindings[0].instance->head);
+  sprof_foreach (note, &record->notes)
+    if (note->kind == SPROF_NOTE_ARGUMENT && note->count > usual.note.count)
+      usual = {*note, (double)note->count / (double)runs};
+  return usual;
+}
+
 void dump_notes(function *fn) {
   statement_notes notes(fn, 0);
   for (gimple *statement : notes.statements) {

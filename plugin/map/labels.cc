@@ -71,6 +71,15 @@ struct labeller {
       make_label(emit_note_before(NOTE_INSN_DELETED, insn));
   }
 
+  void label_parameters(function *fn, uint32_t entry) {
+    for (tree parameter = DECL_ARGUMENTS(fn->decl); parameter; parameter = DECL_CHAIN(parameter)) {
+      int slot = argument_slot(DECL_INCOMING_RTL(parameter));
+      if (uint32_t column = parameter_column(parameter); column && slot >= 0)
+        push(&code.statements,
+             sprof_blockmap_statement{entry, 0, (uint32_t)slot, column, SPROF_STATEMENT_PARAMETER});
+    }
+  }
+
   void label_block(function *fn, basic_block block) {
     // GCC will switch sections right before this block's head.
     if (crtl->has_bb_partition && block->prev_bb != ENTRY_BLOCK_PTR_FOR_FN(fn) &&
@@ -96,7 +105,7 @@ struct labeller {
   void label_function(function *fn, vec<machine_copy> &copies) {
     for (const machine_copy &copy : copies)
       anchors.put(anchor_of(copy), 0);
-    make_label(emit_note_after(NOTE_INSN_DELETED, get_insns()));
+    label_parameters(fn, make_label(emit_note_after(NOTE_INSN_DELETED, get_insns())));
     basic_block block;
     FOR_EACH_BB_FN (block, fn)
       label_block(fn, block);

@@ -46,6 +46,9 @@ bool read_node_location(location_t location, unsigned *node);
 unsigned labelled_classes();
 unsigned classes_of(const gimple *statement);
 
+// What stands for a column in the key of an integer parameter; 0 for any other.
+uint32_t parameter_column(tree parameter);
+
 unsigned locate_references(function *fn);
 
 // Sets the location of each class of statement that the instruction has a part in.

@@ -22,6 +22,15 @@ unsigned classes_of(const gimple *statement) {
   return SPROF_ON(SELECT) | (access ? access : SPROF_ON(OTHER));
 }
 
+// Clones drop parameters, and edits reorder them, but their names stay.
+uint32_t parameter_column(tree parameter) {
+  enum { COLUMNS = 16383 }; // which take two bytes
+  tree name = DECL_NAME(parameter);
+  if (!name || DECL_ARTIFICIAL(parameter) || !INTEGRAL_TYPE_P(TREE_TYPE(parameter)))
+    return 0;
+  return 1 + sprof_hash(IDENTIFIER_POINTER(name), IDENTIFIER_LENGTH(name), 0) % COLUMNS;
+}
+
 // An instruction that loads an operand has the location of the operand's user. But it keeps the
 // reference that it was expanded from, which can hold the load's own.
 static void locate_reference(gimple *load) {

@@ -4,7 +4,7 @@
 //   if (the processor has AVX2) return f.avx2(arguments);
 //
 // Fused multiply-add stays off, so both compute the same.
-#include "guards/guards.h"
+#include "dispatch.h"
 #include "streams.h"
 
 static const char clone_attribute[] = "sprof avx2", wide_attribute[] = "sprof wide vectors";
@@ -93,32 +93,6 @@ static bool mark_wide_functions() {
   return found;
 }
 
-static bool can_pass_on(tree decl) {
-  for (tree parameter = DECL_ARGUMENTS(decl); parameter; parameter = DECL_CHAIN(parameter))
-    if (DECL_BY_REFERENCE(parameter) || TREE_ADDRESSABLE(TREE_TYPE(parameter)) ||
-        variably_modified_type_p(TREE_TYPE(parameter), decl) || TREE_THIS_VOLATILE(parameter))
-      return false;
-  tree result = TREE_TYPE(DECL_RESULT(decl));
-  return !stdarg_p(TREE_TYPE(decl)) && !DECL_STATIC_CHAIN(decl) && !TREE_THIS_VOLATILE(decl) &&
-         (prototype_p(TREE_TYPE(decl)) || !DECL_ARGUMENTS(decl)) &&
-         (VOID_TYPE_P(result) ||
-          (is_gimple_reg_type(result) && !aggregate_value_p(DECL_RESULT(decl), decl)));
-}
-
-static bool can_be_cloned(cgraph_node *node) {
-  tree decl = node->decl;
-  function *fn = DECL_STRUCT_FUNCTION(decl);
-  return tree_versionable_function_p(decl) && can_pass_on(decl) && !DECL_EXTERNAL(decl) &&
-         !DECL_DISREGARD_INLINE_LIMITS(decl) && !has_own_target(decl) && !node->offloadable &&
-         !node->calls_comdat_local && !node->comdat_local_p() && !has_named_section(node) &&
-         !must_not_be_copied(decl) && !looks_at_its_frame(node) && !fn->calls_setjmp &&
-         !fn->has_simduid_loops;
-}
-
-static double runs_of(profile_count count) {
-  return count.ipa().nonzero_p() ? (double)count.ipa().to_gcov_type() : 0;
-}
-
 static bool counts_bits(class loop *loop) {
   SPROF_AUTO basic_block *blocks = get_loop_body(loop);
   for (unsigned i = 0; i < loop->num_nodes; i++)
@@ -150,78 +124,29 @@ static double time_in_streams(function *fn) {
              : time / program_time();
 }
 
-static void append(basic_block block, gimple *statement) {
-  gimple_set_location(statement, DECL_SOURCE_LOCATION(cfun->decl));
-  gimple_stmt_iterator end = gsi_last_bb(block);
-  gsi_insert_after(&end, statement, GSI_NEW_STMT);
-}
-
-static void return_call_of(tree clone, basic_block block) {
-  auto_vec<tree> arguments;
-  for (tree parameter = DECL_ARGUMENTS(cfun->decl); parameter; parameter = DECL_CHAIN(parameter)) {
-    tree argument = parameter;
-    if (is_gimple_reg(parameter))
-      argument = get_or_create_ssa_default_def(cfun, parameter);
-    else if (is_gimple_reg_type(TREE_TYPE(parameter)))
-      append(block, gimple_build_assign(argument = make_ssa_name(TREE_TYPE(parameter)), parameter));
-    arguments.safe_push(argument);
-  }
-  tree type = TREE_TYPE(DECL_RESULT(cfun->decl));
-  tree result = VOID_TYPE_P(type) ? NULL_TREE : make_ssa_name(type);
-  gcall *call = gimple_build_call_vec(clone, arguments);
-  gimple_call_set_lhs(call, result);
-  append(block, call);
-  append(block, gimple_build_return(result));
-  make_single_succ_edge(block, EXIT_BLOCK_PTR_FOR_FN(cfun), 0);
-}
-
-static void test_flag(basic_block block) {
+static tree read_flag_into(gimple_seq *code) {
   tree flag = make_ssa_name(integer_type_node);
   vec<tree, va_gc> *outputs = nullptr;
   vec_safe_push(outputs, build_tree_list(build_tree_list(NULL_TREE, build_string(3, "=r")), flag));
   gasm *read = gimple_build_asm_vec(read_flag, nullptr, outputs, nullptr, nullptr);
   gimple_asm_set_inline(read, true);
   SSA_NAME_DEF_STMT(flag) = read;
-  append(block, read);
-  append(block, gimple_build_cond(NE_EXPR, flag, integer_zero_node, NULL_TREE, NULL_TREE));
-}
-
-// The function's own code keeps a share of its counts, so that it is still compiled for speed.
-static void dispatch_to(tree clone) {
-  profile_probability older =
-      profile_probability::from_reg_br_prob_base((int)(older_processors * REG_BR_PROB_BASE));
-  basic_block entry = ENTRY_BLOCK_PTR_FOR_FN(cfun), block;
-  FOR_EACH_BB_FN (block, cfun)
-    block->count = block->count.apply_probability(older);
-  basic_block test = split_edge(single_succ_edge(entry)), call = create_empty_bb(test);
-  add_bb_to_loop(call, entry->loop_father);
-  edge own = single_succ_edge(test), other = make_edge(test, call, EDGE_TRUE_VALUE);
-  own->flags = EDGE_FALSE_VALUE;
-  own->probability = older;
-  other->probability = older.invert();
-  call->count = other->count();
-  test_flag(test);
-  return_call_of(clone, call);
-  mark_virtual_operands_for_renaming(cfun);
-  update_ssa(TODO_update_ssa);
-  free_dominance_info(CDI_DOMINATORS);
-  cgraph_edge::rebuild_edges();
+  gimple_seq_add_stmt(code, read);
+  return flag;
 }
 
 static void clone_for_avx2(cgraph_node *node, double share) {
   tree target = tree_cons(get_identifier("target"),
                           build_tree_list(NULL_TREE, build_string(sizeof "avx2", "avx2")),
                           DECL_ATTRIBUTES(node->decl));
-  cgraph_node *clone = node->create_version_clone_with_body(vNULL, nullptr, nullptr, nullptr,
-                                                            nullptr, "avx2", target);
+  tree clone = clone_function(node, "avx2", target);
   if (!clone)
     return;
-  // Equal options in a node of their own would keep the `inline` step out.
-  DECL_FUNCTION_SPECIFIC_OPTIMIZATION(clone->decl) =
-      DECL_FUNCTION_SPECIFIC_OPTIMIZATION(node->decl);
-  add_attribute(clone->decl, clone_attribute);
+  add_attribute(clone, clone_attribute);
   push_cfun(DECL_STRUCT_FUNCTION(node->decl));
-  dispatch_to(clone->decl);
+  gimple_seq code = nullptr;
+  tree flag = read_flag_into(&code);
+  dispatch_to(clone, code, flag, older_processors);
   pop_cfun();
   if (dump_enabled_p())
     dump_printf_loc(MSG_OPTIMIZED_LOCATIONS, dump_user_location_t::from_function_decl(node->decl),
@@ -245,22 +170,14 @@ bool may_clone_for_avx2(function *) {
 unsigned clone_streaming_functions(function *) {
   if (mark_wide_functions())
     return 0;
-  hash_set<cgraph_node *> recursive;
-  find_call_cycles(false, &recursive);
   auto_vec<std::pair<cgraph_node *, double>> chosen;
-  cgraph_node *node;
-  FOR_EACH_FUNCTION_WITH_GIMPLE_BODY (node) {
-    function *fn = DECL_STRUCT_FUNCTION(node->decl);
-    if (!fn || !fn->cfg || recursive.contains(node))
-      continue;
-    push_cfun(fn);
+  for_each_clonable_function([&](cgraph_node *node) {
     // The width of vectors would decide the order of sums, and so their rounding.
-    if (is_hot_and_may_grow(fn) && flag_tree_loop_vectorize && !flag_associative_math &&
-        !flag_reciprocal_math && can_be_cloned(node))
-      if (double share = time_in_streams(fn); share >= least_stream_share)
+    if (flag_tree_loop_vectorize && !flag_associative_math && !flag_reciprocal_math &&
+        !has_own_target(node->decl))
+      if (double share = time_in_streams(cfun); share >= least_stream_share)
         chosen.safe_push({node, share});
-    pop_cfun();
-  }
+  });
   for (auto [function, share] : chosen)
     clone_for_avx2(function, share);
   return 0;

@@ -57,10 +57,6 @@ static bool is_division(gimple *statement) {
          !stmt_references_abnormal_ssa_name(statement) && !stmt_could_throw_p(cfun, statement);
 }
 
-static double runs_of(profile_count count) {
-  return count.ipa().initialized_p() ? (double)count.ipa().to_gcov_type() : 0;
-}
-
 // The quick result is computed first, and the division replaces it if it is wrong.
 static void bypass(gimple *division, quick_division quick, double share) {
   gimple_seq code = nullptr;

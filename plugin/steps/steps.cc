@@ -37,6 +37,10 @@ double program_time() {
   return (double)sprof_store_summary(unit.store)->total * count_scale() * time_per_block;
 }
 
+double runs_of(profile_count count) {
+  return count.ipa().nonzero_p() ? (double)count.ipa().to_gcov_type() : 0;
+}
+
 tree evaluate(gimple_seq *code, tree expression) {
   gimple_seq more = nullptr;
   tree value = force_gimple_operand(unshare_expr(expression), &more, true, NULL_TREE);

@@ -9,6 +9,9 @@
 bool add_steps();
 void run_loader_steps(function *fn);
 
+// 0 if the count is a guess.
+double runs_of(profile_count count);
+
 // Of their shares.
 double sum_of(note_shares notes);
 

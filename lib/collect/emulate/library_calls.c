@@ -7,8 +7,8 @@
 
 static void observe(const struct library_calls *calls, struct sprof_burst *burst, uint32_t kind,
                     uint64_t value) {
-  sprof_push(&burst->observations,
-             (struct sprof_observation){calls->pending.address, value, kind, calls->weight});
+  sprof_push(&burst->observations, (struct sprof_observation){calls->pending.address, value, kind,
+                                                              calls->pending.weight});
 }
 
 // Numbers are taken apart as integers, since the processor is in the thread's floating-point mode.

@@ -5,36 +5,24 @@
 
 #include "burst.h"
 #include "pages.h"
+#include "thinning.h"
 
 struct library_call {
   uint64_t address;       // of the instruction that calls, or jumps
   uint64_t stack_pointer; // once it has returned
   uint64_t arguments[3];
   uint64_t numbers[2]; // the bits of the first floating-point arguments; 0 if they are unknown
+  uint32_t weight;     // how many calls it stands for
 };
 
 struct library_calls {
   struct library_call pending; // has no stack pointer unless its return is awaited
-  uint32_t weight;             // how many calls it stands for
-  uint32_t count;              // of calls in this burst
-  uint32_t random;
+  struct thinning thinning;
 };
 
 static inline void library_calls_begin_burst(struct library_calls *calls) {
-  calls->count = 0;
+  calls->thinning.count = 0;
   calls->pending.stack_pointer = 0;
-}
-
-// Whether to observe the next call. The more calls a burst makes, the fewer of them are chosen, and
-// the more each counts.
-static inline bool library_calls_choose(struct library_calls *calls) {
-  enum { ALWAYS_CHOSEN = 4 };
-  uint32_t weight = 1 + calls->count++ / ALWAYS_CHOSEN;
-  calls->random = calls->random * 1664525 + 1013904223;
-  if ((uint64_t)calls->random * weight >> 32)
-    return false;
-  calls->weight = weight;
-  return true;
 }
 
 // For a call that was chosen. Any other that has not returned is forgotten.

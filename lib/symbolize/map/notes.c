@@ -30,6 +30,29 @@ static bool has_notes_at(const struct sprof_coverage *coverage, uint64_t address
   return false;
 }
 
+// Only a value that most calls have is kept, since one that varies may be the program's data.
+static void add_to_parameter(const struct sprof_coverage *coverage, uint64_t entry, uint32_t slot,
+                             struct sprof_note executions, struct sprof_instance *instance,
+                             struct sprof_key key) {
+  struct sprof_address_notes notes = sprof_coverage_notes(coverage, entry, entry + 1);
+  struct sprof_note usual = {SPROF_NOTE_ARGUMENT, 0, 0};
+  double all = 0;
+  sprof_foreach (seen, &notes) {
+    uint64_t value = seen->note.value % SPROF_REGISTER_VALUES;
+    if (seen->note.kind != SPROF_NOTE_REGISTER || seen->note.value / SPROF_REGISTER_VALUES != slot)
+      continue;
+    all += (double)seen->note.count;
+    if (value <= SPROF_MAX_ARGUMENT && seen->note.count > usual.count)
+      usual = (struct sprof_note){SPROF_NOTE_ARGUMENT, value, seen->note.count};
+  }
+  struct sprof_record *record = sprof_instance_record(instance, key);
+  sprof_record_add_note(record, executions);
+  if (2 * (double)usual.count <= all)
+    return;
+  usual.count = (uint64_t)((double)usual.count / all * (double)executions.count);
+  sprof_record_add_note(record, usual);
+}
+
 // A statement may run more or less often than its block, so its executions are noted too; but not
 // those of the many loads that have nothing else.
 static void add_to_statements(const struct sprof_blockmap_code *code,
@@ -45,6 +68,10 @@ static void add_to_statements(const struct sprof_blockmap_code *code,
       continue;
     struct sprof_key key =
         sprof_statement_key(instance->symbol, statement->line, statement->column, statement->on);
+    if (statement->on == SPROF_STATEMENT_PARAMETER) {
+      add_to_parameter(coverage, address, statement->line, executions, instance, key);
+      continue;
+    }
     sprof_record_add_note(sprof_instance_record(instance, key), executions);
     add_notes_at(coverage, address, statement->on, NULL, instance, key);
   }

@@ -326,6 +326,10 @@ HOT bool leave_block(struct walk *walk, struct cpu *cpu, const struct op *op, en
     if (kind == OP_JUMP && variant >= RETURN_JUMP)
       observe_indirect_jump(&interpreter->library_calls, cpu, walk->run, next, interpreter->pages,
                             interpreter->burst);
+    if (kind == OP_JUMP && (variant == DIRECT_CALL ||
+                            (variant == INDIRECT_JUMP && (op->detail == SPROF_RUN_CALL ||
+                                                          is_stub(walk->run, interpreter->burst)))))
+      observe_entry(&interpreter->entries, cpu, next, interpreter->burst);
     walk->run++;
     walk->run->begin = next;
     walk->run->last = 0;
@@ -347,6 +351,7 @@ static void begin(struct interpreter *interpreter, uint64_t address, uint32_t na
   interpreter->watched.count = interpreter->distinct_blocks = 0;
   interpreter->failed = NULL;
   interpreter->left_out.last = 0;
+  interpreter->entries.count = 0;
   library_calls_begin_burst(&interpreter->library_calls);
   interpreter->met_unknown = interpreter->has_recalled = interpreter->has_assumed = false;
   interpreter->is_whole = interpreter->may_be_astray = false;

@@ -42,6 +42,7 @@ struct interpreter {
   uint64_t next_address;   // of the first instruction that did not run
   uint64_t sampled;        // where it began, as long as a load is watched
   struct library_calls library_calls;
+  struct thinning entries; // to functions
   const struct op *waited; // in the current block: the load to watch, or NULL
   struct watched_load watched;
   struct spin_watch {
