@@ -1,0 +1,10 @@
+m4_divert(-1) Recursion, strings and definitions, for m4 -P -DROUNDS=N. Files that follow pass through.
+m4_changequote([[, ]])
+m4_define([[count]], [[m4_ifelse(m4_eval($2 <= $3), 1, [[$1($2)count([[$1]], m4_incr($2), $3)]])]])
+m4_define([[reverse]], [[m4_ifelse($#, 1, [[$1]], [[reverse(m4_shift($@)) $1]])]])
+m4_define([[shout]], [[m4_translit([[$1]], [[a-z]], [[A-Z]])]])
+m4_define([[entry]], [[m4_pushdef([[key]], [[item_$1]])m4_format([[%-12s %4d]], shout(key), m4_len(key))
+reverse(key, one, two, m4_substr(key, 2, 3), m4_eval($1 * $1 % 97), three) m4_popdef([[key]])
+]])
+m4_changecom([[/*]], [[*/]])
+m4_divert(0)count([[entry]], 1, ROUNDS)m4_changequote([[<<<]], [[>>>]])m4_undefine(<<<count>>>, <<<reverse>>>, <<<shout>>>, <<<entry>>>)
