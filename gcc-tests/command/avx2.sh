@@ -24,6 +24,7 @@ sprof record --exact -o profile -- ./program >expected
 for flags in -g -flto; do
   check "$flags: only long loops without chains count" test "$(cloned $flags)" = "filter peak scale bits"
   check "$flags: the clones have wide vectors" grep -q 'vpmulld.*ymm' <(code)
+  check "$flags: which they clear before a call" grep -q vzeroupper <(code | sed -n '/^[0-9a-f]* <scale.*avx2.*>:/,/^$/p')
   check "$flags: but fuse nothing" lacks vfmadd code
   check "$flags: the results are the same" cmp expected <(./program)
 done

@@ -198,3 +198,17 @@ unsigned narrow_clones_if_unsafe(function *) {
       DECL_FUNCTION_SPECIFIC_TARGET(node->decl) = target_option_default_node;
   return 0;
 }
+
+bool is_avx2_clone(function *fn) {
+  return lookup_attribute(clone_attribute, DECL_ATTRIBUTES(fn->decl));
+}
+
+// GCC leaves out vzeroupper before a callee that it knows to spare some vector registers, and then
+// takes their upper halves for clean. All SSE code after that can be several times slower.
+unsigned clear_vectors_before_calls(function *fn) {
+  tree options = copy_node(options_of(fn->decl));
+  TREE_OPTIMIZATION(options)->x_flag_ipa_ra = false;
+  DECL_FUNCTION_SPECIFIC_OPTIMIZATION(fn->decl) = options;
+  set_cfun(fn, true);
+  return 0;
+}

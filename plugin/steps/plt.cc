@@ -101,8 +101,7 @@ unsigned bypass_plt(function *fn) {
       if (!callee || !may_bind_early(callee) || is_inexpensive_builtin(callee) ||
           lookup_attribute("noplt", DECL_ATTRIBUTES(callee)))
         continue;
-      DECL_ATTRIBUTES(callee) =
-          tree_cons(get_identifier("noplt"), NULL_TREE, DECL_ATTRIBUTES(callee));
+      add_attribute(callee, "noplt");
       if (dump_enabled_p())
         dump_printf_loc(MSG_OPTIMIZED_LOCATIONS, gsi_stmt(at),
                         "sprof: calling %T without the PLT\n", callee);

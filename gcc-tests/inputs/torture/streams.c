@@ -29,10 +29,13 @@ APART int32_t peak(const struct signal *in, int32_t least) { /* peak */
   return *best;
 }
 
+APART static void damp(float *value) { *value *= 0.5f; }
+
 // Fusing these would change the rounding.
 APART void scale(float *values, int count, float factor, float offset) { /* scale */
   for (int i = 0; i < count; i++)
     values[i] = values[i] * factor + offset;
+  damp(values);
 }
 
 APART int bits(const int32_t *words, int count) { /* bits */

@@ -40,11 +40,18 @@ const char *callee_after(gcall *call, const char *prefix);
 // Whether it is hot, and code before it could take its place.
 bool may_be_bypassed(gcall *call);
 
+// Whether the compile that loaded the profile has left the call open to short cuts.
+bool is_permitted(gcall *call);
+
 // The cycles that an instruction of a short cut must save in an average call.
 double price_at(gcall *call);
 
 // Runs `bypass` on each. It returns whether it has changed the function. Returns flags for GCC.
 unsigned bypass_each(const vec<gcall *> &calls, bool bypass(gcall *));
+
+// stdio.cc
+
+bool calls_stdio(gcall *call);
 
 // results.cc
 

@@ -17,6 +17,26 @@ static histogram_value carried_by(gimple *call) {
   return gimple_histogram_value_of_type(cfun, call, carrier);
 }
 
+static void attach(gimple *call, const vec<gcov_type> &counters) {
+  if (histogram_value old = carried_by(call))
+    gimple_remove_histogram_value(cfun, call, old);
+  histogram_value histogram = gimple_alloc_histogram_value(cfun, carrier, call, NULL_TREE);
+  histogram->n_counters = counters.length();
+  histogram->hdata.intvl.steps = counters.length() - 2;
+  histogram->hvalue.counters = XDUPVEC(gcov_type, counters.address(), counters.length());
+  gimple_add_histogram_value(cfun, call, histogram);
+}
+
+static void permit(gimple *call) {
+  auto_vec<gcov_type> empty_note;
+  empty_note.safe_grow_cleared(counters_per_note);
+  attach(call, empty_note);
+}
+
+bool is_permitted(gcall *call) {
+  return carried_by(call);
+}
+
 static void carry(gimple *call, const library_function &function, const note_shares &notes) {
   auto_vec<gcov_type> counters;
   sprof_foreach (item, &notes) {
@@ -29,15 +49,8 @@ static void carry(gimple *call, const library_function &function, const note_sha
                               (gcov_type)(fmin(item->share, most) * SPROF_ALL_CALLS)})
       counters.safe_push(counter);
   }
-  if (counters.is_empty())
-    return;
-  if (histogram_value old = carried_by(call))
-    gimple_remove_histogram_value(cfun, call, old);
-  histogram_value histogram = gimple_alloc_histogram_value(cfun, carrier, call, NULL_TREE);
-  histogram->n_counters = counters.length();
-  histogram->hdata.intvl.steps = counters.length() - 2;
-  histogram->hvalue.counters = XDUPVEC(gcov_type, counters.address(), counters.length());
-  gimple_add_histogram_value(cfun, call, histogram);
+  if (!counters.is_empty())
+    attach(call, counters);
 }
 
 template <class Predicate> static auto_vec<gcall *> library_calls(function *fn, Predicate holds) {
@@ -57,11 +70,18 @@ static void carry_notes(function *fn, const vec<gcall *> &calls) {
 
 // A call without notes gets no short cut, so the compile's options also hold in a link.
 void note_library_calls(function *fn) {
-  if (may_take_shortcuts(fn))
-    carry_notes(fn, library_calls(fn, [&](gimple *call, const library_function &function) {
-                  return maybe_hot_bb_p(fn, gimple_bb(call)) && !gimple_call_internal_p(call) &&
-                         !must_be_called(call) && (may_use_values() || !moves_memory(function));
-                }));
+  if (!may_take_shortcuts(fn))
+    return;
+  auto is_candidate = [&](gimple *call) {
+    return maybe_hot_bb_p(fn, gimple_bb(call)) && !gimple_call_internal_p(call) &&
+           !must_be_called(call);
+  };
+  carry_notes(fn, library_calls(fn, [&](gimple *call, const library_function &function) {
+                return is_candidate(call) && (may_use_values() || !moves_memory(function));
+              }));
+  for (gcall *call : calls_where(fn, calls_stdio))
+    if (is_candidate(call))
+      permit(call);
 }
 
 unsigned note_inlined_library_calls(function *fn) {
