@@ -224,10 +224,8 @@ uint64_t sprof_duty_advance(struct sprof_duty *duty, struct sprof_pace *pace,
 
 void sprof_duty_set_period(struct sprof_duty *duty, const struct sprof_pace *pace,
                            uint64_t period) {
-  if (period) {
+  if (period)
     duty->attached_time = 0;
-    duty->spending = fmax(duty->spending, cost_per_period(duty) / (double)period);
-  }
   if (period && !duty->period) {
     // Events that can stay make up for a gap slowly, lest a few samples outweigh the rest.
     duty->scale =
@@ -247,11 +245,14 @@ uint64_t sprof_duty_wait(const struct sprof_duty *duty, const struct sprof_pace 
       fmax(LONGEST_WAIT, fmin(PERIODS_PER_WAIT * (double)duty->period, duty->attached_time / 4));
   longest = duty->period ? longest : LONGEST_DETACHED_WAIT;
   double share = sprof_pace_share(pace), wait = longest;
+  // A program that has rested may set to work at any moment.
+  double spending =
+      duty->period ? fmax(duty->spending, cost_per_period(duty) / (double)duty->period) : 0;
   if (sprof_pace_is_hurrying(pace))
     wait = LONGEST_WAIT / 2;
   else if (!duty->period)
     wait = (opening_credit(duty, pace) - pace->credit) / (share * expected_load(duty));
-  else if (duty->spending > share)
-    wait = (pace->credit - closing_credit(duty, pace)) / (duty->spending - share);
+  else if (spending > share)
+    wait = (pace->credit - closing_credit(duty, pace)) / (spending - share);
   return (uint64_t)fmin(fmax(wait, LEAST_WAIT), longest);
 }
