@@ -11,7 +11,7 @@ in_command() { sprof --param "$1" convert profile -o out; }
 # is_well_formed LIST: each parameter has a name of its own, a value within its bounds, and a description.
 is_well_formed() {
   awk -F'[= ()]+' '
-    NR % 2 { ok = /^[a-z-]+\.[a-z0-9-]+=/ && $3 <= $2 && $2 <= $5 && !seen[$1]++ }
+    NR % 2 { ok = /^[a-z0-9-]+\.[a-z0-9-]+=/ && $3 <= $2 && $2 <= $5 && !seen[$1]++ }
     NR % 2 == 0 { ok = /^    [^ ]/ }
     !ok { print; failed = 1 }
     END { exit failed || !NR || NR % 2 }' "$1"

@@ -97,7 +97,7 @@ if command -v strace >/dev/null; then
   check "a debugger may hold the program" \
     records in_main strace -f -o /dev/null -e trace=none ./shapes plain
 fi
-has_plain_samples() { holds out.sprof "$@" && sprof show out.sprof | grep -q '^Sources: *time$'; }
+has_plain_samples() { holds out.sprof "$@" && sprof show out.sprof | grep '^Sources: *time$'; }
 # The recorder can then not take the processor of the last one that the tests may use.
 if (($(nproc) > 1)); then
   # Now and then, another program happens to take it just in time.

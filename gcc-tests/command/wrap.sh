@@ -10,7 +10,7 @@ optimize() { build -fplugin-arg-sprof-profile=profile "$@"; }
 
 # opens_with PATTERN FUNCTION: which of a prologue and a return comes first in its code.
 prologue='push|sub .*,%rsp'
-opens_with() { objdump --disassemble="$2" program | grep -m1 -P "\t($prologue|ret)" | grep -P "\t($1)"; }
+opens_with() { grep -m1 -P "\t($prologue|ret)" <(objdump --disassemble="$2" program) | grep -P "\t($1)"; }
 
 build
 sprof record --exact -o profile -- ./program >expected
