@@ -22,6 +22,8 @@ _sprof() {
     words='sprof text afdo2 afdo3 llvm-text llvm-binary'
   elif [[ $3 == --method ]]; then
     words='auto events ptrace timer'
+  elif [[ $3 == --timing ]]; then
+    words='auto apart together'
   elif [[ $word == -* ]]; then
     words=$("$1" "$command" --help 2>/dev/null | sed -n 's/^  \(-.,\|   \) \(--[a-z-]\+\).*/\2/p')
   fi

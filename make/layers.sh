@@ -13,7 +13,7 @@ binary
 blockmap
 collect
 symbolize apply
-inspect'
+inspect compare'
 
 problems() {
   find lib -name '*.[ch]' -exec grep -Hn '^ *# *include "' {} + | awk -F'[:"]' -v layers="$layers" '

@@ -11,8 +11,9 @@ while read -r -u 3 line; do
 done 3<commands
 check "its edit needs stale matching" json '.recovered > 0' sprof check --json lisp.sprof lisp-fast
 
-"$SPROF_SOURCE/examples/demo" demonstration | tee shown
-check "the demonstration prints a speed-up" grep -E '^Speed-up: [0-9]+\.[0-9]{2}x$' shown
+"$SPROF_SOURCE/examples/demo" demonstration 2>&1 | tee shown
+check "its two builds print the same" lacks 'the output of' cat shown
+check "the demonstration prints a speed-up" grep -E '^Speed-up of B: [0-9]+\.[0-9]{3}, with 95% confidence' shown
 
 # Prints the messages in the first column of docs/troubleshooting.md that no program holds.
 unknown_messages() {

@@ -118,7 +118,7 @@ static double appraise(const struct chooser *chooser, const struct candidate *ro
                        struct sprof_shortcut *shortcut) {
   const struct sprof_call_site *site = chooser->site;
   const struct family *family = &families[site->family];
-  bool has_exits = row->method == SPROF_BY_BYTES;
+  bool has_exits = row->method == SPROF_BY_BYTES && row->step;
   unsigned steps = row->step ? (shortcut->high - row->low) / row->step + 1 : 0;
   unsigned size = row->test + row->body + steps * row->per_step;
   double instructions = 0, commonest = 0;

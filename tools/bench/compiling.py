@@ -7,7 +7,6 @@ work is what -ftime-report gives to plugins, in a compile with a profile.
 
 import argparse
 import re
-import sys
 import tempfile
 from pathlib import Path
 from statistics import geometric_mean
@@ -29,17 +28,14 @@ def measure(builder: Builder, cpu: int) -> list[float]:
     pgo = [str(rivals.pgo(builder, []).folder), "-fprofile-use"]
     compiles = [[".", "-g"], [".", "-g", *mapping], pgo, [".", *optimizing], [".", *optimizing, "-ftime-report"]]
     tools = ["env", "JOBS=1", f"CC={builder.toolchain.cc}", f"CXX={builder.toolchain.cxx}"]
-    start = [*tools, "sh", "-c", '"$@" 2>&1', "sh", str(SCRIPT), "compile", builder.program.name]
+    start = [*tools, "sh", "-c", '"$@" 2>times || { cat times >&2; exit 1; }', "sh", str(SCRIPT), "compile"]
+    commands = [[*start, builder.program.name, folder, *builder.flags, *flags] for folder, *flags in compiles]
     with tempfile.TemporaryDirectory() as scratch:
-        runs = [race.Run([*start, folder, *builder.flags, *flags], scratch, cpu) for folder, *flags in compiles]
-        for each in runs:
-            each.wait()
-        for each in runs:
-            if each.child.returncode:
-                sys.exit(Path(each.folder, "stdout").read_text()[-4000:])
-        times = Path(runs[-1].folder, "stdout").read_text()
+        folders = [Path(tempfile.mkdtemp(dir=scratch)) for _ in commands]
+        seconds = race.seconds_in(folders, commands, cpu, False)
+        times = Path(folders[-1], "times").read_text()
     own = seconds_in(times, r"plugin \w+") / seconds_in(times, "TOTAL")
-    return [runs[1].seconds / runs[0].seconds, runs[3].seconds / runs[2].seconds, 1 + own]
+    return [seconds[1] / seconds[0], seconds[3] / seconds[2], 1 + own]
 
 
 def cells(ratios: list[float]) -> list[str]:

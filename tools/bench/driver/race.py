@@ -1,12 +1,9 @@
-"""Times builds of one program against the first.
+"""Times builds of one program against the first, by `sprof compare`, and compares the files that they write."""
 
-All builds run at once on one processor. The scheduler alternates them every few milliseconds, so a
-noisy host slows them alike, and their CPU times compare far more finely than those of consecutive runs.
-"""
-
+import json
 import os
-import random
 import re
+import shlex
 import statistics
 import subprocess
 import tempfile
@@ -14,7 +11,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from .cache import digest
-from .corpus import Program
+from .corpus import ROOT, Program
 
 REPORTED_TIME = re.compile(rb"\.\.\. +\d+\.\d+s$", re.MULTILINE)  # SQLite's driver prints its own timings.
 
@@ -23,41 +20,31 @@ class Mismatch(Exception):
     """A build failed, or wrote something else than the first."""
 
 
-class Run:
-    def __init__(self, command: Sequence[str], scratch: str, cpu: int) -> None:
-        self.exe, self.folder = command[0], Path(tempfile.mkdtemp(dir=scratch))
-        self.seconds = 0.0
-        with open(self.folder / "stdout", "wb") as out:
-            self.child = subprocess.Popen(
-                ["taskset", "-c", str(cpu), *command], cwd=self.folder, stdin=subprocess.DEVNULL, stdout=out
-            )
+def seconds_in(folders: Sequence[Path], commands: Sequence[Sequence[str]], cpu: int, serial: bool) -> list[float]:
+    """Runs each command once in its folder, where its output goes to the file `stdout`."""
+    lines = [f"cd {shlex.quote(str(at))} && exec {shlex.join(command)} >stdout" for at, command in zip(folders, commands)]
+    options = ["--json", "--rounds=1", f"--timing={'apart' if serial else 'together'}"]
+    timer = ["taskset", "-c", str(cpu), str(ROOT / "build/sprof"), "compare", *options, *lines]
+    timed = subprocess.run(timer, capture_output=True, text=True, errors="replace")
+    if timed.returncode:
+        raise Mismatch(timed.stderr.strip())
+    return [command["seconds"] for command in json.loads(timed.stdout)["commands"]]
 
-    def wait(self) -> None:
-        if self.child.returncode is None:
-            _, self.child.returncode, usage = os.wait4(self.child.pid, 0)
-            self.seconds = usage.ru_utime + usage.ru_stime
 
-    def output(self) -> str:
-        if self.child.returncode:
-            raise Mismatch(f"{self.exe} failed with wait status {self.child.returncode}")
-        return digest(*(REPORTED_TIME.sub(b"", path.read_bytes()) for path in sorted(self.folder.iterdir())))
+def output_in(folder: Path) -> str:
+    return digest(*(REPORTED_TIME.sub(b"", path.read_bytes()) for path in sorted(folder.iterdir())))
 
 
 def one_round(commands: Sequence[Sequence[str]], cpu: int, serial: bool) -> list[float]:
-    """Returns each command's CPU seconds, having checked that all wrote the same."""
-    runs = {}
+    """Returns each command's seconds, having checked that all wrote the same."""
     with tempfile.TemporaryDirectory(dir=Path(commands[0][0]).parent) as scratch:
-        for index in random.sample(range(len(commands)), len(commands)):
-            runs[index] = Run(commands[index], scratch, cpu)
-            if serial:
-                runs[index].wait()
-        for run in runs.values():
-            run.wait()
-        expected = runs[0].output()
-        for index in range(1, len(runs)):
-            if runs[index].output() != expected:
-                raise Mismatch(f"the output of {runs[index].exe} differs from that of {runs[0].exe}")
-    return [runs[index].seconds for index in range(len(runs))]
+        folders = [Path(tempfile.mkdtemp(dir=scratch)) for _ in commands]
+        seconds = seconds_in(folders, commands, cpu, serial)
+        outputs = [output_in(folder) for folder in folders]
+    for command, output in zip(commands, outputs):
+        if output != outputs[0]:
+            raise Mismatch(f"the output of {command[0]} differs from that of {commands[0][0]}")
+    return seconds
 
 
 def compare(program: Program, exes: Sequence[Path]) -> None:
