@@ -48,15 +48,15 @@ static const struct sprof_symbol *callee_at(struct sprof_dso *dso, uint64_t addr
 }
 
 void sprof_dso_find_calls(struct sprof_dso *dso, struct sprof_dsos *dsos) {
-  SPROF_AUTO SPROF_VECTOR(struct sprof_coverage_call) calls = {0};
+  SPROF_AUTO SPROF_VECTOR(struct sprof_address_call) calls = {0};
   sprof_foreach (branch, &dso->branches) {
     struct sprof_branch last = reaches_stub(dsos, branch) ? past_stub(dsos, branch) : *branch;
     const struct sprof_symbol *callee =
         last.object ? callee_at(&dsos->items[last.object], last.to) : NULL;
     if (callee)
-      sprof_push(&calls, (struct sprof_coverage_call){branch->from,
-                                                      sprof_pool_target(dso->profile->pool, callee),
-                                                      branch->count});
+      sprof_push(&calls, (struct sprof_address_call){branch->from,
+                                                     sprof_pool_target(dso->profile->pool, callee),
+                                                     branch->count});
   }
-  sprof_coverage_set_calls(dso->coverage, calls.items, calls.count);
+  sprof_address_counts_set_calls(dso->by_address, calls.items, calls.count);
 }

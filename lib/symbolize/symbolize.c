@@ -56,9 +56,9 @@ static struct sprof_error *count_all(const struct sprof_recording *recording,
                        : recording->grain;
   sprof_foreach (dso, dsos)
     if (dso->is_mappable)
-      SPROF_TRY(isolate(dso, sprof_dso_cover(dso)));
+      SPROF_TRY(isolate(dso, sprof_dso_index(dso)));
   sprof_foreach (dso, dsos)
-    if (dso->coverage)
+    if (dso->by_address)
       sprof_dso_count(dso, dsos, recording->source, grain);
   return sprof_dsos_report_losses(dsos, options);
 }

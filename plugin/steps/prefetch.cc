@@ -31,9 +31,9 @@ static void plan_drift(note_shares strides, note_shares drifts, load_wait *ret) 
     lengths[item->note.value % 2] += item->share * fmin(length, SPROF_MAX_STRIDE);
   };
   sprof_foreach (item, &strides)
-    add(item, (double)(item->note.value / 2));
+    add(item, (double)(item->note.value >> 1));
   sprof_foreach (item, &drifts)
-    add(item, 1.5 * exp2((double)(item->note.value / 2)));
+    add(item, 1.5 * exp2((double)(item->note.value >> 1)));
   unsigned way = times[1] > times[0];
   if (times[way] <= regular_share * ret->time)
     return;

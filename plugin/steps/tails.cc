@@ -6,9 +6,6 @@ extern "C" {
 #include "flow/tail.h"
 }
 
-// In GCC's insn-attr.h, whose other contents clash with nothing but are large.
-int get_attr_min_length(rtx_insn *insn);
-
 bool may_copy_tails(function *fn) {
   return TARGET_IS_X86_64 && is_hot_and_may_grow(fn) && flag_reorder_blocks;
 }

@@ -17,7 +17,7 @@
 #include "collect/emulate/burst.h"
 #include "support/file.h"
 #include "support/table.h"
-#include "symbolize/coverage.h"
+#include "symbolize/address_counts.h"
 
 enum { BURSTS = 750, FIXED_LOAD_ADDRESS = 0x400000, SAMPLE_NANOSECONDS = 10000000 };
 enum measure { PAUSE, BRANCHES, MEASURES };
@@ -93,7 +93,7 @@ static double overlap(const struct sprof_recording *exact, const char *object) {
   SPROF_AUTO SPROF_VECTOR(struct sprof_tally) ranges = {0};
   for (size_t i = 0; i < sprof_table_count(sampled->tallies[SPROF_RANGE]); i++)
     sprof_push(&ranges, *(struct sprof_tally *)sprof_table_value(sampled->tallies[SPROF_RANGE], i));
-  struct sprof_coverage *coverage = sprof_coverage_create(ranges.items, ranges.count);
+  struct sprof_address_counts *by_address = sprof_address_counts_create(ranges.items, ranges.count);
 
   struct pair {
     double exact, sampled;
@@ -105,11 +105,11 @@ static double overlap(const struct sprof_recording *exact, const char *object) {
     if (!path || !strstr(path, object))
       continue;
     struct pair pair = {(double)site->count,
-                        (double)sprof_coverage_count(coverage, sprof_address_offset(site->from))};
+                        (double)sprof_address_count(by_address, sprof_address_offset(site->from))};
     total = (struct pair){total.exact + pair.exact, total.sampled + pair.sampled};
     sprof_push(&pairs, pair);
   }
-  sprof_coverage_destroy(coverage);
+  sprof_address_counts_destroy(by_address);
   double sum = 0;
   sprof_foreach (pair, &pairs)
     sum += fmin(pair->exact / total.exact, pair->sampled / total.sampled);

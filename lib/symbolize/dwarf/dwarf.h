@@ -3,14 +3,14 @@
 #define SPROF_SYMBOLIZE_DWARF_DWARF_H
 
 #include "blockmap/blockmap.h"
-#include "symbolize/coverage.h"
+#include "symbolize/address_counts.h"
 #include "unit.h"
 
 // All of it must outlive the reader.
 struct sprof_dwarf_input {
   struct sprof_binary *binary;
   const struct sprof_elf_functions *functions;
-  const struct sprof_coverage *coverage;
+  const struct sprof_address_counts *by_address;
   const struct sprof_branches *branches;
   const struct sprof_blockmap *map; // its functions are left alone; may be NULL
   struct sprof_profile *profile;    // gets the symbols and the counts

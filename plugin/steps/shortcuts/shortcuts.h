@@ -84,7 +84,7 @@ struct shortcut_builder {
 
   gcall *const call;
   const library_function *const function; // NULL for one of the C++ library
-  const tree result_type;
+  tree result_type;
   double reach = 1; // the share that comes to the code that is being added
 
 private:

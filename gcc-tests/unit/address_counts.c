@@ -1,11 +1,12 @@
-#include "symbolize/coverage.h"
+#include "symbolize/address_counts.h"
 
 #include "check.h"
 
 enum { SPACE = 60, MAX_RANGES = 12 };
 
-static void check_span(const struct sprof_coverage *coverage, const struct sprof_tally *ranges,
-                       size_t count, uint64_t begin, uint64_t end) {
+static void check_span(const struct sprof_address_counts *by_address,
+                       const struct sprof_tally *ranges, size_t count, uint64_t begin,
+                       uint64_t end) {
   uint64_t runs = 0, earliest = UINT64_MAX, seen = 0;
   for (const struct sprof_tally *range = ranges; range < ranges + count; range++) {
     if (range->from <= begin && begin <= range->to)
@@ -14,8 +15,9 @@ static void check_span(const struct sprof_coverage *coverage, const struct sprof
         range->first_seen < earliest)
       earliest = range->first_seen;
   }
-  CHECK_EQUAL(sprof_coverage_count(coverage, begin), runs);
-  CHECK_EQUAL(sprof_coverage_touches(coverage, begin, end, &seen) ? seen : UINT64_MAX, earliest);
+  CHECK_EQUAL(sprof_address_count(by_address, begin), runs);
+  CHECK_EQUAL(sprof_address_counts_touches(by_address, begin, end, &seen) ? seen : UINT64_MAX,
+              earliest);
 }
 
 static void coverage_agrees_with_its_ranges(void) {
@@ -28,19 +30,19 @@ static void coverage_agrees_with_its_ranges(void) {
       ranges[i].count = random_below(&seed, 5);
       ranges[i].first_seen = random_below(&seed, 20);
     }
-    struct sprof_coverage *coverage = sprof_coverage_create(ranges, count);
+    struct sprof_address_counts *by_address = sprof_address_counts_create(ranges, count);
     for (uint64_t begin = 0; begin < SPACE + 10; begin++)
-      check_span(coverage, ranges, count, begin, begin + random_below(&seed, 12));
-    sprof_coverage_destroy(coverage);
+      check_span(by_address, ranges, count, begin, begin + random_below(&seed, 12));
+    sprof_address_counts_destroy(by_address);
   }
 }
 
 static void coverage_saturates(void) {
   const struct sprof_tally ranges[] = {{0, 9, UINT64_MAX - 1, 0}, {5, 20, 7, 0}};
-  struct sprof_coverage *coverage = sprof_coverage_create(ranges, 2);
-  CHECK_EQUAL(sprof_coverage_count(coverage, 9), UINT64_MAX);
-  CHECK_EQUAL(sprof_coverage_count(coverage, 10), 7);
-  sprof_coverage_destroy(coverage);
+  struct sprof_address_counts *by_address = sprof_address_counts_create(ranges, 2);
+  CHECK_EQUAL(sprof_address_count(by_address, 9), UINT64_MAX);
+  CHECK_EQUAL(sprof_address_count(by_address, 10), 7);
+  sprof_address_counts_destroy(by_address);
 }
 
 int main(void) {
