@@ -95,7 +95,7 @@ check "both go on when continued" ends_with 0
 if command -v script >/dev/null; then
   on_terminal() { script -qec "$1" screen >/dev/null && grep -E "$2" screen; }
   check "a terminal gets progress" on_terminal 'sprof record ./shapes plain >/dev/null' 'recording, 0 s'
-  check "and a verdict" on_terminal 'sprof record ./shapes plain' 'wrote profile.sprof from.*enough'
+  check "and a verdict" on_terminal 'sprof record ./shapes plain' 'wrote profile.sprof from.*coverage of'
   interrupts() {
     rm -f started typed.sprof
     { eventually test -e started && printf '\003' && eventually test -e typed.sprof; } |

@@ -20,19 +20,19 @@ static void seal(struct sprof_buffer *section) {
 static void count(const struct sprof_blockmap *map, struct sprof_profile *profile, bool exact) {
   struct sprof_tally ranges[SIZE];
   for (uint64_t i = 0; i < SIZE; i++)
-    ranges[i] = (struct sprof_tally){ADDRESS + i, ADDRESS + i, i * i * i % 1009, 1};
-  struct sprof_address_counts *by_address = sprof_address_counts_create(ranges, SIZE);
+    ranges[i] = (struct sprof_tally){ADDRESS + i, ADDRESS + i, i * i * i % 1009, 1, 1};
+  struct sprof_address_counts *counted = sprof_address_counts_create(ranges, SIZE);
   for (uint64_t i = 0; i < SIZE; i += 2)
-    sprof_address_counts_add_taken(by_address, ADDRESS + i, i);
+    sprof_address_counts_add_taken(counted, ADDRESS + i, i);
   static const uint32_t kinds[] = {SPROF_NOTE_SIZE, SPROF_NOTE_MISPREDICTION,
                                    SPROF_NOTE_EXPERIMENT};
   struct sprof_address_notes notes = {0};
   for (size_t i = 0; i < SIZE; i += 2)
     sprof_push(&notes, {ADDRESS + i, {kinds[i % 3], 0, ranges[i].count}});
-  sprof_address_counts_set_notes(by_address, notes);
-  sprof_map_count(map, by_address, exact, profile);
+  sprof_address_counts_set_notes(counted, notes);
+  sprof_map_count(map, counted, exact, profile);
   sprof_map_add_idle(map, profile);
-  sprof_address_counts_destroy(by_address);
+  sprof_address_counts_destroy(counted);
   SPROF_AUTO struct sprof_blockmap_labels labels = {0};
   for (size_t record = 0; record < sprof_blockmap_record_count(map); record++)
     sprof_blockmap_labels(map, record, &labels);

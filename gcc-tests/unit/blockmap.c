@@ -55,13 +55,13 @@ static struct sprof_record count_yes(struct sprof_blockmap_copy copy, bool exact
                                     &map)))
     return (struct sprof_record){0};
   const struct sprof_tally ranges[] = {
-      {ADDRESS, ADDRESS, 10000, 1},
-      {ADDRESS + LABEL_STEP, ADDRESS + LABEL_STEP, 9990, 1},
-      {ADDRESS + 2 * LABEL_STEP, ADDRESS + 2 * LABEL_STEP, 100, 1}};
-  struct sprof_address_counts *by_address = sprof_address_counts_create(ranges, 3);
-  sprof_address_counts_add_taken(by_address, ADDRESS + 2 * LABEL_STEP, 30);
-  sprof_map_count(map, by_address, exact, profile);
-  sprof_address_counts_destroy(by_address);
+      {ADDRESS, ADDRESS, 10000, 1, 1},
+      {ADDRESS + LABEL_STEP, ADDRESS + LABEL_STEP, 9990, 1, 1},
+      {ADDRESS + 2 * LABEL_STEP, ADDRESS + 2 * LABEL_STEP, 100, 1, 1}};
+  struct sprof_address_counts *counted = sprof_address_counts_create(ranges, 3);
+  sprof_address_counts_add_taken(counted, ADDRESS + 2 * LABEL_STEP, 30);
+  sprof_map_count(map, counted, exact, profile);
+  sprof_address_counts_destroy(counted);
   sprof_blockmap_destroy(map);
   const struct sprof_instance *root = profile->functions.items[0]->root;
   CHECK(!strcmp(root->symbol->name, "a \"name\\"));

@@ -138,6 +138,10 @@ static inline struct sprof_profile *random_profile(uint64_t seed, unsigned funct
     sprof_push(&costs, cost);
   }
   sprof_profile_add_costs(profile, &costs, SPROF_ONE);
+  if ((profile->sampling.samples = random_below(&seed, 3))) {
+    profile->sampling.judged_samples = random_count(&seed);
+    profile->sampling.lone_counts = random_count(&seed);
+  }
   return profile;
 }
 
@@ -177,6 +181,7 @@ static inline bool same_profile(struct sprof_profile *a, struct sprof_profile *b
   sprof_profile_sort(a);
   sprof_profile_sort(b);
   return a->llvm_flags == b->llvm_flags &&
+         !memcmp(&a->sampling, &b->sampling, sizeof a->sampling) &&
          SAME_ITEMS(a->functions, b->functions, same_function(x, y)) &&
          SAME_ITEMS(a->programs, b->programs, x->id == y->id && !strcmp(x->name, y->name)) &&
          SAME_ITEMS(a->costs, b->costs,

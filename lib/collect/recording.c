@@ -60,7 +60,7 @@ struct sprof_tally *sprof_recording_tally(struct sprof_recording *recording,
   bool added;
   struct sprof_tally *tally = sprof_table_get(recording->tallies[kind], key, sizeof key, &added);
   if (added)
-    *tally = (struct sprof_tally){from, to, 0, recording->now};
+    *tally = (struct sprof_tally){from, to, 0, recording->now, recording->now};
   return tally;
 }
 

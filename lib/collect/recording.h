@@ -42,7 +42,7 @@ static inline uint64_t sprof_address_offset(sprof_address address) {
 struct sprof_tally {
   sprof_address from, to;
   uint64_t count;
-  uint64_t first_seen; // the recording's `now` when it was first added
+  uint64_t first_seen, last_seen; // the recording's `now` when it was added
 };
 
 enum sprof_tally_kind {
@@ -67,8 +67,9 @@ struct sprof_address_notes {
 
 struct sprof_recording {
   enum sprof_source source;
-  uint64_t grain; // the count that one observation stands for
-  uint64_t now;   // any clock, from 1 up, that the producer advances; 0 if it has none
+  uint64_t grain;   // the count that one observation stands for
+  uint64_t samples; // that were taken, if it is sampled
+  uint64_t now;     // any clock, from 1 up, that the producer advances; 0 if it has none
   SPROF_VECTOR(struct sprof_object) objects;
   struct sprof_table *object_numbers;
   struct sprof_table *tallies[SPROF_TALLY_KINDS]; // values are struct sprof_tally
@@ -101,6 +102,7 @@ static inline void sprof_recording_add(struct sprof_recording *recording,
   if (!*slot || (*slot)->from != from || (*slot)->to != to)
     *slot = sprof_recording_tally(recording, kind, from, to);
   (*slot)->count = sprof_add((*slot)->count, count);
+  (*slot)->last_seen = recording->now;
 }
 
 // Drops all tallies of one kind.

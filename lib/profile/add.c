@@ -121,6 +121,13 @@ void sprof_function_add(struct sprof_function *into, const struct sprof_function
   add_function(&(struct adding){.weight = SPROF_ONE}, into, from);
 }
 
+void sprof_profile_add_sampling(struct sprof_profile *profile, struct sprof_sampling sampling) {
+  struct sprof_sampling *sum = &profile->sampling;
+  *sum = (struct sprof_sampling){sprof_add(sum->samples, sampling.samples),
+                                 sprof_add(sum->judged_samples, sampling.judged_samples),
+                                 sprof_add(sum->lone_counts, sampling.lone_counts)};
+}
+
 void sprof_profile_add(struct sprof_profile *into, const struct sprof_profile *from,
                        struct sprof_ratio weight) {
   struct adding how = {weight, into->pool != from->pool ? into->pool : NULL,
@@ -137,6 +144,7 @@ void sprof_profile_add(struct sprof_profile *into, const struct sprof_profile *f
     sprof_profile_sort_names(into);
   into->llvm_flags |= from->llvm_flags;
   sprof_profile_add_costs(into, &from->costs, weight);
+  sprof_profile_add_sampling(into, from->sampling);
 }
 
 void sprof_profile_pass_on(struct sprof_profile *profile, struct sprof_function *function) {

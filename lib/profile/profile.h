@@ -182,6 +182,15 @@ struct sprof_feed {
   uint64_t total; // of the functions passed on, before weighting
 };
 
+// How the counts were sampled; zeros if that is unknown. All add up in a merge, whatever the
+// weights.
+struct sprof_sampling {
+  uint64_t samples;
+  // Of those for which the lone count of coverage.h is known: their number, and its sum over them,
+  // in thousandths of a grain.
+  uint64_t judged_samples, lone_counts;
+};
+
 struct sprof_profile {
   struct sprof_pool *pool;
   SPROF_VECTOR(struct sprof_function *) functions;
@@ -190,7 +199,8 @@ struct sprof_profile {
   // the profile is sorted.
   SPROF_VECTOR(const char *) listed_names;
   struct sprof_costs costs; // settled
-  uint64_t llvm_flags;      // properties that only LLVM's formats state; merged by `or`
+  struct sprof_sampling sampling;
+  uint64_t llvm_flags; // properties that only LLVM's formats state; merged by `or`
   struct sprof_table *by_symbol;
   struct sprof_feed *feed; // usually NULL
 };
@@ -222,6 +232,8 @@ size_t sprof_profile_find_program(const struct sprof_profile *profile, uint64_t 
 
 void sprof_profile_add(struct sprof_profile *into, const struct sprof_profile *from,
                        struct sprof_ratio weight);
+
+void sprof_profile_add_sampling(struct sprof_profile *profile, struct sprof_sampling sampling);
 
 // Copies the names of their files.
 void sprof_profile_add_costs(struct sprof_profile *profile, const struct sprof_costs *costs,

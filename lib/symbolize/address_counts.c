@@ -24,7 +24,7 @@ struct change {
   __int128 count;
 };
 
-static void add_steps(struct sprof_address_counts *by_address, const struct sprof_tally *ranges,
+static void add_steps(struct sprof_address_counts *counted, const struct sprof_tally *ranges,
                       size_t count) {
   SPROF_AUTO SPROF_VECTOR(struct change) changes = {0};
   sprof_reserve(&changes, 2 * count);
@@ -37,7 +37,7 @@ static void add_steps(struct sprof_address_counts *by_address, const struct spro
   for (size_t i = 0; i < changes.count; i++) {
     level += changes.items[i].count;
     if (i + 1 == changes.count || changes.items[i + 1].address != changes.items[i].address)
-      sprof_push(&by_address->steps,
+      sprof_push(&counted->steps,
                  (struct step){.address = changes.items[i].address,
                                .count = level > UINT64_MAX ? UINT64_MAX : (uint64_t)level});
   }
@@ -56,15 +56,15 @@ static size_t next_undated(size_t *skip, size_t step) {
 }
 
 // The earliest range goes first, so each step is dated once.
-static void date_steps(struct sprof_address_counts *by_address, struct sprof_tally *ranges,
+static void date_steps(struct sprof_address_counts *counted, struct sprof_tally *ranges,
                        size_t count) {
   qsort(ranges, count, sizeof *ranges, by_first_seen);
-  SPROF_AUTO size_t *skip = SPROF_NEW(size_t, by_address->steps.count);
-  for (size_t i = 0; i < by_address->steps.count; i++)
+  SPROF_AUTO size_t *skip = SPROF_NEW(size_t, counted->steps.count);
+  for (size_t i = 0; i < counted->steps.count; i++)
     skip[i] = i;
-  struct step *steps = by_address->steps.items;
+  struct step *steps = counted->steps.items;
   for (const struct sprof_tally *range = ranges; range < ranges + count; range++) {
-    size_t i = count_below(&by_address->steps, range->from);
+    size_t i = count_below(&counted->steps, range->from);
     for (; steps[i = next_undated(skip, i)].address <= range->to; skip[i] = i + 1)
       steps[i].first_seen = range->first_seen;
   }
@@ -72,28 +72,28 @@ static void date_steps(struct sprof_address_counts *by_address, struct sprof_tal
 
 struct sprof_address_counts *sprof_address_counts_create(const struct sprof_tally *ranges,
                                                          size_t count) {
-  struct sprof_address_counts *by_address = SPROF_NEW(struct sprof_address_counts, 1);
+  struct sprof_address_counts *counted = SPROF_NEW(struct sprof_address_counts, 1);
   SPROF_AUTO SPROF_VECTOR(struct sprof_tally) valid = {0};
   for (size_t i = 0; i < count; i++)
     if (ranges[i].count && ranges[i].from <= ranges[i].to && ranges[i].to < UINT64_MAX)
       sprof_push(&valid, ranges[i]);
   if (!valid.count)
-    return by_address;
-  add_steps(by_address, valid.items, valid.count);
-  date_steps(by_address, valid.items, valid.count);
-  for (size_t i = by_address->steps.count, used = i; i--;)
-    by_address->steps.items[i].next_used = used = by_address->steps.items[i].count ? i : used;
-  return by_address;
+    return counted;
+  add_steps(counted, valid.items, valid.count);
+  date_steps(counted, valid.items, valid.count);
+  for (size_t i = counted->steps.count, used = i; i--;)
+    counted->steps.items[i].next_used = used = counted->steps.items[i].count ? i : used;
+  return counted;
 }
 
-void sprof_address_counts_destroy(struct sprof_address_counts *by_address) {
-  if (!by_address)
+void sprof_address_counts_destroy(struct sprof_address_counts *counted) {
+  if (!counted)
     return;
-  free(by_address->steps.items);
-  free(by_address->calls.items);
-  free(by_address->branches.items);
-  free(by_address->notes.items);
-  free(by_address);
+  free(counted->steps.items);
+  free(counted->calls.items);
+  free(counted->branches.items);
+  free(counted->notes.items);
+  free(counted);
 }
 
 static int by_site(const void *left, const void *right) {
@@ -101,60 +101,58 @@ static int by_site(const void *left, const void *right) {
   return a->from != b->from ? by_address(a, b) : sprof_symbol_compare(a->callee, b->callee);
 }
 
-void sprof_address_counts_set_calls(struct sprof_address_counts *by_address,
+void sprof_address_counts_set_calls(struct sprof_address_counts *counted,
                                     const struct sprof_address_call *calls, size_t count) {
-  by_address->calls.count = 0;
+  counted->calls.count = 0;
   for (size_t i = 0; i < count; i++)
-    sprof_push(&by_address->calls, calls[i]);
-  sprof_sort(&by_address->calls, by_site);
+    sprof_push(&counted->calls, calls[i]);
+  sprof_sort(&counted->calls, by_site);
 }
 
-uint64_t sprof_address_count(const struct sprof_address_counts *by_address, uint64_t address) {
-  const struct step *step = last_up_to(&by_address->steps, address);
+uint64_t sprof_address_count(const struct sprof_address_counts *counted, uint64_t address) {
+  const struct step *step = last_up_to(&counted->steps, address);
   return step ? step->count : 0;
 }
 
-void sprof_address_counts_add_taken(struct sprof_address_counts *by_address, uint64_t address,
+void sprof_address_counts_add_taken(struct sprof_address_counts *counted, uint64_t address,
                                     uint64_t count) {
-  sprof_push(&by_address->branches, {address, count});
+  sprof_push(&counted->branches, {address, count});
 }
 
-bool sprof_address_counts_taken(const struct sprof_address_counts *by_address, uint64_t address,
+bool sprof_address_counts_taken(const struct sprof_address_counts *counted, uint64_t address,
                                 uint64_t *ret) {
   *ret = 0;
-  for (size_t i = count_below(&by_address->branches, address);
-       i < by_address->branches.count && by_address->branches.items[i].from == address; i++)
-    *ret = sprof_add(*ret, by_address->branches.items[i].count);
-  return by_address->branches.count;
+  for (size_t i = count_below(&counted->branches, address);
+       i < counted->branches.count && counted->branches.items[i].from == address; i++)
+    *ret = sprof_add(*ret, counted->branches.items[i].count);
+  return counted->branches.count;
 }
 
-void sprof_address_counts_set_notes(struct sprof_address_counts *by_address,
+void sprof_address_counts_set_notes(struct sprof_address_counts *counted,
                                     struct sprof_address_notes notes) {
-  by_address->notes = notes;
-  sprof_sort(&by_address->notes, by_address);
+  counted->notes = notes;
+  sprof_sort(&counted->notes, by_address);
 }
 
-struct sprof_address_notes sprof_address_counts_notes(const struct sprof_address_counts *by_address,
+struct sprof_address_notes sprof_address_counts_notes(const struct sprof_address_counts *counted,
                                                       uint64_t begin, uint64_t end) {
-  size_t first = count_below(&by_address->notes, begin),
-         last = count_below(&by_address->notes, end);
-  return first < last
-             ? (struct sprof_address_notes){by_address->notes.items + first, last - first, 0}
-             : (struct sprof_address_notes){0};
+  size_t first = count_below(&counted->notes, begin), last = count_below(&counted->notes, end);
+  return first < last ? (struct sprof_address_notes){counted->notes.items + first, last - first, 0}
+                      : (struct sprof_address_notes){0};
 }
 
 // The first step with a count that ends above `address`, or the number of steps.
-static size_t first_used(const struct sprof_address_counts *by_address, uint64_t address) {
-  const struct step *step = last_up_to(&by_address->steps, address);
+static size_t first_used(const struct sprof_address_counts *counted, uint64_t address) {
+  const struct step *step = last_up_to(&counted->steps, address);
   return step ? step->next_used : 0;
 }
 
-bool sprof_address_counts_touches(const struct sprof_address_counts *by_address, uint64_t begin,
+bool sprof_address_counts_touches(const struct sprof_address_counts *counted, uint64_t begin,
                                   uint64_t end, uint64_t *first_seen) {
-  const struct step *steps = by_address->steps.items;
+  const struct step *steps = counted->steps.items;
   bool touched = false;
-  for (size_t i = first_used(by_address, begin);
-       begin < end && i < by_address->steps.count && steps[i].address < end;
+  for (size_t i = first_used(counted, begin);
+       begin < end && i < counted->steps.count && steps[i].address < end;
        i = steps[i + 1].next_used) {
     if (!first_seen)
       return true;
@@ -165,10 +163,9 @@ bool sprof_address_counts_touches(const struct sprof_address_counts *by_address,
   return touched;
 }
 
-size_t sprof_address_counts_calls(const struct sprof_address_counts *by_address, uint64_t begin,
+size_t sprof_address_counts_calls(const struct sprof_address_counts *counted, uint64_t begin,
                                   uint64_t end, const struct sprof_address_call **ret) {
-  size_t first = count_below(&by_address->calls, begin),
-         last = count_below(&by_address->calls, end);
-  *ret = first < last ? &by_address->calls.items[first] : NULL;
+  size_t first = count_below(&counted->calls, begin), last = count_below(&counted->calls, end);
+  *ret = first < last ? &counted->calls.items[first] : NULL;
   return first < last ? last - first : 0;
 }

@@ -58,5 +58,5 @@ void sprof_dso_find_calls(struct sprof_dso *dso, struct sprof_dsos *dsos) {
                                                      sprof_pool_target(dso->profile->pool, callee),
                                                      branch->count});
   }
-  sprof_address_counts_set_calls(dso->by_address, calls.items, calls.count);
+  sprof_address_counts_set_calls(dso->counted, calls.items, calls.count);
 }

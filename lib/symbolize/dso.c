@@ -142,14 +142,14 @@ struct sprof_error *sprof_dso_prepare(struct sprof_dso *dso, const struct sprof_
 struct sprof_error *sprof_dso_index(struct sprof_dso *dso) {
   sprof_foreach (range, &dso->tallies[SPROF_RANGE])
     sprof_push(&dso->ranges, *range);
-  dso->by_address = sprof_address_counts_create(dso->ranges.items, dso->ranges.count);
+  dso->counted = sprof_address_counts_create(dso->ranges.items, dso->ranges.count);
   sprof_foreach (branch, &dso->branches)
-    sprof_address_counts_add_taken(dso->by_address, branch->from, branch->count);
-  sprof_address_counts_set_notes(dso->by_address, list_notes(dso));
+    sprof_address_counts_add_taken(dso->counted, branch->from, branch->count);
+  sprof_address_counts_set_notes(dso->counted, list_notes(dso));
   if (!dso->by_dwarf)
     return NULL;
   SPROF_TRY(sprof_dwarf_open(&(struct sprof_dwarf_input){dso->binary, sprof_dso_functions(dso),
-                                                         dso->by_address, &dso->branches, dso->map,
+                                                         dso->counted, &dso->branches, dso->map,
                                                          dso->profile},
                              &dso->dwarf));
   dso->problem = dso->dwarf->problem;
@@ -188,7 +188,7 @@ void sprof_dso_count(struct sprof_dso *dso, struct sprof_dsos *dsos, enum sprof_
                      uint64_t grain) {
   sprof_dso_find_calls(dso, dsos);
   if (dso->map)
-    sprof_map_count(dso->map, dso->by_address, source == SPROF_SOURCE_EXACT, dso->profile);
+    sprof_map_count(dso->map, dso->counted, source == SPROF_SOURCE_EXACT, dso->profile);
   if (dso->dwarf)
     sprof_dwarf_count(dso->dwarf);
   if (!sprof_profile_total(dso->profile))
@@ -209,7 +209,7 @@ void sprof_dso_deinit(struct sprof_dso *dso) {
   free(dso->functions.items);
   free(dso->branches.items);
   sprof_dwarf_destroy(dso->dwarf);
-  sprof_address_counts_destroy(dso->by_address);
+  sprof_address_counts_destroy(dso->counted);
   sprof_blockmap_destroy(dso->map);
   sprof_profile_destroy(dso->profile);
   sprof_binary_destroy(dso->binary);

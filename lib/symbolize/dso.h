@@ -32,13 +32,13 @@ struct sprof_dso {
   struct sprof_elf_functions functions;
   bool has_functions;
 
-  struct sprof_tallies ranges; // for the by_address: those that ticks suggest, then those recorded
+  struct sprof_tallies ranges; // for `counted`: those that ticks suggest, then those recorded
   struct sprof_branches branches;
-  struct sprof_address_counts *by_address; // NULL if there is nothing to map it by
-  struct sprof_blockmap *map;              // may be NULL
-  struct sprof_dwarf *dwarf;               // may be NULL
-  struct sprof_profile *profile;           // its own part, whose pool holds its symbols
-  double placed;                           // the part of `share` that went into the profile
+  struct sprof_address_counts *counted; // NULL if there is nothing to map it by
+  struct sprof_blockmap *map;           // may be NULL
+  struct sprof_dwarf *dwarf;            // may be NULL
+  struct sprof_profile *profile;        // its own part, whose pool holds its symbols
+  double placed;                        // the part of `share` that went into the profile
 };
 
 // Indexed by object number.
@@ -70,7 +70,7 @@ struct sprof_error *sprof_dso_prepare(struct sprof_dso *dso, const struct sprof_
 // `change` if that has samples.
 void sprof_dso_check_map(struct sprof_dso *dso);
 
-// Builds the by_address, and reads the DWARF of what the block map leaves out.
+// Fills `counted`, and reads the DWARF of what the block map leaves out.
 struct sprof_error *sprof_dso_index(struct sprof_dso *dso);
 
 // An error if the samples show that the binary is another build than the one that ran.
@@ -83,7 +83,7 @@ const struct sprof_elf_functions *sprof_dso_functions(struct sprof_dso *dso);
 void sprof_dso_count(struct sprof_dso *dso, struct sprof_dsos *dsos, enum sprof_source source,
                      uint64_t grain);
 
-// Gives the DSO's by_address the calls that it made, to itself and to the others.
+// Gives the DSO's counts the calls that it made, to itself and to the others.
 void sprof_dso_find_calls(struct sprof_dso *dso, struct sprof_dsos *dsos);
 
 // That of the file that the user named, or else as it was recorded.
@@ -102,6 +102,9 @@ struct sprof_error *sprof_dsos_report_losses(const struct sprof_dsos *dsos,
 static inline bool sprof_is_span(enum sprof_tally_kind kind) {
   return kind == SPROF_RANGE || kind == SPROF_TICK;
 }
+
+// Of the ranges in files whose counts were placed; negative if there are none.
+double sprof_dsos_lone_share(const struct sprof_dsos *dsos);
 
 // A tally's part in the samples: for a range, about the time that it took.
 static inline double sprof_tally_weight(const struct sprof_tally *tally) {

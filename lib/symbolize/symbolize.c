@@ -1,6 +1,7 @@
 // Sorts a recording's tallies by object, takes each object through its steps, and adds them up.
 #include "symbolize.h"
 
+#include "profile/coverage.h"
 #include "ticks/ticks.h"
 
 static void distribute(const struct sprof_recording *recording, struct sprof_dsos *dsos) {
@@ -58,7 +59,7 @@ static struct sprof_error *count_all(const struct sprof_recording *recording,
     if (dso->is_mappable)
       SPROF_TRY(isolate(dso, sprof_dso_index(dso)));
   sprof_foreach (dso, dsos)
-    if (dso->by_address)
+    if (dso->counted)
       sprof_dso_count(dso, dsos, recording->source, grain);
   return sprof_dsos_report_losses(dsos, options);
 }
@@ -83,8 +84,14 @@ struct sprof_error *sprof_symbolize(const struct sprof_recording *recording,
                                     struct sprof_profile **ret) {
   SPROF_AUTO struct sprof_dsos dsos = {0};
   struct sprof_error *error = count_all(recording, options, &dsos);
-  if (!error)
+  if (!error) {
     *ret = gather(&dsos);
+    // The ranges that ticks are turned into are estimates.
+    bool saw_ranges =
+        recording->samples && recording->now && recording->source != SPROF_SOURCE_TIME;
+    sprof_profile_set_sampling(*ret, recording->samples,
+                               saw_ranges ? sprof_dsos_lone_share(&dsos) : -1);
+  }
   sprof_foreach (dso, &dsos)
     sprof_dso_deinit(dso);
   return error;

@@ -93,7 +93,7 @@ static double overlap(const struct sprof_recording *exact, const char *object) {
   SPROF_AUTO SPROF_VECTOR(struct sprof_tally) ranges = {0};
   for (size_t i = 0; i < sprof_table_count(sampled->tallies[SPROF_RANGE]); i++)
     sprof_push(&ranges, *(struct sprof_tally *)sprof_table_value(sampled->tallies[SPROF_RANGE], i));
-  struct sprof_address_counts *by_address = sprof_address_counts_create(ranges.items, ranges.count);
+  struct sprof_address_counts *counted = sprof_address_counts_create(ranges.items, ranges.count);
 
   struct pair {
     double exact, sampled;
@@ -105,11 +105,11 @@ static double overlap(const struct sprof_recording *exact, const char *object) {
     if (!path || !strstr(path, object))
       continue;
     struct pair pair = {(double)site->count,
-                        (double)sprof_address_count(by_address, sprof_address_offset(site->from))};
+                        (double)sprof_address_count(counted, sprof_address_offset(site->from))};
     total = (struct pair){total.exact + pair.exact, total.sampled + pair.sampled};
     sprof_push(&pairs, pair);
   }
-  sprof_address_counts_destroy(by_address);
+  sprof_address_counts_destroy(counted);
   double sum = 0;
   sprof_foreach (pair, &pairs)
     sum += fmin(pair->exact / total.exact, pair->sampled / total.sampled);

@@ -1,11 +1,14 @@
 #!/usr/bin/env -S python3 -B
-"""Compares what sprof record finds in each corpus program's own code with the exact counts."""
+"""Compares what sprof record finds in each corpus program's own code with the exact counts.
+
+Beside the overlap, it gives the coverage that sprof estimates, and the true one."""
 
 import argparse
 import json
 import re
 import sys
 import tempfile
+from collections import Counter
 from pathlib import Path
 
 from driver.corpus import Program, run
@@ -29,7 +32,27 @@ def own_code(profile: Path, exe: Path) -> Path:
     return text
 
 
-def overlap(program: Program, record: list[str], seconds: int) -> float:
+def counts_by_place(text: Path) -> Counter[tuple[str, str]]:
+    """All instances of a function are added up."""
+    counts: Counter[tuple[str, str]] = Counter()
+    functions: list[str] = []
+    for words in map(str.split, text.read_text().splitlines()):
+        match words:
+            case ["function", name, *_] | ["inline", _, name, *_]:
+                functions.append(name)
+            case ["at", key, count, *_]:
+                counts[functions[-1], key] += int(count)
+            case ["end"] if functions:
+                functions.pop()
+    return counts
+
+
+def true_coverage(exact: Path, sampled: Path) -> float:
+    truth, seen = counts_by_place(exact), counts_by_place(sampled)
+    return 100 * sum(count for place, count in truth.items() if seen[place]) / truth.total()
+
+
+def figures(program: Program, record: list[str], seconds: int) -> str:
     exe = build(program)
     command = program.reference_command(exe)
     exact = exe.with_suffix(".exact")
@@ -39,7 +62,10 @@ def overlap(program: Program, record: list[str], seconds: int) -> float:
         sampled = Path(scratch, "sampled")
         repeated = [sys.executable, "-S", "-c", REPEAT, str(seconds), *command]
         run(*record, "-o", sampled, "--", *repeated, cwd=scratch)
-        return float(json.loads(run(SPROF, "diff", "--json", own_code(exact, exe), own_code(sampled, exe)))["overlap"])
+        exact, sampled = own_code(exact, exe), own_code(sampled, exe)
+        overlap = json.loads(run(SPROF, "diff", "--json", exact, sampled))["overlap"]
+        shown = json.loads(run(SPROF, "show", "--json", sampled))
+        return f"{shown['samples']} | {overlap:.1f}% | {shown['coverage']:.1f}% | {true_coverage(exact, sampled):.1f}%"
 
 
 def main() -> None:
@@ -48,9 +74,9 @@ def main() -> None:
     add_record_options(parser, overhead=2)
     parser.add_argument("--seconds", type=int, default=10)
     arguments = parser.parse_args()
-    print("| Program | Overlap |\n|---|---|")
+    print("| Program | Samples | Overlap | Coverage, estimated | True |\n|---|--:|--:|--:|--:|")
     for program in chosen_programs(arguments.programs):
-        print(f"| {program.name} | {overlap(program, record_command(arguments), arguments.seconds):.1f}% |", flush=True)
+        print(f"| {program.name} | {figures(program, record_command(arguments), arguments.seconds)} |", flush=True)
 
 
 if __name__ == "__main__":

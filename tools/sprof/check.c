@@ -1,18 +1,20 @@
 // sprof check: did a profile take effect in a finished build?
+#include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 
 #include "format/store.h"
 #include "inspect/check/check.h"
 #include "listing.h"
+#include "profile/coverage.h"
 
-enum { OPTION_JSON = 256, OPTION_MIN_MATCHED, LISTED_LOSSES = 10 };
+enum { OPTION_JSON = 256, OPTION_MIN_MATCHED, OPTION_MIN_COVERAGE, LISTED_LOSSES = 10 };
 
 struct request {
   const char *profile;
   const char *const *binaries;
   size_t binary_count;
-  double min_matched;
+  double min_matched, min_coverage;
   bool json;
 };
 
@@ -24,6 +26,9 @@ static error_t parse_option(int key, char *value, struct argp_state *state) {
     return 0;
   case OPTION_MIN_MATCHED:
     request->min_matched = parse_number(state, "--min-matched", value, 0, 100);
+    return 0;
+  case OPTION_MIN_COVERAGE:
+    request->min_coverage = parse_number(state, "--min-coverage", value, 0, 100);
     return 0;
   case ARGP_KEY_ARGS:
     request->profile = state->argv[state->next];
@@ -51,7 +56,7 @@ static double percent_lost(const struct sprof_check *check, const struct sprof_b
   return 100 * body->samples[SPROF_EFFECT_DROPPED] / check->total;
 }
 
-static void print_as_json(const struct sprof_check *check) {
+static void print_as_json(const struct sprof_check *check, double coverage) {
   json_t *root = sprof_effects_json(check->samples), *losses = json_array();
   json_object_set_new(root, "records", sprof_effects_json(check->records));
   for (size_t i = 0; i < count_losses(check); i++) {
@@ -62,6 +67,7 @@ static void print_as_json(const struct sprof_check *check) {
     json_array_append_new(losses, loss);
   }
   json_object_set_new(root, "losses", losses);
+  json_object_set_new(root, "coverage", json_real(coverage));
   print_json(root);
 }
 
@@ -71,9 +77,13 @@ static void print_effects(const char *of_what, const double percentages[SPROF_EF
          percentages[SPROF_EFFECT_DROPPED]);
 }
 
-static void print_as_text(const struct sprof_check *check) {
+static void print_as_text(const struct sprof_check *check, double coverage) {
   print_effects("Samples", check->samples);
   print_effects("Records", check->records);
+  if (coverage < SPROF_AMPLE_COVERAGE) {
+    SPROF_AUTO char *advice = advise_longer_recording(coverage, SPROF_AMPLE_COVERAGE);
+    printf("The profile is thin: its coverage is %.1f%%; %s.\n", floor(10 * coverage) / 10, advice);
+  }
   if (check->sampled_binaries && check->sampled_binaries < check->binaries)
     printf("%zu of the %zu programs and libraries have no samples in the profile.\n",
            check->binaries - check->sampled_binaries, check->binaries);
@@ -95,13 +105,19 @@ static struct sprof_error *check_build(const struct request *request) {
   SPROF_CLEANUP(sprof_check_deinit) struct sprof_check check;
   sprof_check_init(&check, profile, checksum);
   SPROF_TRY(sprof_check_files(&check, request->binaries, request->binary_count));
-  (request->json ? print_as_json : print_as_text)(&check);
+  double coverage = sprof_profile_coverage(profile);
+  (request->json ? print_as_json : print_as_text)(&check, coverage);
   double placed = 100 - check.samples[SPROF_EFFECT_DROPPED];
   // The margin is for rounding in the subtraction.
-  if (placed + 1e-9 >= request->min_matched)
+  if (placed + 1e-9 < request->min_matched)
+    return sprof_error_create(
+        "%s: %.2f%% of the samples took effect, under the minimum of %g%%: %s", request->profile,
+        placed, request->min_matched, check.advice);
+  if (coverage >= request->min_coverage)
     return NULL;
-  return sprof_error_create("%s: %.2f%% of the samples took effect, under the minimum of %g%%: %s",
-                            request->profile, placed, request->min_matched, check.advice);
+  SPROF_AUTO char *advice = advise_longer_recording(coverage, request->min_coverage);
+  return sprof_error_create("%s: its coverage is %.2f%%, under the minimum: %s", request->profile,
+                            floor(100 * coverage) / 100, advice);
 }
 
 static int run(int argc, char **argv) {
@@ -109,6 +125,8 @@ static int run(int argc, char **argv) {
       {"json", OPTION_JSON, NULL, 0, "Print JSON", 0},
       {"min-matched", OPTION_MIN_MATCHED, "PERCENT", 0,
        "Fail if fewer of the samples were matched or recovered (default 50)", 0},
+      {"min-coverage", OPTION_MIN_COVERAGE, "PERCENT", 0,
+       "Fail if the profile has seen the code of less of the program's work (default 0)", 0},
       {0}};
   static const struct argp parser = {
       .options = options,

@@ -3,6 +3,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "profile/coverage.h"
+
 void print_notice(const char *message) {
   fprintf(stderr, "sprof: %s\n", message);
 }
@@ -22,6 +24,13 @@ double parse_number(const struct argp_state *state, const char *option, const ch
   if (end == text || *end || !(value >= least && value <= most))
     argp_error(state, "%s takes a number from %.10g to %.10g, not '%s'", option, least, most, text);
   return value;
+}
+
+char *advise_longer_recording(double coverage, double wanted) {
+  if (wanted >= 100)
+    return sprof_asprintf("only --exact reaches %g%%", wanted);
+  double times = sprof_times_as_long(coverage, wanted) + 0.05;
+  return sprof_asprintf("record about %.*f times as long for %g%%", times < 10, times, wanted);
 }
 
 enum sprof_format parse_format(const struct argp_state *state, const char *text) {

@@ -30,6 +30,9 @@ int conclude(struct sprof_error *error);
 double parse_number(const struct argp_state *state, const char *option, const char *text,
                     double least, double most);
 
+// How much longer to record for the wanted coverage, in words. The caller frees them.
+char *advise_longer_recording(double coverage, double wanted);
+
 #define FORMAT_HELP                                                                                \
   "sprof (default), text, afdo2 (GCC 12 to 15), afdo3 (GCC 16), llvm-text or llvm-binary"
 

@@ -3,6 +3,7 @@
 
 #include <libiberty/libiberty.h>
 #include <limits.h>
+#include <math.h>
 #include <signal.h>
 #include <stdio.h>
 #include <sys/prctl.h>
@@ -12,6 +13,7 @@
 #include "collect/callgrind/callgrind.h"
 #include "command.h"
 #include "export/export.h"
+#include "profile/coverage.h"
 #include "saver.h"
 #include "symbolize/symbolize.h"
 
@@ -108,6 +110,7 @@ static double seconds(uint64_t nanoseconds) {
 }
 
 static pid_t job; // the recorder's second process may be in another group
+static const struct saved *saved;
 
 // The cursor is left at the start of the line, so that whatever comes next replaces it.
 static void show_progress(const struct sprof_record_progress *progress) {
@@ -115,14 +118,13 @@ static void show_progress(const struct sprof_record_progress *progress) {
   if (foreground > 0 && foreground != job)
     return; // in the background
   fprintf(stderr, "\033[Ksprof: recording, %.0f s, %ju samples%s\r", seconds(progress->elapsed),
-          (uintmax_t)progress->samples,
-          progress->samples >= SPROF_AMPLE_SAMPLES ? " (enough)" : "");
+          (uintmax_t)progress->samples, saved->coverage >= SPROF_AMPLE_COVERAGE ? " (enough)" : "");
 }
 
 // For a terminal that the command writes to.
 static void show_milestone(const struct sprof_record_progress *progress) {
   static bool shown;
-  if (!shown && progress->samples >= SPROF_AMPLE_SAMPLES && seconds(progress->elapsed) >= 5) {
+  if (!shown && saved->coverage >= SPROF_AMPLE_COVERAGE) {
     fprintf(stderr, "sprof: recording, %ju samples so far (enough)\n",
             (uintmax_t)progress->samples);
     shown = true;
@@ -142,15 +144,14 @@ static void replace_progress(const char *message) {
   print_notice(message);
 }
 
-static void show_verdict(const struct arguments *arguments,
-                         const struct sprof_record_progress *progress) {
-  fprintf(stderr, "sprof: wrote %s from %ju samples in %.1f s: ", arguments->record.output,
-          (uintmax_t)progress->samples, seconds(progress->elapsed));
-  if (progress->samples >= SPROF_AMPLE_SAMPLES)
-    fputs("enough for a good profile\n", stderr);
-  else
-    fprintf(stderr, "only the hottest code is known well; record %.1f times as long for enough\n",
-            (double)SPROF_AMPLE_SAMPLES / (double)progress->samples + 0.05);
+static void show_verdict(const char *output, const struct sprof_record_progress *progress,
+                         double coverage) {
+  SPROF_AUTO char *advice = coverage < SPROF_AMPLE_COVERAGE
+                                ? advise_longer_recording(coverage, SPROF_AMPLE_COVERAGE)
+                                : xstrdup("enough for a good profile");
+  fprintf(stderr, "sprof: wrote %s from %ju samples in %.1f s, with a coverage of %.1f%%: %s\n",
+          output, (uintmax_t)progress->samples, seconds(progress->elapsed),
+          floor(10 * coverage) / 10, advice);
 }
 
 static void show_cost(const struct sprof_record_progress *progress) {
@@ -173,17 +174,20 @@ static struct sprof_error *record_samples(struct arguments *arguments,
   options->notice = live ? replace_progress : print_notice;
   struct saver saver;
   SPROF_TRY(saver_init(&saver, options));
+  saver.wants_coverage = terminal || arguments->verbose;
+  saved = saver.saved;
   options->save = saver_save;
   options->context = &saver;
   options->saves_interim = !sprof_output_is_stream(options->output);
   struct sprof_error *error = sprof_record(options, result);
   options->context = NULL;
-  *backup = *saver.backup;
+  *backup = saved->backup;
+  double coverage = saved->coverage;
   saver_deinit(&saver);
   if (live)
     erase_progress();
-  if (!error && (terminal || arguments->verbose))
-    show_verdict(arguments, &result->progress);
+  if (!error && saver.wants_coverage)
+    show_verdict(options->output, &result->progress, coverage);
   if (arguments->verbose && result->progress.elapsed)
     show_cost(&result->progress);
   return error;

@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "export/export.h"
+#include "profile/coverage.h"
 #include "symbolize/symbolize.h"
 
 struct sprof_error *saver_init(struct saver *saver, const struct sprof_record_options *options) {
@@ -12,9 +13,9 @@ struct sprof_error *saver_init(struct saver *saver, const struct sprof_record_op
   *saver = (struct saver){.options = options, .parts = memfd_create("sprof", MFD_CLOEXEC)};
   if (saver->parts < 0)
     return sprof_error_system("cannot start the recorder");
-  saver->backup =
-      mmap(NULL, sizeof *saver->backup, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
-  if (saver->backup != MAP_FAILED)
+  saver->saved =
+      mmap(NULL, sizeof *saver->saved, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+  if (saver->saved != MAP_FAILED)
     return NULL;
   struct sprof_error *error = sprof_error_system("cannot start the recorder");
   close(saver->parts);
@@ -22,7 +23,7 @@ struct sprof_error *saver_init(struct saver *saver, const struct sprof_record_op
 }
 
 void saver_deinit(struct saver *saver) {
-  munmap(saver->backup, sizeof *saver->backup);
+  munmap(saver->saved, sizeof *saver->saved);
   close(saver->parts);
 }
 
@@ -62,9 +63,11 @@ struct sprof_error *saver_save(void *context, const struct sprof_recording *reco
   SPROF_TRY(error);
   if (occasion == SPROF_SAVE_PART)
     return keep_parts(saver, profile);
+  if (saver->wants_coverage)
+    saver->saved->coverage = sprof_profile_coverage(profile);
   signal(SPROF_CANCEL_SIGNAL, SIG_IGN);
   // The command may yet fail.
   if (options->command)
-    SPROF_TRY(sprof_backup_take(saver->backup, options->output, &sprof_profile_kind));
+    SPROF_TRY(sprof_backup_take(&saver->saved->backup, options->output, &sprof_profile_kind));
   return sprof_profile_write(profile, SPROF_FORMAT_NATIVE, options->output);
 }

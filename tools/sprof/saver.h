@@ -5,11 +5,17 @@
 #include "collect/live/record.h"
 #include "support/output.h"
 
+struct saved {
+  struct sprof_backup backup; // of the profile that a command's replaces
+  _Atomic double coverage;    // of the latest profile, if it is wanted; or 0
+};
+
 // The processes that save share what the last two members refer to.
 struct saver {
   const struct sprof_record_options *options;
-  struct sprof_backup *backup; // of the profile that a command's replaces
-  int parts;                   // a file in memory, with the sum of the parts so far
+  bool wants_coverage;
+  struct saved *saved;
+  int parts; // a file in memory, with the sum of the parts so far
 };
 
 // Also checks that the output can be written.

@@ -6,6 +6,7 @@
 #include "inspect/advice.h"
 #include "inspect/rank.h"
 #include "listing.h"
+#include "profile/coverage.h"
 
 struct overview {
   const struct listing *listing;
@@ -49,6 +50,10 @@ static void print_heading(const struct overview *overview) {
     }
   if (*before == ',')
     putchar('\n');
+  printf("Coverage:  %.1f%%", sprof_profile_coverage(profile));
+  if (profile->sampling.samples)
+    printf(", from %" PRIu64 " samples", profile->sampling.samples);
+  putchar('\n');
   if (profile->programs.count)
     printf("\nPrograms\n%8s %7s  %s\n", "share", "units", "name");
   for (size_t i = 0; i < profile->programs.count; i++) {
@@ -180,6 +185,8 @@ static json_t *json_overview(const struct overview *overview) {
   json_t *object =
       json_pack("{so so so so}", "functions", json_count(profile->functions.count), "total",
                 json_count(sprof_profile_total(profile)), "sources", sources, "programs", programs);
+  json_object_set_new(object, "samples", json_count(profile->sampling.samples));
+  json_object_set_new(object, "coverage", json_real(sprof_profile_coverage(profile)));
   json_object_set_new(
       object, "time",
       sprof_advice_json(&overview->advice, listed_rows(overview->listing, overview->advice.count)));
@@ -203,8 +210,9 @@ static void show_input(const struct listing *listing, const struct input *input)
   struct overview overview = {.listing = listing, .profile = input->profile};
   overview_init(&overview);
   if (listing->json) {
-    json_t *object = input->is_perf ? json_recording(&input->perf) : json_object();
-    json_object_update_new(object, json_overview(&overview));
+    json_t *object = json_overview(&overview);
+    if (input->is_perf)
+      json_object_update_new(object, json_recording(&input->perf));
     print_json(object);
   } else {
     if (input->is_perf)

@@ -111,6 +111,7 @@ void sprof_aggregator_add(struct sprof_aggregator *aggregator, const struct spro
   const struct sprof_run *runs = backlog->runs.items;
   size_t observation = 0, vma = 0;
   aggregator->recording = recording;
+  uint64_t earlier = chosen_sum(aggregator).samples;
   sprof_foreach (entry, &backlog->entries) {
     aggregator->vmas = entry->vma_count ? &backlog->vmas.items[vma] : NULL;
     aggregator->vma_count = entry->vma_count;
@@ -132,6 +133,7 @@ void sprof_aggregator_add(struct sprof_aggregator *aggregator, const struct spro
     *sum = (struct sum){sum->samples + 1, sum->weight + (double)count};
   }
   aggregator->progress->samples = chosen_sum(aggregator).samples;
+  recording->samples += aggregator->progress->samples - earlier;
 }
 
 void sprof_aggregator_settle(const struct sprof_aggregator *aggregator,

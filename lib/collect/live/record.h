@@ -10,9 +10,6 @@
 #include "collect/recording.h"
 #include "support/error.h"
 
-// With fewer samples, only the hottest code is known well.
-enum { SPROF_AMPLE_SAMPLES = 500 };
-
 enum sprof_method {
   SPROF_METHOD_AUTO,
   SPROF_METHOD_EVENTS, // bursts from perf samples

@@ -214,6 +214,7 @@ struct sprof_error *sprof_perf_read(int fd, const uint8_t magic[SPROF_PERF_MAGIC
   SPROF_TRY(check_samples(&session));
   report(&session, options);
   *facts = session.facts;
+  session.recording->samples = session.timeline.tallier.kept;
   *ret = session.recording;
   session.recording = NULL;
   return NULL;

@@ -25,6 +25,7 @@ enum section {
   // Optional, and left out if they are empty.
   SECTION_CONDITIONS,
   SECTION_COSTS,
+  SECTION_SAMPLING,
   SECTIONS,
   REQUIRED_SECTIONS = SECTION_CONDITIONS
 };

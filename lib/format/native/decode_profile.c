@@ -89,6 +89,18 @@ static void read_costs(struct decoder *decoder, struct sprof_profile *profile) {
   sprof_profile_add_costs(profile, &costs, SPROF_ONE);
 }
 
+static void read_sampling(struct container *file, struct sprof_profile *profile) {
+  struct sprof_cursor in = sprof_container_section(file, SECTION_SAMPLING);
+  if (!sprof_cursor_left(&in))
+    return;
+  struct sprof_sampling sampling = {.samples = sprof_read_uleb(&in)};
+  sampling.judged_samples = sprof_read_uleb(&in);
+  sampling.lone_counts = sprof_read_uleb(&in);
+  sprof_container_accept(file, &in);
+  if (sampling.samples)
+    sprof_profile_add_sampling(profile, sampling);
+}
+
 void sprof_decode_profile(struct container *file, struct sprof_profile *profile) {
   SPROF_CLEANUP(sprof_decoder_deinit) struct decoder decoder;
   sprof_decoder_init(&decoder, file, profile->pool);
@@ -98,6 +110,7 @@ void sprof_decode_profile(struct container *file, struct sprof_profile *profile)
   read_functions(&decoder, profile);
   read_listed_names(&decoder, profile);
   read_costs(&decoder, profile);
+  read_sampling(file, profile);
 }
 
 struct sprof_error *sprof_native_read(const void *data, size_t size,

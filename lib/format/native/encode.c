@@ -154,6 +154,12 @@ static void write_cost(struct encoder *encoder, const struct sprof_cost *cost) {
   sprof_write_uleb(out, cost->nanoseconds);
 }
 
+static void write_sampling(struct sprof_buffer *out, const struct sprof_sampling *sampling) {
+  sprof_write_uleb(out, sampling->samples);
+  sprof_write_uleb(out, sampling->judged_samples);
+  sprof_write_uleb(out, sampling->lone_counts);
+}
+
 static void write_key(struct sprof_buffer *out, int32_t *line, struct sprof_key key, bool details) {
   uint64_t step = sprof_zigzag((int64_t)key.line - *line);
   sprof_write_uleb(out, step << KEY_BITS | (key.discriminator ? HAS_DISCRIMINATOR : 0) |
@@ -346,6 +352,8 @@ void sprof_native_write(struct sprof_profile *profile, struct sprof_buffer *out)
     write_name(&encoder, bytes_of(&encoder, SECTION_LISTED_NAMES), *name);
   sprof_foreach (cost, &profile->costs)
     write_cost(&encoder, cost);
+  if (profile->sampling.samples)
+    write_sampling(bytes_of(&encoder, SECTION_SAMPLING), &profile->sampling);
 
   struct sprof_buffer *properties = bytes_of(&encoder, SECTION_PROPERTIES);
   sprof_write_uleb(properties, sprof_profile_total(profile));

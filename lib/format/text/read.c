@@ -282,6 +282,14 @@ static void read_cost(struct scanner *in, struct sprof_costs *costs) {
   sprof_push(costs, cost);
 }
 
+static void read_sampling(struct scanner *in, struct sprof_profile *profile) {
+  struct sprof_sampling sampling = {.samples = scan_count(in)};
+  sampling.judged_samples = scan_option(in, "judged=", UINT64_MAX);
+  sampling.lone_counts = scan_option(in, "lone=", UINT64_MAX);
+  if (sampling.samples)
+    sprof_profile_add_sampling(profile, sampling);
+}
+
 static void read_items(struct reader *reader) {
   struct scanner *in = &reader->in;
   reader->profile->llvm_flags = scan_option(in, "llvm-flags=", UINT64_MAX);
@@ -296,9 +304,11 @@ static void read_items(struct reader *reader) {
       sprof_push(&reader->profile->listed_names, sprof_scan_name(in));
     else if (sprof_scan_word(in, "cost"))
       read_cost(in, &reader->profile->costs);
+    else if (sprof_scan_word(in, "samples"))
+      read_sampling(in, reader->profile);
     else
-      sprof_scan_fail(
-          in, "expected 'program', 'body', 'function', 'listed', 'cost' or 'end-of-profile'");
+      sprof_scan_fail(in, "expected 'program', 'body', 'function', 'listed', 'cost', 'samples' or "
+                          "'end-of-profile'");
   sprof_costs_settle(&reader->profile->costs);
   sprof_scan_finish(in);
 }

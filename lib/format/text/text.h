@@ -5,7 +5,8 @@
 #include "profile/profile.h"
 
 #define TEXT_MAGIC "sprof-profile"
-// Version 2 adds conditions, and 3 costs. A profile is written in the lowest that can hold it.
+// Version 2 adds conditions, and 3 costs and samples. A profile is written in the lowest that can
+// hold it.
 enum { TEXT_VERSION = 3 };
 
 static const char *const keys_words[SPROF_KEYS_KINDS] = {"none", "map", "gcc", "llvm"};

@@ -252,7 +252,11 @@ struct sprof_error *sprof_text_write(struct sprof_profile *profile, struct sprof
   bool has_conditions = false;
   sprof_foreach (body, &writer.bodies)
     has_conditions |= (*body)->conditions_hash != 0;
-  put_number(out, TEXT_MAGIC " ", profile->costs.count ? 3 : has_conditions ? 2 : 1);
+  const struct sprof_sampling *sampling = &profile->sampling;
+  put_number(out, TEXT_MAGIC " ",
+             profile->costs.count || sampling->samples ? 3
+             : has_conditions                          ? 2
+                                                       : 1);
   put_optional(out, " llvm-flags=", profile->llvm_flags);
   sprof_push(out, '\n');
   sprof_foreach (program, &profile->programs)
@@ -270,6 +274,12 @@ struct sprof_error *sprof_text_write(struct sprof_profile *profile, struct sprof
     put_name(out, " ", sprof_cost_words[cost->kind]);
     put_name(out, " ", cost->file);
     put_number(out, " ", cost->nanoseconds);
+  }
+  if (sampling->samples) {
+    begin_line(out, 0, "samples");
+    put_number(out, " ", sampling->samples);
+    put_optional(out, " judged=", sampling->judged_samples);
+    put_optional(out, " lone=", sampling->lone_counts);
   }
   begin_line(out, 0, "end-of-profile\n");
   sprof_table_destroy(writer.ordinals);

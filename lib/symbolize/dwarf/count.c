@@ -5,7 +5,7 @@
 
 struct counter {
   struct sprof_dwarf *dwarf;
-  const struct sprof_address_counts *by_address;
+  const struct sprof_address_counts *counted;
   struct sprof_profile *sums; // its symbols are from the pool of the real profile
   bool has_markers;
   struct scope_tree tree;
@@ -104,7 +104,7 @@ static void add_records(struct counter *counter) {
 
 // A loop may lead back to the first instruction.
 static uint64_t entries_at(const struct counter *counter, uint64_t entry) {
-  uint64_t count = sprof_address_count(counter->by_address, entry);
+  uint64_t count = sprof_address_count(counter->counted, entry);
   sprof_foreach (edge, &counter->cfg.edges) {
     const struct sprof_cfg_block *blocks = counter->cfg.blocks.items;
     if (blocks[edge->to].address == entry && blocks[edge->from].last.control != SPROF_UNDECODED)
@@ -117,8 +117,7 @@ static void add_targets(struct counter *counter) {
   const struct dwarf_scope *root = counter->tree.scopes.items;
   sprof_foreach (span, &counter->tree.spans) {
     const struct sprof_address_call *calls;
-    size_t count =
-        sprof_address_counts_calls(counter->by_address, span->address, span->end, &calls);
+    size_t count = sprof_address_counts_calls(counter->counted, span->address, span->end, &calls);
     for (size_t i = 0; i < count; i++) {
       const struct dwarf_mark *mark = sprof_scope_tree_mark_at(&counter->tree, calls[i].from);
       const struct sprof_cfg_block *block = sprof_cfg_block_at(&counter->cfg, calls[i].from);
@@ -158,7 +157,7 @@ static void set_first_run(const struct counter *counter) {
       sprof_profile_function(counter->sums, counter->instances[0]->symbol);
   uint64_t seen;
   sprof_foreach (span, &counter->tree.spans)
-    if (sprof_address_counts_touches(counter->by_address, span->address, span->end, &seen) &&
+    if (sprof_address_counts_touches(counter->counted, span->address, span->end, &seen) &&
         (!function->first_run || seen < function->first_run))
       function->first_run = seen;
 }
@@ -169,13 +168,13 @@ static void count_falls(struct sprof_cfg *cfg, const struct sprof_dwarf_input *i
     if (!edge->falls)
       continue;
     const struct sprof_instruction *last = &cfg->blocks.items[edge->from].last;
-    edge->count = sprof_address_count(input->by_address, last->address);
+    edge->count = sprof_address_count(input->counted, last->address);
     struct sprof_branches taken = sprof_branches_from(input->branches, last);
     if (last->control != SPROF_CALLS)
       sprof_foreach (branch, &taken)
         edge->count -= branch->count < edge->count ? branch->count : edge->count;
     // A call may not come back.
-    uint64_t arrivals = sprof_address_count(input->by_address, cfg->blocks.items[edge->to].address);
+    uint64_t arrivals = sprof_address_count(input->counted, cfg->blocks.items[edge->to].address);
     edge->count = edge->count < arrivals ? edge->count : arrivals;
   }
 }
@@ -184,13 +183,13 @@ static void count_function(struct sprof_dwarf *dwarf, struct dwarf_function *fun
                            struct sprof_profile *sums) {
   const struct sprof_dwarf_input *input = &dwarf->input;
   struct counter counter = {.dwarf = dwarf,
-                            .by_address = input->by_address,
+                            .counted = input->counted,
                             .sums = sums,
                             .has_markers = function->unit->has_markers};
   sprof_scope_tree_init(&counter.tree, dwarf, function);
   sprof_cfg_init(&counter.cfg, input->binary, &counter.tree.spans, input->branches);
   count_falls(&counter.cfg, input);
-  counter.positions = sprof_dwarf_positions(&counter.tree, &counter.cfg, input->by_address);
+  counter.positions = sprof_dwarf_positions(&counter.tree, &counter.cfg, input->counted);
   make_instances(&counter);
   add_records(&counter);
   add_targets(&counter);

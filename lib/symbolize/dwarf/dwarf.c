@@ -60,7 +60,7 @@ static bool is_mapped(const struct sprof_dwarf *dwarf, uint64_t address) {
 
 static bool ran_unmapped(const struct sprof_dwarf *dwarf, const struct sprof_spans *spans) {
   sprof_foreach (span, spans)
-    if (sprof_address_counts_touches(dwarf->input.by_address, span->address, span->end, NULL) &&
+    if (sprof_address_counts_touches(dwarf->input.counted, span->address, span->end, NULL) &&
         !is_mapped(dwarf, span->address))
       return true;
   return false;

@@ -10,7 +10,7 @@
 struct sprof_dwarf_input {
   struct sprof_binary *binary;
   const struct sprof_elf_functions *functions;
-  const struct sprof_address_counts *by_address;
+  const struct sprof_address_counts *counted;
   const struct sprof_branches *branches;
   const struct sprof_blockmap *map; // its functions are left alone; may be NULL
   struct sprof_profile *profile;    // gets the symbols and the counts

@@ -28,7 +28,7 @@ struct pieces {
 struct counter {
   const struct scope_tree *tree;
   const struct sprof_cfg *cfg;
-  const struct sprof_address_counts *by_address;
+  const struct sprof_address_counts *counted;
   uint32_t *factors; // by machine block; 0 means 1
   struct sprof_table *positions;
   struct sprof_nesting *nesting; // of the CFG's blocks
@@ -84,7 +84,7 @@ static void add_piece(struct counter *counter, enum evidence evidence,
   size_t number = (size_t)(block - cfg->blocks.items);
   bool is_before = ends_block_before(counter, mark, block, address);
   uint64_t runs = is_before ? cfg->edges.items[block[-1].first_edge].count
-                            : sprof_address_count(counter->by_address, address);
+                            : sprof_address_count(counter->counted, address);
   struct piece piece = {address, times(runs, counter->factors[number]), position_of(counter, mark),
                         block, &counter->nesting[number + !is_before]};
   piece.position->pieces[evidence]++;
@@ -102,7 +102,7 @@ static void add_rows(struct counter *counter) {
     }
     struct position *position = position_of(counter, mark);
     uint64_t count =
-        times(sprof_address_count(counter->by_address, mark->address), factor_of(counter, mark));
+        times(sprof_address_count(counter->counted, mark->address), factor_of(counter, mark));
     position->pieces[BY_INSTRUCTIONS]++;
     if (count > position->counts[BY_INSTRUCTIONS])
       position->counts[BY_INSTRUCTIONS] = count;
@@ -151,7 +151,7 @@ static double share_staying(const struct counter *counter, struct search *search
     if (piece->position->scope <= position->scope || piece->position->scope >= inner_end)
       return piece->position == position && piece != search->origin;
   }
-  double runs = (double)sprof_address_count(counter->by_address, block->last.address), staying = 0;
+  double runs = (double)sprof_address_count(counter->counted, block->last.address), staying = 0;
   for (uint32_t i = block->first_edge; i < block->end_edge && search->budget; i++) {
     const struct sprof_cfg_edge *edge = &counter->cfg->edges.items[i];
     const struct sprof_cfg_block *to = &counter->cfg->blocks.items[edge->to];
@@ -239,10 +239,10 @@ static void count_levels(struct counter *counter) {
 
 struct sprof_table *sprof_dwarf_positions(const struct scope_tree *tree,
                                           const struct sprof_cfg *cfg,
-                                          const struct sprof_address_counts *by_address) {
+                                          const struct sprof_address_counts *counted) {
   struct counter counter = {.tree = tree,
                             .cfg = cfg,
-                            .by_address = by_address,
+                            .counted = counted,
                             .positions = sprof_table_create(sizeof(struct position))};
   counter.nesting = sprof_cfg_loops(cfg, tree->scopes.items[0].entry);
   find_factors(&counter);

@@ -36,7 +36,7 @@ struct position {
 // A table of struct position.
 struct sprof_table *sprof_dwarf_positions(const struct scope_tree *tree,
                                           const struct sprof_cfg *cfg,
-                                          const struct sprof_address_counts *by_address);
+                                          const struct sprof_address_counts *counted);
 
 void sprof_dwarf_positions_destroy(struct sprof_table *positions);
 

@@ -14,7 +14,7 @@ static SPROF_PARAMETER(noise_ratio, "map.noise-ratio", 500, 1, 1e9,
 
 struct counter {
   const struct sprof_blockmap *map;
-  const struct sprof_address_counts *by_address;
+  const struct sprof_address_counts *counted;
   bool exact;
   struct sprof_profile *profile;
   // Instances that hold only part of a body, or whose site is lost. They are completed together.
@@ -26,7 +26,7 @@ static bool has_run(const struct counter *counter, size_t record, uint64_t *firs
   bool ran = false;
   uint64_t begin, end, seen;
   for (size_t i = 0; sprof_blockmap_fragment(counter->map, record, i, &begin, &end); i++) {
-    if (sprof_address_counts_touches(counter->by_address, begin, end, &seen)) {
+    if (sprof_address_counts_touches(counter->counted, begin, end, &seen)) {
       *first_run = ran && *first_run < seen ? *first_run : seen;
       ran = true;
     }
@@ -38,9 +38,9 @@ static bool has_run(const struct counter *counter, size_t record, uint64_t *firs
 static bool count_event(const struct counter *counter, const struct sprof_blockmap_copy *copy,
                         uint64_t address, uint64_t outcomes[2]) {
   uint64_t taken = 0;
-  uint64_t count = sprof_address_count(counter->by_address, address);
+  uint64_t count = sprof_address_count(counter->counted, address);
   if (copy->kind != SPROF_COPY_BLOCK &&
-      !sprof_address_counts_taken(counter->by_address, address, &taken))
+      !sprof_address_counts_taken(counter->counted, address, &taken))
     return false;
   bool on_taken = copy->kind == SPROF_COPY_TAKEN || copy->kind == SPROF_COPY_FIRST_IF_TAKEN;
   outcomes[!on_taken] = taken < count ? taken : count;
@@ -95,7 +95,7 @@ static void name_callees(const struct counter *counter, struct sprof_blockmap_co
   sprof_foreach (call, &code->view.calls) {
     uint64_t address = code->addresses.items[call->place], most = 0;
     const struct sprof_address_call *made;
-    for (size_t n = sprof_address_counts_calls(counter->by_address, address, address + 1, &made);
+    for (size_t n = sprof_address_counts_calls(counter->counted, address, address + 1, &made);
          n--;) {
       if (made[n].count > most) {
         most = made[n].count;
@@ -160,8 +160,7 @@ static void add_calls(const struct counter *counter, const struct sprof_blockmap
   sprof_foreach (call, &code->view.calls) {
     uint64_t address = code->addresses.items[call->place];
     const struct sprof_address_call *made;
-    for (size_t n = sprof_address_counts_calls(counter->by_address, address, address + 1, &made);
-         n--;)
+    for (size_t n = sprof_address_counts_calls(counter->counted, address, address + 1, &made); n--;)
       add_target(to->instances[call->context], call->site,
                  sprof_pool_target(counter->profile->pool, made[n].callee), made[n].count);
   }
@@ -216,7 +215,7 @@ static void count_record(const struct counter *counter, size_t record) {
       choose_instance(counter, &view->contexts.items[i], i, &to);
   add_probes(counter, view, &to);
   add_calls(counter, &code, &to);
-  sprof_map_add_notes(&code, counter->by_address, instances);
+  sprof_map_add_notes(&code, counter->counted, instances);
   if (contexts && is_pooled(&to, 0))
     sprof_function_ran_at(sprof_profile_function(counter->pooled, instances[0]->symbol), first_run);
   if (to.root)
@@ -224,11 +223,10 @@ static void count_record(const struct counter *counter, size_t record) {
   sprof_instance_destroy(to.root);
 }
 
-void sprof_map_count(const struct sprof_blockmap *map,
-                     const struct sprof_address_counts *by_address, bool exact,
-                     struct sprof_profile *profile) {
+void sprof_map_count(const struct sprof_blockmap *map, const struct sprof_address_counts *counted,
+                     bool exact, struct sprof_profile *profile) {
   SPROF_AUTO_PROFILE struct sprof_profile *pooled = sprof_profile_create();
-  const struct counter counter = {map, by_address, exact, profile, pooled};
+  const struct counter counter = {map, counted, exact, profile, pooled};
   for (size_t record = 0; record < sprof_blockmap_record_count(map); record++)
     if (!sprof_blockmap_is_hidden(map, record))
       count_record(&counter, record);

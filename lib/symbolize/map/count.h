@@ -1,4 +1,4 @@
-// From the by_address of machine code to a profile, by the block map.
+// From the counts of machine code to a profile, by the block map.
 #ifndef SPROF_SYMBOLIZE_MAP_COUNT_H
 #define SPROF_SYMBOLIZE_MAP_COUNT_H
 
@@ -7,9 +7,8 @@
 
 // Adds the counts of all mapped code to `profile`, whose pool the map was read into, with totals
 // and `first_run`. Sources, grain and shares are the caller's to set.
-void sprof_map_count(const struct sprof_blockmap *map,
-                     const struct sprof_address_counts *by_address, bool exact,
-                     struct sprof_profile *profile);
+void sprof_map_count(const struct sprof_blockmap *map, const struct sprof_address_counts *counted,
+                     bool exact, struct sprof_profile *profile);
 
 // Gives every mapped function that `profile` lacks records of 0. Only exact counts justify that.
 void sprof_map_add_idle(const struct sprof_blockmap *map, struct sprof_profile *profile);
@@ -19,7 +18,7 @@ void sprof_map_add_idle(const struct sprof_blockmap *map, struct sprof_profile *
 // notes.c: adds the notes of the code's instructions to the records of their statements. The view
 // is resolved, and `instances`, one for each context, have their blocks' counts.
 void sprof_map_add_notes(const struct sprof_blockmap_code *code,
-                         const struct sprof_address_counts *by_address,
+                         const struct sprof_address_counts *counted,
                          struct sprof_instance *const *instances);
 
 // merged.c. The instance must be complete.

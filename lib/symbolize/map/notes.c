@@ -12,18 +12,18 @@ static bool allows(const struct sprof_address_note *seen, enum sprof_statement_c
   return sprof_note_kind_allows(sprof_note_kind(seen->note.kind), on, callee);
 }
 
-static void add_notes_at(const struct sprof_address_counts *by_address, uint64_t address,
+static void add_notes_at(const struct sprof_address_counts *counted, uint64_t address,
                          enum sprof_statement_class on, const char *callee,
                          struct sprof_instance *instance, struct sprof_key key) {
-  struct sprof_address_notes notes = sprof_address_counts_notes(by_address, address, address + 1);
+  struct sprof_address_notes notes = sprof_address_counts_notes(counted, address, address + 1);
   sprof_foreach (seen, &notes)
     if (allows(seen, on, callee))
       sprof_record_add_note(sprof_instance_record(instance, key), seen->note);
 }
 
-static bool has_notes_at(const struct sprof_address_counts *by_address, uint64_t address,
+static bool has_notes_at(const struct sprof_address_counts *counted, uint64_t address,
                          enum sprof_statement_class on) {
-  struct sprof_address_notes notes = sprof_address_counts_notes(by_address, address, address + 1);
+  struct sprof_address_notes notes = sprof_address_counts_notes(counted, address, address + 1);
   sprof_foreach (seen, &notes)
     if (allows(seen, on, NULL))
       return true;
@@ -31,10 +31,10 @@ static bool has_notes_at(const struct sprof_address_counts *by_address, uint64_t
 }
 
 // Only a value that most calls have is kept, since one that varies may be the program's data.
-static void add_to_parameter(const struct sprof_address_counts *by_address, uint64_t entry,
+static void add_to_parameter(const struct sprof_address_counts *counted, uint64_t entry,
                              uint32_t slot, struct sprof_note executions,
                              struct sprof_instance *instance, struct sprof_key key) {
-  struct sprof_address_notes notes = sprof_address_counts_notes(by_address, entry, entry + 1);
+  struct sprof_address_notes notes = sprof_address_counts_notes(counted, entry, entry + 1);
   struct sprof_note usual = {SPROF_NOTE_ARGUMENT, 0, 0};
   double all = 0;
   sprof_foreach (seen, &notes) {
@@ -56,25 +56,24 @@ static void add_to_parameter(const struct sprof_address_counts *by_address, uint
 // A statement may run more or less often than its block, so its executions are noted too; but not
 // those of the many loads that have nothing else.
 static void add_to_statements(const struct sprof_blockmap_code *code,
-                              const struct sprof_address_counts *by_address,
+                              const struct sprof_address_counts *counted,
                               struct sprof_instance *const *instances) {
   sprof_foreach (statement, &code->statements) {
     struct sprof_instance *instance = instances[statement->context];
     uint64_t address = code->addresses.items[statement->label];
     struct sprof_note executions = {SPROF_NOTE_EXECUTIONS, 0,
-                                    sprof_address_count(by_address, address)};
+                                    sprof_address_count(counted, address)};
     if (!instance || !executions.count ||
-        (statement->on == SPROF_STATEMENT_LOAD &&
-         !has_notes_at(by_address, address, statement->on)))
+        (statement->on == SPROF_STATEMENT_LOAD && !has_notes_at(counted, address, statement->on)))
       continue;
     struct sprof_key key =
         sprof_statement_key(instance->symbol, statement->line, statement->column, statement->on);
     if (statement->on == SPROF_STATEMENT_PARAMETER) {
-      add_to_parameter(by_address, address, statement->line, executions, instance, key);
+      add_to_parameter(counted, address, statement->line, executions, instance, key);
       continue;
     }
     sprof_record_add_note(sprof_instance_record(instance, key), executions);
-    add_notes_at(by_address, address, statement->on, NULL, instance, key);
+    add_notes_at(counted, address, statement->on, NULL, instance, key);
   }
 }
 
@@ -100,7 +99,7 @@ static uint64_t end_of_fragment(const struct sprof_blockmap_code *code, uint32_t
 // Adds to nodes[N] the notes of node N's branch. That is the first branch with notes in each
 // machine block where N is the last node to begin.
 static void sum_by_node(const struct sprof_blockmap_code *code,
-                        const struct sprof_address_counts *by_address, struct sprof_record *nodes) {
+                        const struct sprof_address_counts *counted, struct sprof_record *nodes) {
   const uint64_t *addresses = code->addresses.items;
   SPROF_AUTO SPROF_VECTOR(struct start) starts = {0};
   sprof_foreach (copy, &code->copies)
@@ -112,7 +111,7 @@ static void sum_by_node(const struct sprof_blockmap_code *code,
     uint64_t end = end_of_fragment(code, start->copy->label);
     if (i + 1 < starts.count && start[1].address < end)
       end = start[1].address;
-    struct sprof_address_notes notes = sprof_address_counts_notes(by_address, start->address, end);
+    struct sprof_address_notes notes = sprof_address_counts_notes(counted, start->address, end);
     sprof_foreach (seen, &notes) {
       if (seen->address >= end || !allows(seen, SPROF_STATEMENT_BRANCH, NULL))
         continue;
@@ -124,11 +123,11 @@ static void sum_by_node(const struct sprof_blockmap_code *code,
 
 // The notes go to the arms, since inlining a call leaves a block's own marker far from its branch.
 static void add_to_branches(const struct sprof_blockmap_code *code,
-                            const struct sprof_address_counts *by_address,
+                            const struct sprof_address_counts *counted,
                             struct sprof_instance *const *instances) {
   const struct sprof_flow *flow = &code->view.flow;
   SPROF_AUTO struct sprof_record *nodes = SPROF_NEW(struct sprof_record, flow->blocks.count);
-  sum_by_node(code, by_address, nodes);
+  sum_by_node(code, counted, nodes);
   SPROF_AUTO struct sprof_arms arms = {0};
   sprof_view_arms(&code->view, &arms);
   sprof_foreach (arm, &arms) {
@@ -144,12 +143,12 @@ static void add_to_branches(const struct sprof_blockmap_code *code,
 }
 
 void sprof_map_add_notes(const struct sprof_blockmap_code *code,
-                         const struct sprof_address_counts *by_address,
+                         const struct sprof_address_counts *counted,
                          struct sprof_instance *const *instances) {
   sprof_foreach (call, &code->view.calls)
     if (call->site.count)
-      add_notes_at(by_address, code->addresses.items[call->place], SPROF_STATEMENT_CALL,
+      add_notes_at(counted, code->addresses.items[call->place], SPROF_STATEMENT_CALL,
                    call->site.calls[0]->callee, instances[call->context], call->site.calls[0]->key);
-  add_to_branches(code, by_address, instances);
-  add_to_statements(code, by_address, instances);
+  add_to_branches(code, counted, instances);
+  add_to_statements(code, counted, instances);
 }
