@@ -51,6 +51,8 @@ static const pass_plan profile_passes[] = {
     {"sprof-boundary", AFTER(IPA, "cp"), guard_boundaries},
     // Between GCC's inliner and the `inline` step.
     {"*sprof-release", AFTER(IPA, "inline"), release_guarded_calls},
+    // Calls still have the reasons that the inliner gave them.
+    {"sprof-outline", BEFORE(GIMPLE, "adjust_alignment"), explain_outline_calls},
     // Inlined copies may have notes of their own, and the markers that tell are about to go.
     {"*sprof-calls", BEFORE(GIMPLE, "adjust_alignment"), note_inlined_library_calls},
     // Constants have been propagated, and nothing has been speculated yet.

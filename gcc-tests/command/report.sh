@@ -1,11 +1,7 @@
 #!/bin/bash
 # sprof report: the page's data, and what a browser makes of it.
-# shellcheck source=gcc-tests/lib/command.sh
-source "$SPROF_SOURCE/gcc-tests/lib/command.sh"
-needs jq
-
-data_of() { sed -n '/^<script id="data"/{n;p;}' "$1"; }
-holds() { json "$2" data_of "$1"; }
+# shellcheck source=gcc-tests/lib/browser.sh
+source "$SPROF_SOURCE/gcc-tests/lib/browser.sh"
 
 # Two files of one name, and names and text that would be markup.
 mkdir -p tree/x tree/y
@@ -83,22 +79,33 @@ check "a fresh build matches" holds app.html '.verdict.samples.matched > 99'
 check "one without the profile drops it, and says why" holds stale.html '
   .verdict | .samples.dropped == 100 and (.bodies[0].reason | length > 0)'
 
+source_of() { echo ".functions[] | select(.name == \"$1\") | .detail.source | $2"; }
+mkdir moved edited
+sed '1i // Two more\n// lines.' app.c >moved/app.c
+sprof report app.sprof -o moved.html --source moved
+check "its functions are followed" holds moved.html "$(source_of main '.line == 8 and .changed == null and (.lines[0] | test("int main"))')"
+sed 's/^    note(i);/    {\n&\n    }/; s/^    note(sink)/note(sink)/' app.c >edited/app.c
+check "an edit is told" exits 0 'source of 1 functions has changed' sprof report app.sprof -o edited.html --source edited
+check "and no text is shown past it" holds edited.html "$(source_of main '.changed != null and (.lines | length) == .changed and .changed <= 3')"
+check "other functions are shown whole" holds edited.html "$(source_of note '.changed == null')"
+
+sed 's/^at 1 90$/at 1 2700/' odd.txt >later.txt
+sprof report odd.txt later.txt -o changes.html
+check "two profiles give what grew and shrank" holds changes.html '
+  .changes | .title == "odd.txt" and ([.rows[0:2][] | [.name, (.before, .after | round)]] | sort) ==
+  [["operator<(A, A)", 9, 75], ["step", 90, 25]]'
+check "three are wrong usage" exits 2 'too many' sprof report odd.txt odd.txt odd.txt -o bad.html
+
 needs chromium
-# The page after its script has run, without its data and script. Chromium has no sandbox for root.
-render() {
-  local options=(--headless --disable-gpu --no-first-run --user-data-dir="$PWD/browser"
-    --disable-background-networking --disable-component-update
-    --host-resolver-rules='MAP * ~NOTFOUND')
-  ((EUID)) || options+=(--no-sandbox)
-  HOME=$PWD chromium "${options[@]}" --dump-dom "file://$PWD/$1" | sed '/<style>/,$d' >dom
-}
+render 'changes.html#tab=Shrank'
+check "the browser lists what shrank" grep -qF '<b>−65.1</b><span>step</span>' dom
 render odd.html
 check "the browser shows source as text" grep -qF '// &lt;/script&gt;&lt;img src=x&gt; &lt;!--' dom
 check "and names" grep -qF '<span>operator&lt;(A, A)</span>' dom
 check "even this one" grep -qF '<span>&lt;/script&gt;&lt;img&gt;</span>' dom
 rank=$(data_of app.html | jq '[.functions[].name] | index("note")')
 render "app.html#f=$rank&i=0&tab=Variables"
-check "an instance has its branch shares" grep -qF '>25% true<' dom
+check "an instance has its branch shares" grep -qF '>75% to line 5, 25% to line 4<' dom
 check "and its graph" grep -q '<svg.*>line 4</text><text[^>]*>250<' dom
 check "the check is shown" grep -qF '100.0% matched' dom
 check "the address picks a list" grep -qF '<span>sink</span>' dom

@@ -66,6 +66,22 @@ void sprof_blockmap_write_code(const struct sprof_blockmap_code *code, unsigned 
                                const char *label_prefix, uint32_t first_label,
                                struct sprof_buffer *out);
 
+// What an optimization step did at a line, or why it did not.
+struct sprof_blockmap_remark {
+  uint64_t body;
+  uint32_t line;
+  bool is_missed;
+  const char *text;
+};
+
+struct sprof_blockmap_remarks {
+  struct sprof_blockmap_remark *items;
+  size_t count, capacity;
+};
+
+// Sorts them, and drops repeats.
+void sprof_blockmap_write_remarks(struct sprof_blockmap_remarks *remarks, struct sprof_buffer *out);
+
 // Reading.
 
 struct sprof_blockmap;
@@ -83,6 +99,8 @@ size_t sprof_blockmap_units(const struct sprof_blockmap *map, const struct sprof
 // What the unit with this index did with which profile. Its list of bodies is empty.
 const struct sprof_blockmap_unit *sprof_blockmap_unit_at(const struct sprof_blockmap *map,
                                                          size_t index);
+
+const struct sprof_blockmap_remarks *sprof_blockmap_all_remarks(const struct sprof_blockmap *map);
 
 // A body as the units describe it. The catalog decodes `data` when the symbol is first needed.
 struct sprof_stored_body {

@@ -6,7 +6,8 @@
 
 // A chunk begins with the magic, the version, its kind, and the size of the rest in 4 bytes. Its
 // payload is summed, so that damage shows before the payload is needed.
-enum { CHUNK_MAGIC = 0x5053, CHUNK_VERSION = 1, CHUNK_UNIT = 1, CHUNK_CODE = 2 };
+enum { CHUNK_MAGIC = 0x5053, CHUNK_VERSION = 1 };
+enum { CHUNK_UNIT = 1, CHUNK_CODE, CHUNK_REMARKS };
 
 // Priors and weights are stored as logarithms.
 enum { STEPS_PER_DOUBLING = 8, MAX_STEPS = 254, PRIOR_UNLIKELY = MAX_STEPS + 1 };

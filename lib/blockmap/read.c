@@ -25,6 +25,7 @@ struct sprof_blockmap {
   SPROF_VECTOR(struct record) records;
   SPROF_VECTOR(struct fragment) fragments;
   SPROF_VECTOR(const struct fragment *) by_address;
+  struct sprof_blockmap_remarks remarks;
   struct sprof_table *bodies;
   struct sprof_catalog *catalog;
 };
@@ -71,6 +72,19 @@ static void read_unit(struct sprof_blockmap *map, struct sprof_cursor *in) {
     body->id = id;
     body->data = data;
     body->name = sprof_read_string(&data);
+  }
+}
+
+static void read_remarks(struct sprof_blockmap *map, struct sprof_cursor *in) {
+  struct sprof_blockmap_remark remark = {.text = ""};
+  while (sprof_cursor_left(in) && !in->failure) {
+    remark.body = sprof_read_fixed(in, 8);
+    uint64_t line = sprof_read_uleb(in);
+    remark.line = (uint32_t)(line / 2);
+    remark.is_missed = line % 2;
+    const char *text = sprof_read_string(in);
+    remark.text = *text ? text : remark.text;
+    sprof_push(&map->remarks, remark);
   }
 }
 
@@ -124,6 +138,8 @@ static struct sprof_error *read_chunk(struct sprof_blockmap *map, struct sprof_c
     read_unit(map, &payload);
   else if (kind == CHUNK_CODE)
     read_record(map, &payload, &rest);
+  else if (kind == CHUNK_REMARKS)
+    read_remarks(map, &payload);
   return sprof_cursor_error(payload.failure ? &payload : &rest);
 }
 
@@ -185,6 +201,7 @@ void sprof_blockmap_destroy(struct sprof_blockmap *map) {
   free(map->units.items);
   free(map->unit_names.items);
   free(map->records.items);
+  free(map->remarks.items);
   free(map->fragments.items);
   free(map->by_address.items);
   sprof_catalog_destroy(map->catalog);
@@ -200,6 +217,10 @@ size_t sprof_blockmap_units(const struct sprof_blockmap *map, const struct sprof
 const struct sprof_blockmap_unit *sprof_blockmap_unit_at(const struct sprof_blockmap *map,
                                                          size_t index) {
   return &map->units.items[index];
+}
+
+const struct sprof_blockmap_remarks *sprof_blockmap_all_remarks(const struct sprof_blockmap *map) {
+  return &map->remarks;
 }
 
 const struct sprof_table *sprof_blockmap_bodies(const struct sprof_blockmap *map) {

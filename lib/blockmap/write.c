@@ -83,6 +83,27 @@ void sprof_blockmap_write_unit(const struct sprof_blockmap_unit *unit, struct sp
   print_chunk(out, CHUNK_UNIT, &payload, 0);
 }
 
+static int by_text(const void *left, const void *right) {
+  const struct sprof_blockmap_remark *a = left, *b = right;
+  int order = strcmp(a->text, b->text);
+  order = order ? order : SPROF_ORDER(a->body, b->body);
+  return order ? order : SPROF_ORDER(a->line, b->line);
+}
+
+void sprof_blockmap_write_remarks(struct sprof_blockmap_remarks *remarks,
+                                  struct sprof_buffer *out) {
+  SPROF_AUTO struct sprof_buffer payload = {0};
+  sprof_sort_unique(remarks, by_text);
+  const char *previous = "";
+  sprof_foreach (remark, remarks) {
+    sprof_write_fixed(&payload, remark->body, 8);
+    sprof_write_uleb(&payload, 2 * (uint64_t)remark->line + remark->is_missed);
+    sprof_write_string(&payload, strcmp(remark->text, previous) != 0 ? remark->text : "");
+    previous = remark->text;
+  }
+  print_chunk(out, CHUNK_REMARKS, &payload, 0);
+}
+
 static long steps_of(double factor) {
   return lround(fmin(fmax(STEPS_PER_DOUBLING * log2(factor), -MAX_STEPS), MAX_STEPS));
 }

@@ -33,13 +33,6 @@ static void rank_functions(struct sprof_ranking *ranking, const struct sprof_pro
   sprof_sort(&ranking->functions, by_samples);
 }
 
-static bool has_counted_target(const struct sprof_record *record) {
-  for (size_t i = 0; record && i < record->targets.count; i++)
-    if (record->targets.items[i].count)
-      return true;
-  return false;
-}
-
 static void list_calls(struct sprof_ranking *ranking, const struct sprof_instance *root) {
   const struct sprof_symbol *caller = root->symbol;
   sprof_foreach (record, &root->records)
@@ -48,10 +41,9 @@ static void list_calls(struct sprof_ranking *ranking, const struct sprof_instanc
         sprof_push(&ranking->calls, {caller, record->key, target->callee->name, target->count});
   if (!caller->shape)
     return;
-  // A call whose targets went unrecorded ran as often as its block.
   sprof_foreach (call, &caller->shape->calls) {
-    uint64_t count = sprof_block_count(root, call->block);
-    if (count && !has_counted_target(sprof_instance_find(root, call->key)))
+    uint64_t count = sprof_unrecorded_calls(root, call);
+    if (count)
       sprof_push(&ranking->calls, {caller, call->key, call->callee, count});
   }
 }

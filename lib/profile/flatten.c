@@ -53,7 +53,7 @@ static struct copy *add_instance(struct flattening *work, const struct sprof_fun
     if (!callee->target)
       callee->target = sprof_pool_target(work->flat->pool, (*child)->symbol);
     sprof_record_add_target(sprof_instance_record(calls, (*child)->site), callee->target,
-                            sprof_instance_entries(*child));
+                            sprof_inlined_calls(*child));
   }
   sprof_series_add(&copy->series, root, calls, NULL);
   sprof_instance_destroy(calls);

@@ -116,6 +116,14 @@ uint64_t sprof_instance_sum(struct sprof_instance *instance);
 // `head`, or failing that an estimate from the first place that has a record.
 uint64_t sprof_instance_entries(const struct sprof_instance *instance);
 
+// A call whose targets went unrecorded ran as often as its block. For any other, this is 0.
+uint64_t sprof_unrecorded_calls(const struct sprof_instance *instance,
+                                const struct sprof_shape_call *call);
+
+// How often its parent called it. Where tail recursion became a loop, it has more entries than
+// that.
+uint64_t sprof_inlined_calls(const struct sprof_instance *child);
+
 // What was counted; a merged function has several.
 enum sprof_source {
   SPROF_SOURCE_EXACT = 1,

@@ -140,6 +140,7 @@ unsigned label_code(function *fn) {
 }
 
 void write_code_map() {
+  write_remarks(&code_map);
   if (code_map.count)
     fwrite(code_map.items, 1, code_map.count, asm_out_file);
 }

@@ -54,6 +54,10 @@ unsigned open_ledger(function *fn) {
   return 0;
 }
 
+function_view *ledger_view_of(function *fn) {
+  return ledger_function == fn ? ledger_view : nullptr;
+}
+
 static bool has_code(basic_block block, const rtx_insn *after) {
   for (rtx_insn *insn = BB_END(block); insn != after && insn != BB_HEAD(block);
        insn = PREV_INSN(insn))

@@ -120,10 +120,22 @@ struct machine_copy {
 };
 
 unsigned open_ledger(function *fn);
+function_view *ledger_view_of(function *fn); // NULL if it has no ledger
 
 // Removes the markers, and sets each node's confidence. NULL if the function has no ledger.
 function_view *balance_ledger(function *fn, vec<machine_copy> *copies);
 void close_ledger();
+
+// remarks.cc
+
+// On a place in the current function, and on a whole function. `kind` is MSG_OPTIMIZED_LOCATIONS or
+// MSG_MISSED_OPTIMIZATION.
+void remark(dump_flags_t kind, const dump_user_location_t &place, const char *format, ...)
+    SPROF_PRINTF(3);
+void remark_on(tree decl, dump_flags_t kind, const char *format, ...) SPROF_PRINTF(3);
+
+// Those that have not been written yet.
+void write_remarks(sprof_buffer *text);
 
 // labels.cc
 

@@ -154,6 +154,7 @@ unsigned end_marking(function *) {
   push_map_section(&text, nullptr);
   sprof_blockmap_write_unit(&unit.map, &text);
   pop_map_section(&text);
+  write_remarks(&text);
   symtab->finalize_toplevel_asm(build_string((unsigned)text.count, (const char *)text.items));
   return 0;
 }

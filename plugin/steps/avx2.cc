@@ -148,10 +148,9 @@ static void clone_for_avx2(cgraph_node *node, double share) {
   tree flag = read_flag_into(&code);
   dispatch_to(clone, code, flag, older_processors);
   pop_cfun();
-  if (dump_enabled_p())
-    dump_printf_loc(MSG_OPTIMIZED_LOCATIONS, dump_user_location_t::from_function_decl(node->decl),
-                    "sprof: cloning %s for AVX2: its long loops are about %d%% of the work\n",
-                    node->name(), (int)lround(100 * fmin(share, 1)));
+  remark_on(node->decl, MSG_OPTIMIZED_LOCATIONS,
+            "cloning %s for AVX2: its long loops are about %d%% of the work", node->name(),
+            (int)lround(100 * fmin(share, 1)));
 }
 
 // Such a program's linker script may have no place for a constructor.

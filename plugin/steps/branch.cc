@@ -31,12 +31,12 @@ unsigned keep_regular_branches(function *fn) {
     if (!fork.joins() || !may_become_move(fork) || !fork.measure(&choice))
       continue;
     bool keeps = sprof_choice_needs_branch(&choice, BRANCH_COST(true, false));
-    if (dump_enabled_p() && choice.chain)
-      dump_printf_loc(keeps ? MSG_OPTIMIZED_LOCATIONS : MSG_MISSED_OPTIMIZATION, test,
-                      "sprof: %s: a move holds up the next round by %d cycles, and a branch would "
-                      "be mispredicted %d%% of the time\n",
-                      keeps ? "keeping a branch" : "allowing a conditional move",
-                      (int)lround(choice.chain), (int)lround(100 * choice.miss_rate));
+    if (choice.chain)
+      remark(keeps ? MSG_OPTIMIZED_LOCATIONS : MSG_MISSED_OPTIMIZATION, test,
+             "%s: a move holds up the next round by %d cycles, and a branch would "
+             "be mispredicted %d%% of the time",
+             keeps ? "keeping a branch" : "allowing a conditional move", (int)lround(choice.chain),
+             (int)lround(100 * choice.miss_rate));
     if (keeps)
       pin(fork);
   }

@@ -142,11 +142,9 @@ static bool flatten_if_erratic(function *fn, basic_block block) {
   if (!fork.joins() || !fork.measure(&choice) ||
       !sprof_choice_needs_move(&choice, fork.cost(), BRANCH_COST(true, false)))
     return false;
-  if (dump_enabled_p())
-    dump_printf_loc(
-        MSG_OPTIMIZED_LOCATIONS, test,
-        "sprof: conditional moves replace a branch that is mispredicted %d%% of the time\n",
-        (int)lround(100 * choice.miss_rate));
+  remark(MSG_OPTIMIZED_LOCATIONS, test,
+         "conditional moves replace a branch that is mispredicted %d%% of the time",
+         (int)lround(100 * choice.miss_rate));
   fork.flatten();
   return true;
 }

@@ -88,11 +88,9 @@ static bool test_usual(gimple *division, usual_divisor usual) {
       runs_of(gimple_bb(division)->count) * usual.saving() > least_divisor_gain * program_time();
   SPROF_AUTO char *what =
       usual.value ? sprof_asprintf("%d", (int)usual.value) : xstrdup("a power of two");
-  if (dump_enabled_p())
-    dump_printf_loc(pays ? MSG_OPTIMIZED_LOCATIONS : MSG_MISSED_OPTIMIZATION, division,
-                    "sprof: %s for the divisor %s, which %d%% of these divisions have\n",
-                    pays ? "testing" : "it would not pay to test", what,
-                    (int)lround(100 * usual.share));
+  remark(pays ? MSG_OPTIMIZED_LOCATIONS : MSG_MISSED_OPTIMIZATION, division,
+         "%s for the divisor %s, which %d%% of these divisions have",
+         pays ? "testing" : "it would not pay to test", what, (int)lround(100 * usual.share));
   if (pays)
     bypass(division,
            usual.value ? divide_by_constant(division, usual.value)
@@ -123,9 +121,8 @@ static void use_reciprocal(gimple *division) {
                   runs_of(entry->count()) * 2 * division_time;
   if (saving <= least_divisor_gain * program_time())
     return;
-  if (dump_enabled_p())
-    dump_printf_loc(MSG_OPTIMIZED_LOCATIONS, division,
-                    "sprof: multiplying by the reciprocal of a divisor that a loop keeps\n");
+  remark(MSG_OPTIMIZED_LOCATIONS, division,
+         "multiplying by the reciprocal of a divisor that a loop keeps");
   gimple_seq code = nullptr;
   tree reciprocal = evaluate(&code, reciprocal_of(gimple_assign_rhs2(division)));
   gsi_insert_seq_on_edge_immediate(entry, code);

@@ -188,11 +188,9 @@ static void prefetch_by_stride(gimple *load, const load_wait &seen, unsigned dis
   gimple_stmt_iterator at = gsi_for_stmt(load);
   gimple_seq_set_location(code, gimple_location(load));
   gsi_insert_seq_before(&at, code, GSI_SAME_STMT);
-  if (dump_enabled_p())
-    dump_printf_loc(MSG_OPTIMIZED_LOCATIONS, load,
-                    "sprof: prefetching %d %s %wd bytes ahead of a load that waits %d ns\n",
-                    seen.lines, seen.lines == 1 ? "line" : "lines", ahead,
-                    (int)fmin(seen.time, 1e9));
+  remark(MSG_OPTIMIZED_LOCATIONS, load,
+         "prefetching %d %s %lld bytes ahead of a load that waits %d ns", seen.lines,
+         seen.lines == 1 ? "line" : "lines", (long long)ahead, (int)fmin(seen.time, 1e9));
 }
 
 // Returns why there is no prefetch, or NULL.
@@ -203,10 +201,9 @@ static const char *prefetch_for(gimple *load, const load_wait &seen, vec<gimple 
   auto distance = (unsigned)fmin(ceil(fmax(latency, seen.time) / seen.interval), max_distance);
   const char *obstacle;
   if (unsigned chosen = look_ahead(load, distance, &obstacle)) {
-    if (dump_enabled_p())
-      dump_printf_loc(MSG_OPTIMIZED_LOCATIONS, load,
-                      "sprof: prefetching %u iterations ahead of a load that waits %d ns\n", chosen,
-                      (int)fmin(seen.time, 1e9));
+    remark(MSG_OPTIMIZED_LOCATIONS, load,
+           "prefetching %u iterations ahead of a load that waits %d ns", chosen,
+           (int)fmin(seen.time, 1e9));
     return nullptr;
   }
   if (!seen.stride)
@@ -243,9 +240,8 @@ unsigned add_prefetches(function *fn) {
         loads.safe_push(gsi_stmt(at));
   for (gimple *load : loads) {
     const char *obstacle = prefetch_for(load, *waits->get(gimple_location(load)), &by_stride);
-    if (obstacle && dump_enabled_p())
-      dump_printf_loc(MSG_MISSED_OPTIMIZATION, load,
-                      "sprof: no prefetch for a load that waits: %s\n", obstacle);
+    if (obstacle)
+      remark(MSG_MISSED_OPTIMIZATION, load, "no prefetch for a load that waits: %s", obstacle);
   }
   free_numbers_of_iterations_estimates(fn);
   scev_finalize();

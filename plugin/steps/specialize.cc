@@ -142,12 +142,12 @@ static int size_of(function *fn) {
 static bool pays(const specialization &plan) {
   double gain = plan.share * plan.saving / program_time();
   bool pays = gain >= fmax(least_argument_gain, argument_price * size_of(cfun));
-  for (tree item = plan.constants; item && dump_enabled_p(); item = TREE_CHAIN(item))
-    dump_printf_loc(pays ? MSG_OPTIMIZED_LOCATIONS : MSG_MISSED_OPTIMIZATION,
-                    dump_user_location_t::from_function_decl(plan.node->decl),
-                    "sprof: %s %s for %T = %T, which %d%% of its calls have\n",
-                    pays ? "cloning" : "it would not pay to clone", plan.node->name(),
-                    DECL_NAME(TREE_PURPOSE(item)), TREE_VALUE(item), (int)lround(100 * plan.share));
+  for (tree item = plan.constants; item; item = TREE_CHAIN(item))
+    remark_on(plan.node->decl, pays ? MSG_OPTIMIZED_LOCATIONS : MSG_MISSED_OPTIMIZATION,
+              "%s %s for %s = %d, which %d%% of its calls have",
+              pays ? "cloning" : "it would not pay to clone", plan.node->name(),
+              IDENTIFIER_POINTER(DECL_NAME(TREE_PURPOSE(item))),
+              (int)TREE_INT_CST_LOW(TREE_VALUE(item)), (int)lround(100 * plan.share));
   return plan.constants && pays;
 }
 

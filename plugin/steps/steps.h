@@ -7,6 +7,8 @@
 
 // False, after an error, if `disable=` names a step that does not exist.
 bool add_steps();
+
+unsigned explain_outline_calls(function *fn);
 void run_loader_steps(function *fn);
 
 // 0 if the count is a guess.

@@ -73,9 +73,8 @@ unsigned test_dominant_cases(function *fn) {
   for (gswitch *choice : switches) {
     tree label;
     for (int i = 0; i < max_tests && (label = dominant_case(fn, choice)); i++) {
-      if (dump_enabled_p())
-        dump_printf_loc(MSG_OPTIMIZED_LOCATIONS, choice,
-                        "sprof: testing case %T before the switch\n", CASE_LOW(label));
+      SPROF_AUTO char *value = print_generic_expr_to_str(CASE_LOW(label));
+      remark(MSG_OPTIMIZED_LOCATIONS, choice, "testing case %s before the switch", value);
       test_first(fn, choice, label);
       changed = true;
     }

@@ -164,10 +164,9 @@ static bool test_trips_of(class loop *loop, const sprof_loop_costs &costs,
       break;
     rounds_left = fmax(rounds_left - trips.share, 1e-3);
     entries_left = fmax(entries_left - entries, 1e-3);
-    if (dump_enabled_p())
-      dump_printf_loc(MSG_OPTIMIZED_LOCATIONS, place_of(loop),
-                      "sprof: testing for %u trips, which hold %d%% of this loop's rounds\n",
-                      trips.count, (int)lround(100 * trips.share));
+    remark(MSG_OPTIMIZED_LOCATIONS, place_of(loop),
+           "testing for %u trips, which hold %d%% of this loop's rounds", trips.count,
+           (int)lround(100 * trips.share));
   }
   return done;
 }
@@ -189,9 +188,8 @@ static bool peel(class loop *loop, const sprof_loop_costs &costs, const sprof_us
   update_ssa(TODO_update_ssa);
   free_numbers_of_iterations_estimates(loop);
   scev_reset();
-  if (dump_enabled_p())
-    dump_printf_loc(MSG_OPTIMIZED_LOCATIONS, place_of(loop),
-                    "sprof: peeling the usual %u rounds off this loop\n", count);
+  remark(MSG_OPTIMIZED_LOCATIONS, place_of(loop), "peeling the usual %u rounds off this loop",
+         count);
   return true;
 }
 

@@ -18,9 +18,7 @@ static auto_vec<int> ask_for_complete_unrolling(function *fn, unrolling_rule *sh
     auto trips = (unsigned short)(latches + 1);
     if (!should_unroll(&costs, trips))
       continue;
-    if (dump_enabled_p())
-      dump_printf_loc(MSG_OPTIMIZED_LOCATIONS, place_of(loop),
-                      "sprof: unrolling all %d rounds of this loop\n", trips);
+    remark(MSG_OPTIMIZED_LOCATIONS, place_of(loop), "unrolling all %d rounds of this loop", trips);
     loop->unroll = trips;
     asked.safe_push(loop->num);
   }
@@ -59,9 +57,7 @@ static bool unroll_partly(class loop *loop) {
   unsigned factor = sprof_unrolling_factor(&costs);
   if (factor == 1 || costs.counting_time == 0)
     return false;
-  if (dump_enabled_p())
-    dump_printf_loc(MSG_OPTIMIZED_LOCATIONS, place_of(loop),
-                    "sprof: unrolling this loop %u times\n", factor);
+  remark(MSG_OPTIMIZED_LOCATIONS, place_of(loop), "unrolling this loop %u times", factor);
   tree_niter_desc rounds;
   if (!can_unroll_loop_p(loop, factor, &rounds)) {
     // GCC's late unroller also takes loops with several exits, but cannot merge their addresses.

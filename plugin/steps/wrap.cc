@@ -229,10 +229,8 @@ unsigned wrap_rare_paths(function *fn) {
   work.find_departures();
   if (!work.is_worth_while())
     return 0;
-  if (dump_enabled_p())
-    dump_printf_loc(MSG_OPTIMIZED_LOCATIONS, dump_user_location_t::from_function_decl(fn->decl),
-                    "sprof: %d%% of the calls of %s need no frame\n",
-                    (int)lround(100 * work.paths.share), function_name(fn));
+  remark_on(fn->decl, MSG_OPTIMIZED_LOCATIONS, "%d%% of the calls of %s need no frame",
+            (int)lround(100 * work.paths.share), function_name(fn));
   free_dominance_info(CDI_DOMINATORS);
   work.part_from_others();
   work.make_gate();

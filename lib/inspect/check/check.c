@@ -77,6 +77,8 @@ struct sprof_error *sprof_check_add(struct sprof_check *check, const char *path,
   sprof_foreach (program, &programs)
     add_build(check, (*program)->id, map);
   add_build(check, 0, map);
+  if (check->decisions)
+    sprof_decisions_add(check->decisions, map, check->symbols_by_id, check->profile->pool);
   sprof_blockmap_destroy(map);
   return NULL;
 }

@@ -4,7 +4,7 @@
 
 #include <jansson.h>
 
-#include "profile/profile.h"
+#include "decisions.h"
 
 // What a build did with a count.
 enum sprof_effect {
@@ -27,9 +27,10 @@ struct sprof_check {
   const struct sprof_profile *profile;
   uint64_t checksum;
   struct sprof_table *symbols_by_id;
-  struct sprof_table *builds; // by program; 0 stands for samples of no known program
-  size_t binaries;            // that have a block map
-  size_t sampled_binaries;    // that the profile knows
+  struct sprof_table *builds;        // by program; 0 stands for samples of no known program
+  size_t binaries;                   // that have a block map
+  size_t sampled_binaries;           // that the profile knows
+  struct sprof_decisions *decisions; // are gathered if the caller sets this
   // Set by sprof_check_finish.
   double samples[SPROF_EFFECTS], records[SPROF_EFFECTS]; // percentages, which add to 100
   SPROF_VECTOR(struct sprof_body_effect) bodies;         // the largest loss first

@@ -8,6 +8,10 @@
 
 EMBED(page_markup, "lib/inspect/report/page.html");
 EMBED(page_style, "lib/inspect/report/page.css");
+EMBED(common_script, "lib/inspect/report/common.js");
+EMBED(lists_script, "lib/inspect/report/lists.js");
+EMBED(source_script, "lib/inspect/report/source.js");
+EMBED(layout_script, "lib/inspect/report/layout.js");
 EMBED(graph_script, "lib/inspect/report/graph.js");
 EMBED(page_script, "lib/inspect/report/page.js");
 
@@ -46,6 +50,10 @@ struct sprof_error *sprof_report_write(struct sprof_report *report, struct sprof
   if (json_dump_callback(data, append_data, out, JSON_COMPACT))
     return sprof_error_create("%s: cannot encode the report", report->title);
   append(out, "\n</script>\n<script>\n");
+  append(out, common_script);
+  append(out, lists_script);
+  append(out, source_script);
+  append(out, layout_script);
   append(out, graph_script);
   append(out, page_script);
   append(out, "</script>\n");

@@ -8,10 +8,12 @@
 struct sprof_report {
   const char *title;
   const struct sprof_profile *profile;
-  const struct sprof_check *check; // of that profile; may be NULL
+  const struct sprof_profile *earlier; // to compare with; may be NULL
+  const char *earlier_title;
+  const struct sprof_check *check; // of `profile`, with its decisions; may be NULL
   SPROF_VECTOR(const char *) source_folders;
   // Out: of the source files that the page would show.
-  size_t files_wanted, files_found;
+  size_t files_wanted, files_found, changed_functions;
 };
 
 // A page may replace an earlier one, but no other HTML.

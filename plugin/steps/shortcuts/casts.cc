@@ -31,9 +31,8 @@ static bool test_for_type(gcall *call) {
     code.give_up_if(NE_EXPR, table_entry(code, whole, TYPE), type, 0);
   code.return_now(whole);
   code.fall_back();
-  if (dump_enabled_p())
-    dump_printf_loc(MSG_OPTIMIZED_LOCATIONS, call,
-                    "sprof: short cut for dynamic_cast with an object of just that type\n");
+  remark(MSG_OPTIMIZED_LOCATIONS, call,
+         "short cut for dynamic_cast with an object of just that type");
   return true;
 }
 

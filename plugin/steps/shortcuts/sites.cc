@@ -222,17 +222,13 @@ static char *name_in_source(gcall *call) {
 }
 
 static void explain(gcall *call, const sprof_shortcuts &shortcuts) {
-  if (!dump_enabled_p())
-    return;
   SPROF_AUTO char *name = name_in_source(call);
   if (!shortcuts.count)
-    dump_printf_loc(MSG_MISSED_OPTIMIZATION, call,
-                    "sprof: no short cut would pay for this call of %s\n", name);
+    remark(MSG_MISSED_OPTIMIZATION, call, "no short cut would pay for this call of %s", name);
   sprof_foreach (shortcut, &shortcuts) {
     SPROF_AUTO char *cases = describe(*shortcut);
-    dump_printf_loc(MSG_OPTIMIZED_LOCATIONS, call,
-                    "sprof: short cut for %s with %s, in %d%% of the calls\n", name, cases,
-                    (int)lround(100 * shortcut->share));
+    remark(MSG_OPTIMIZED_LOCATIONS, call, "short cut for %s with %s, in %d%% of the calls", name,
+           cases, (int)lround(100 * shortcut->share));
   }
 }
 

@@ -120,9 +120,8 @@ static bool use_buffer(gcall *call) {
                     buffer_ends);
   function.bypass(code, code.argument(function.arguments - 1));
   code.fall_back();
-  if (dump_enabled_p())
-    dump_printf_loc(MSG_OPTIMIZED_LOCATIONS, call,
-                    "sprof: short cut for %s with a buffer that can serve it\n", function.name);
+  remark(MSG_OPTIMIZED_LOCATIONS, call, "short cut for %s with a buffer that can serve it",
+         function.name);
   return true;
 }
 

@@ -86,10 +86,8 @@ static bool compare(gcall *call) {
   else
     code.give_up();
   code.fall_back();
-  if (dump_enabled_p())
-    dump_printf_loc(MSG_OPTIMIZED_LOCATIONS, call,
-                    "sprof: short cut for std::string::compare with %s\n",
-                    sizes_agree ? "a test for equality" : "an end by byte 1");
+  remark(MSG_OPTIMIZED_LOCATIONS, call, "short cut for std::string::compare with %s",
+         sizes_agree ? "a test for equality" : "an end by byte 1");
   return true;
 }
 
