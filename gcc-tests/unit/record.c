@@ -118,6 +118,31 @@ static void a_server_earns_little_while_it_rests(void) {
   CHECK(pace.credit < 0.2 * 0.02 * 100 * MILLISECOND);
 }
 
+static void a_script_earns_while_its_unknown_children_run(void) {
+  struct sprof_pace pace = {.overhead = 0.02};
+  struct sprof_duty duty;
+  sprof_duty_init(&duty, TIMER_COST, 2, BURST_COST);
+  sprof_duty_set_period(&duty, &pace, 30 * MILLISECOND);
+  sprof_duty_advance(&duty, &pace,
+                     &(struct sprof_activity){SECOND, SECOND, 30, 30 * BURST_COST, 0, 1, false});
+  sprof_duty_advance(&duty, &pace,
+                     &(struct sprof_activity){SECOND, SECOND, 30, 30 * BURST_COST, 0, 0, false});
+  sprof_duty_set_period(&duty, &pace, 0);
+  pace.credit = 0;
+  sprof_duty_advance(&duty, &pace,
+                     &(struct sprof_activity){.wall_time = 100 * MILLISECOND, .polled_all = true});
+  CHECK(pace.credit > 0.9 * 0.02 * 100 * MILLISECOND);
+}
+
+// Each look costs too, and would only add to the debt.
+static void the_first_samples_loan_needs_no_watching(void) {
+  struct sprof_pace pace = {.overhead = 0.02, .credit = -50.0 * MILLISECOND};
+  struct sprof_duty duty;
+  sprof_duty_init(&duty, TIMER_COST, 2, 3 * BURST_COST);
+  sprof_duty_set_period(&duty, &pace, 20 * MILLISECOND);
+  CHECK(sprof_duty_wait(&duty, &pace) >= duty.period);
+}
+
 static void an_eager_pace_settles(void) {
   struct sprof_pace pace = {.overhead = 0.1, .is_eager = true};
   sprof_pace_spend(&pace, SECOND);
@@ -185,6 +210,8 @@ int main(void) {
   RUN(short_processes_outlive_the_period);
   RUN(runs_of_one_program_are_sampled_near_their_start);
   RUN(a_server_earns_little_while_it_rests);
+  RUN(a_script_earns_while_its_unknown_children_run);
+  RUN(the_first_samples_loan_needs_no_watching);
   RUN(an_eager_pace_settles);
   RUN(a_deferred_cost_leaves_half_for_sampling);
   RUN(each_page_shows_the_last_mapping);

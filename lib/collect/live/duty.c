@@ -6,7 +6,7 @@
 #include "system.h"
 
 static SPROF_PARAMETER(
-    longest_period, "record.longest-period", 5e7, 2e5, 1e9,
+    longest_period, "record.longest-period", 1e8, 2e5, 1e9,
     "nanoseconds; a longer one leaves too much of the start of each thread unsampled");
 static SPROF_PARAMETER(least_window_samples, "record.window-samples", 6, 1, 1e4,
                        "a window costs at least as much as so many samples");
@@ -179,7 +179,7 @@ static double expected_load(const struct sprof_duty *duty) {
 
 // A program that seems idle may be busy, in processes that are not known.
 static double unseen_load(const struct sprof_duty *duty, const struct sprof_activity *activity) {
-  return activity->polled_all && duty->recent.forks < 1 ? LEAST_LOAD : expected_load(duty);
+  return activity->polled_all && !duty->has_seen_forks ? LEAST_LOAD : expected_load(duty);
 }
 
 uint64_t sprof_duty_advance(struct sprof_duty *duty, struct sprof_pace *pace,
@@ -252,7 +252,7 @@ uint64_t sprof_duty_wait(const struct sprof_duty *duty, const struct sprof_pace 
     wait = LONGEST_WAIT / 2;
   else if (!duty->period)
     wait = (opening_credit(duty, pace) - pace->credit) / (share * expected_load(duty));
-  else if (spending > share)
+  else if (spending > share && pace->credit > closing_credit(duty, pace)) // or it is on loan
     wait = (pace->credit - closing_credit(duty, pace)) / (spending - share);
   return (uint64_t)fmin(fmax(wait, LEAST_WAIT), longest);
 }

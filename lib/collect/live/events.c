@@ -267,16 +267,19 @@ static void poll_cpu_time(struct sprof_events *events, struct sprof_activity *ac
   const struct sprof_family *family = &events->recorder->family;
   uint64_t sum = 0, before = events->polled_time;
   size_t polled = 0;
+  bool has_lost_one = false;
   for (size_t i = 0; i < family->threads.count && polled < MOST_POLLED; i++) {
     const struct sprof_thread *thread = family->threads.items[i];
     if (thread->tid == thread->process->pid) {
-      sum += sprof_cpu_time(thread->tid, SPROF_RUN_TIME);
+      uint64_t time = sprof_cpu_time(thread->tid, SPROF_RUN_TIME);
+      has_lost_one |= !time; // another may have taken over its work
+      sum += time;
       polled++;
     }
   }
   events->polled_time = sum;
   activity->cpu_time = before && sum > before ? (double)(sum - before) : 0;
-  activity->polled_all = before && polled < MOST_POLLED;
+  activity->polled_all = before && polled < MOST_POLLED && !has_lost_one;
 }
 
 static bool should_reattach(const struct sprof_events *events) {
