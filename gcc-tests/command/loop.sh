@@ -18,6 +18,12 @@ check "the compile says what it applied" grep -q 'sprof: .* is hot: entered' inf
 check "a fresh profile matches" json '.matched >= 99 and .matched + .recovered + .dropped == 100' \
   sprof check --json one.sprof second
 check "the verdict can gate a build" sprof check --min-matched 99 one.sprof second
+check "so can the coverage" sprof check --min-coverage 90 one.sprof second
+sprof convert one.sprof --to text -o one.txt
+sed -E '/^samples /d; s/^(function .* grain=[0-9]+)/\1000000/' one.txt >thin.txt
+check "a thin profile fails that gate, with advice" exits 1 'under the minimum: record about [0-9.]+ times as long for 90%' \
+  sprof check --min-matched 0 --min-coverage 90 thin.txt second
+check "and is only named without it" grep 'The profile is thin' <(sprof check --min-matched 0 thin.txt second)
 
 sprof record -o two.sprof -- ./second "$examples/train.lisp" >actual
 check "the optimized program prints the same" cmp expected actual

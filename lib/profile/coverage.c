@@ -9,7 +9,7 @@ static SPROF_PARAMETER(usual_lone_count, "coverage.lone-count", 4, 0.001, 1e6,
 static SPROF_PARAMETER(decay, "coverage.decay", 0.8, 0.1, 1,
                        "The unseen share falls with this power of the number of samples");
 
-enum { PARTS_PER_GRAIN = 1000, BISECTIONS = 16 };
+enum { PARTS_PER_GRAIN = 1000, BISECTIONS = 16, SHARPNESS = 4 };
 
 struct sighting {
   double count, grain;
@@ -45,8 +45,7 @@ static double share_below(const struct census *census, double lone_count) {
   double below = 0;
   sprof_foreach (seen, &census->sampled) {
     double limit = lone_count > 0 ? lone_count : seen->is_from_bursts ? usual_lone_count : 1;
-    double excess = seen->count / (limit * seen->grain);
-    below += seen->count / (1 + excess * excess);
+    below += seen->count / (1 + pow(seen->count / (limit * seen->grain), SHARPNESS));
   }
   return census->total > 0 ? below / census->total : 1;
 }
