@@ -109,8 +109,9 @@ static void add_tallies(const struct tick_function *function, double grain) {
   const struct sprof_cfg_block *blocks = cfg->blocks.items;
   const struct sprof_tick_block *timed = function->graph.blocks.items;
   for (size_t i = 0; i < cfg->blocks.count; i++)
-    sprof_push(&dso->ranges, {blocks[i].address, sprof_cfg_block_end(&blocks[i]) - 1,
-                              count_of(timed[i].runs, grain), function->first_seen, function->first_seen});
+    sprof_push(&dso->ranges,
+               {blocks[i].address, sprof_cfg_block_end(&blocks[i]) - 1,
+                count_of(timed[i].runs, grain), function->first_seen, function->first_seen});
   for (size_t i = 0; i < cfg->edges.count; i++) {
     const struct sprof_cfg_edge *edge = &cfg->edges.items[i];
     if (!edge->falls)
