@@ -19,10 +19,10 @@ plugins = $(BUILD)/sprof-gcc
 
 warnings = -Wall -Wextra $(WERROR)
 common_flags = -D_GNU_SOURCE -iquote lib -fPIC -ffunction-sections -fdata-sections $(warnings)
-c_flags = -std=gnu11 -fvisibility=hidden $(common_flags)
+c_flags = -std=gnu11 -fvisibility=hidden -isystem $(BUILD)/generated $(common_flags)
 plugin_flags = -fno-rtti -fno-exceptions -fvisibility=hidden -iquote plugin -isystem '$(gcc_headers)' $(common_flags)
 link_flags = -Wl,--gc-sections -Wl,--as-needed
-libraries = -ldw -lelf -lZydis -ljansson -lzstd -lz -liberty -lm
+libraries = -ldw -lelf -lZydis -ljansson -lprotobuf-c -lzstd -lz -liberty -lm
 
 # The files that match the pattern $(2), at any depth in the folders $(1).
 files_in = $(sort $(if $(wildcard $(1)),$(shell find $(1) -type f -name '$(2)')))
@@ -32,7 +32,8 @@ objects_of = $(patsubst %,$(BUILD)/objects/%.o,$(1))
 emulators = $(wildcard lib/collect/emulate/*/*.c)
 processor := $(firstword $(subst -, ,$(shell $(CC) -dumpmachine)))
 emulator = $(or $(wildcard lib/collect/emulate/$(processor)/*.c),lib/collect/emulate/none/emulator.c)
-library_objects = $(call objects_of,$(filter-out $(emulators),$(call files_in,lib,*.c)) $(emulator))
+library_objects = $(call objects_of,$(filter-out $(emulators),$(call files_in,lib,*.c)) $(emulator)) \
+  $(BUILD)/generated/pprof.pb-c.o
 command_objects = $(call objects_of,$(wildcard tools/sprof/*.c))
 plugin_objects = $(patsubst plugin/%,$(BUILD)/objects/$(gcc_id)/%.o,$(call files_in,plugin,*.cc))
 
@@ -45,6 +46,15 @@ all: $(BUILD)/sprof $(BUILD)/sprof.so $(BUILD)/sprof.specs
 $(BUILD)/objects/%.c.o: %.c
 	@mkdir -p $(@D)
 	$(CC) $(c_flags) $(CPPFLAGS) $(CFLAGS) -MMD -MP -c $< -o $@
+
+$(BUILD)/generated/%.pb-c.c $(BUILD)/generated/%.pb-c.h: lib/format/pprof/%.proto
+	@mkdir -p $(@D)
+	protoc-c --proto_path=$(<D) --c_out=$(@D) $<
+
+$(BUILD)/generated/%.o: $(BUILD)/generated/%.c
+	$(CC) $(c_flags) $(CPPFLAGS) $(CFLAGS) -c $< -o $@
+
+$(call objects_of,$(wildcard lib/*/pprof/*.c)): $(BUILD)/generated/pprof.pb-c.h
 
 # The assembler embeds these, so the compiler does not list them.
 $(call objects_of,lib/inspect/report/page.c): $(wildcard $(addprefix lib/inspect/report/*.,html css js))

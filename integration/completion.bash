@@ -19,7 +19,7 @@ _sprof() {
   elif [[ ! $command ]]; then
     [[ $3 == = ]] || words="--help --version --param $commands"
   elif [[ $3 == --to ]]; then
-    words='sprof text afdo2 afdo3 llvm-text llvm-binary'
+    words='sprof text afdo2 afdo3 llvm-text llvm-binary pprof symbol-order'
   elif [[ $3 == --method ]]; then
     words='auto events ptrace timer'
   elif [[ $3 == --timing ]]; then

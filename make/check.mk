@@ -58,7 +58,8 @@ $(BUILD)/unit/%: $(BUILD)/objects/gcc-tests/unit/%.c.o $(BUILD)/libsprof.a
 
 $(BUILD)/check/runs/command/shortcuts-exact.sh: torture-tools
 $(BUILD)/check/runs/command/notes.sh $(if $(RUNTESTFLAGS),check): $(BUILD)/command/observe
-$(BUILD)/command/observe: $(call objects_of,gcc-tests/command/observe.c) $(BUILD)/libsprof.a
+$(BUILD)/check/runs/command/secret.sh $(if $(RUNTESTFLAGS),check): $(BUILD)/command/raw-notes
+$(BUILD)/command/%: $(call objects_of,gcc-tests/command/%.c) $(BUILD)/libsprof.a
 	@mkdir -p $(@D)
 	$(CC) $(CFLAGS) $(link_flags) $(LDFLAGS) $^ $(libraries) -o $@
 

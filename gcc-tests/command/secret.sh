@@ -38,6 +38,14 @@ try() {
 try one qwxzjKorrectHorse 7391 5829384710293847561 4539148803436467
 try other ZYXWVbatteryStapl 6173 7120394857162534409 4916338506082832
 
+sprof record --raw --overhead 30 -o raw -- ./program qwxzjKorrectHorse 7391 5829384710293847561 4539148803436467 >printed
+read -ra addresses <printed
+"$SPROF_BUILD/command/raw-notes" raw >raw.notes
+check "a raw file has no key, card or address" lacks_numbers raw.notes 5829384710293847561 4539148803436467 "${addresses[@]}"
+check "and no size or divisor is a letter or the PIN" lacks '^(size|divisor) (113|119|120|122|106|7391) ' cat raw.notes
+sprof convert raw --to text -o raw.txt
+check "it keeps the notes on library calls" grep -q '^ *note 10 ' raw.txt
+
 # What varies with the samples is left out: loads, the C library's loops, and rare values.
 steady() {
   awk '$1 != "note" || $2 ~ /^(3|4|2[0-3])$/ || !$3 { next }

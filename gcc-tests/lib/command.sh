@@ -67,3 +67,10 @@ marked_lines() {
   sed -nE "s/.*${1##*/}:([0-9]+):.*$2.*/\\1/p" | sort -un |
     while read -r line; do sed -nE "${line}s|.*/\* (.*) \*/|\1|p" "$1"; done | xargs
 }
+
+# enter_namespaces OPTION...: starts the script again in new namespaces, as unshare's options name them.
+enter_namespaces() {
+  [[ -z ${SPROF_IN_NAMESPACES:-} ]] || return 0
+  unshare --fork --mount "$@" true 2>/dev/null || needs "the right to make namespaces"
+  SPROF_IN_NAMESPACES=1 exec unshare --fork --kill-child --mount "$@" bash "$0"
+}

@@ -142,6 +142,18 @@ static inline struct sprof_profile *random_profile(uint64_t seed, unsigned funct
     profile->sampling.judged_samples = random_count(&seed);
     profile->sampling.lone_counts = random_count(&seed);
   }
+  if (random_below(&seed, 2)) {
+    profile->period.until = 1 + random_below(&seed, SPROF_LATEST_TIME);
+    profile->period.since = 1 + random_below(&seed, profile->period.until);
+  }
+  SPROF_AUTO struct sprof_builds builds = {0};
+  while (random_below(&seed, 2)) {
+    struct sprof_build build = {.name = random_name(&seed)};
+    build.id = random_name(&seed);
+    build.total = random_count(&seed);
+    sprof_push(&builds, build);
+  }
+  sprof_profile_add_builds(profile, &builds, SPROF_ONE);
   return profile;
 }
 
@@ -182,6 +194,8 @@ static inline bool same_profile(struct sprof_profile *a, struct sprof_profile *b
   sprof_profile_sort(b);
   return a->llvm_flags == b->llvm_flags &&
          !memcmp(&a->sampling, &b->sampling, sizeof a->sampling) &&
+         !memcmp(&a->period, &b->period, sizeof a->period) &&
+         SAME_ITEMS(a->builds, b->builds, !sprof_build_order(&x, &y) && x.total == y.total) &&
          SAME_ITEMS(a->functions, b->functions, same_function(x, y)) &&
          SAME_ITEMS(a->programs, b->programs, x->id == y->id && !strcmp(x->name, y->name)) &&
          SAME_ITEMS(a->costs, b->costs,

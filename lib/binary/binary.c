@@ -162,3 +162,12 @@ bool sprof_binary_is_stub(const struct sprof_binary *binary, uint64_t address) {
       return true;
   return false;
 }
+
+uint64_t sprof_binary_call_slot(const struct sprof_binary *binary,
+                                const struct sprof_instruction *call) {
+  if (call->target && !sprof_binary_is_stub(binary, call->target))
+    return 0;
+  uint64_t start = call->target ? call->target : call->address;
+  return sprof_operand_slot(binary->file->header.e_machine, sprof_binary_code(binary, start),
+                            start);
+}

@@ -63,6 +63,10 @@ struct sprof_instructions sprof_binary_instructions(const struct sprof_binary *b
 void sprof_binary_scan_addresses(const struct sprof_binary *binary,
                                  void (*found)(void *context, uint64_t address), void *context);
 
+// The slot of the global offset table that a call or jump goes through, at once or by a stub; or 0.
+uint64_t sprof_binary_call_slot(const struct sprof_binary *binary,
+                                const struct sprof_instruction *call);
+
 // Whether `address` is in the procedure linkage table.
 bool sprof_binary_is_stub(const struct sprof_binary *binary, uint64_t address);
 

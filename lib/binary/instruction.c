@@ -30,7 +30,7 @@ static enum sprof_control x86_control(const ZydisDecodedInstruction *decoded) {
 static uint8_t x86_cost(const ZydisDecodedInstruction *decoded) {
   if (decoded->attributes & (ZYDIS_ATTRIB_HAS_LOCK | ZYDIS_ATTRIB_HAS_REP))
     return SPROF_ATOMIC_SHARE;
-  static uint8_t costs[ZYDIS_MNEMONIC_MAX_VALUE + 1]; // 0 until it is first asked for
+  static _Thread_local uint8_t costs[ZYDIS_MNEMONIC_MAX_VALUE + 1]; // 0 until it is first asked for
   if (!costs[decoded->mnemonic])
     costs[decoded->mnemonic] =
         sprof_instruction_cost_x86(ZydisMnemonicGetString(decoded->mnemonic)).share;

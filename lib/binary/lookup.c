@@ -4,10 +4,14 @@
 #include <elfutils/libdwelf.h>
 #include <fcntl.h>
 #include <libiberty/libiberty.h>
+#include <pthread.h>
 #include <stdarg.h>
 #include <stdlib.h>
 #include <unistd.h>
 #include <zlib.h>
+
+#include "support/folder.h"
+#include "support/table.h"
 
 #define SYSTEM_DEBUG_FOLDER "/usr/lib/debug"
 
@@ -50,6 +54,52 @@ static void look_in_debug_folders(struct search *search, const char *name) {
     look(search, "%s/%s", folder, name);
 }
 
+// The folders in which files may have any name, and their files by build ID.
+static struct {
+  SPROF_VECTOR(const char *) named;
+  pthread_once_t once;
+  struct sprof_table *files; // values are struct sprof_paths
+} folders = {.once = PTHREAD_ONCE_INIT};
+
+void sprof_lookup_add_folder(const char *path) {
+  sprof_push(&folders.named, path);
+}
+
+static void index_folder(const char *folder) {
+  SPROF_CLEANUP(sprof_paths_deinit) struct sprof_paths paths = {0};
+  sprof_error_destroy(sprof_folder_list(folder, &paths));
+  sprof_foreach (path, &paths) {
+    struct sprof_elf *file = sprof_elf_try(*path, (struct sprof_build_id){0});
+    if (file && file->build_id.size) {
+      struct sprof_paths *same =
+          sprof_table_get(folders.files, file->build_id.bytes, file->build_id.size, NULL);
+      sprof_push(same, xstrdup(*path));
+    }
+    sprof_elf_destroy(file);
+  }
+}
+
+static void index_folders(void) {
+  folders.files = sprof_table_create(sizeof(struct sprof_paths));
+  sprof_foreach (folder, &folders.named)
+    index_folder(*folder);
+  const char *variable = getenv("SPROF_DEBUG_PATH");
+  SPROF_AUTO char *list = xstrdup(variable ? variable : "");
+  char *rest = NULL;
+  for (char *folder = strtok_r(list, ":", &rest); folder; folder = strtok_r(NULL, ":", &rest))
+    index_folder(folder);
+}
+
+static void look_through_folders(struct search *search) {
+  if (search->found || search->root)
+    return;
+  pthread_once(&folders.once, index_folders);
+  const struct sprof_paths *paths =
+      sprof_table_find(folders.files, search->id.bytes, search->id.size);
+  for (size_t i = 0; paths && i < paths->count; i++)
+    look(search, "%s", paths->items[i]);
+}
+
 // `cached` names the file in perf's cache, where `perf record` keeps each binary that it sampled.
 static void look_by_id(struct search *search, const char *suffix, const char *cached) {
   if (!search->id.size)
@@ -61,6 +111,7 @@ static void look_by_id(struct search *search, const char *suffix, const char *ca
   const char *home = getenv("HOME");
   if (home)
     look(search, "%s/.debug/%s/%s", home, stem, cached);
+  look_through_folders(search);
 }
 
 // The client library is loaded only when needed, as libdw does it, because it brings along some

@@ -9,6 +9,10 @@ enum sprof_reach {
   SPROF_REACH_SERVERS, // also those in DEBUGINFOD_URLS
 };
 
+// Has all searches by build ID look through this folder too, as through those of SPROF_DEBUG_PATH.
+// Call it before the first, with a string that lasts.
+void sprof_lookup_add_folder(const char *path);
+
 // The program or library itself.
 struct sprof_elf *sprof_lookup_code(struct sprof_build_id id, enum sprof_reach reach);
 

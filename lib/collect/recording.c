@@ -1,10 +1,19 @@
 #include "recording.h"
 
+#include <libiberty/libiberty.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
 #include "support/table.h"
+
+void sprof_object_parse_build_id(struct sprof_object *object, const char *text) {
+  size_t digits = strspn(text, "0123456789abcdefABCDEF");
+  bool fits = !text[digits] && digits % 2 == 0 && digits / 2 <= SPROF_MAX_BUILD_ID;
+  object->build_id_size = fits ? digits / 2 : 0;
+  for (size_t i = 0; i < object->build_id_size; i++)
+    object->build_id[i] = (uint8_t)(hex_value(text[2 * i]) << 4 | hex_value(text[2 * i + 1]));
+}
 
 struct sprof_recording *sprof_recording_create(enum sprof_source source) {
   struct sprof_recording *recording = SPROF_NEW(struct sprof_recording, 1);
@@ -68,6 +77,13 @@ void sprof_recording_clear(struct sprof_recording *recording, enum sprof_tally_k
   sprof_table_destroy(recording->tallies[kind]);
   recording->tallies[kind] = sprof_table_create(sizeof(struct sprof_tally));
   memset((void *)recording->recent[kind], 0, sizeof recording->recent[kind]);
+}
+
+size_t sprof_recording_entries(const struct sprof_recording *recording) {
+  size_t entries = sprof_table_count(recording->notes);
+  for (int kind = 0; kind < SPROF_TALLY_KINDS; kind++)
+    entries += sprof_table_count(recording->tallies[kind]);
+  return entries;
 }
 
 void sprof_recording_add_note(struct sprof_recording *recording, sprof_address address,

@@ -2,6 +2,7 @@
 #ifndef SPROF_COLLECT_RECORDING_H
 #define SPROF_COLLECT_RECORDING_H
 
+#include "binary/elf_file.h"
 #include "profile/profile.h"
 
 #define SPROF_MAX_BUILD_ID 32
@@ -20,6 +21,13 @@ struct sprof_object {
   } addressing;
   bool from_stext;
 };
+
+static inline struct sprof_build_id sprof_object_build_id(const struct sprof_object *object) {
+  return (struct sprof_build_id){object->build_id, object->build_id_size};
+}
+
+// From hexadecimal. Any other text leaves it without one.
+void sprof_object_parse_build_id(struct sprof_object *object, const char *text);
 
 // A place in code: an object's number above SPROF_OFFSET_BITS of offset. Object 0 stands for all
 // code that is in no file.
@@ -65,11 +73,15 @@ struct sprof_address_notes {
 
 #define SPROF_RECENT_TALLY_BITS 14
 
+// A recording's source is one of so many low bits.
+#define SPROF_RECORDED_SOURCES 4
+
 struct sprof_recording {
   enum sprof_source source;
   uint64_t grain;   // the count that one observation stands for
   uint64_t samples; // that were taken, if it is sampled
   uint64_t now;     // any clock, from 1 up, that the producer advances; 0 if it has none
+  struct sprof_period period;
   SPROF_VECTOR(struct sprof_object) objects;
   struct sprof_table *object_numbers;
   struct sprof_table *tallies[SPROF_TALLY_KINDS]; // values are struct sprof_tally
@@ -108,7 +120,10 @@ static inline void sprof_recording_add(struct sprof_recording *recording,
 // Drops all tallies of one kind.
 void sprof_recording_clear(struct sprof_recording *recording, enum sprof_tally_kind kind);
 
-// Likewise. A value above the kind's greatest is left out.
+// How many tallies and notes it has.
+size_t sprof_recording_entries(const struct sprof_recording *recording);
+
+// A value above the kind's greatest is left out.
 void sprof_recording_add_note(struct sprof_recording *recording, sprof_address address,
                               struct sprof_note note);
 

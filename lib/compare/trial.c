@@ -131,8 +131,9 @@ static bool keeps_one_thread_busy(pid_t child) {
   struct sprof_files files;
   sprof_files_init(&files);
   struct sprof_family family;
-  sprof_family_init(&family, &files);
-  family.root = child;
+  const struct sprof_scope scope = {.kind = SPROF_SCOPE_PROCESSES,
+                                    .roots = {&(struct sprof_root){.pid = child}, 1, 1}};
+  sprof_family_init(&family, &scope, &files);
   size_t looks = 0, exceptions = 0;
   for (;; looks++) {
     sprof_sleep_until(sprof_now() + 2 * MILLISECOND);

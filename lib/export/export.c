@@ -1,6 +1,8 @@
 #include "export.h"
 
 #include "format/common/name_table.h"
+#include "format/pprof/pprof.h"
+#include "order.h"
 #include "project.h"
 
 static enum consumer consumer_of(enum sprof_format format, bool has_md5_names) {
@@ -18,6 +20,10 @@ struct sprof_error *sprof_profile_format(struct sprof_profile *profile, enum spr
   sprof_profile_sort(profile);
   if (format == SPROF_FORMAT_NATIVE || format == SPROF_FORMAT_TEXT)
     return sprof_format_write(format, profile, out);
+  if (format == SPROF_FORMAT_PPROF)
+    return sprof_pprof_write(profile, out);
+  if (format == SPROF_FORMAT_SYMBOL_ORDER)
+    return sprof_order_write(profile, out);
   bool has_md5_names = sprof_has_md5_names(profile);
   enum consumer consumer = consumer_of(format, has_md5_names);
   if (has_md5_names && consumer < CONSUMER_LLVM)
@@ -28,10 +34,18 @@ struct sprof_error *sprof_profile_format(struct sprof_profile *profile, enum spr
   return sprof_format_write(format, projection, out);
 }
 
+const struct sprof_output_kind *sprof_format_kind(enum sprof_format format) {
+  static const struct sprof_output_kind pprof = {"a pprof file", sprof_is_pprof},
+                                        order = {"a list of symbols", sprof_is_order};
+  return format == SPROF_FORMAT_PPROF          ? &pprof
+         : format == SPROF_FORMAT_SYMBOL_ORDER ? &order
+                                               : &sprof_profile_kind;
+}
+
 struct sprof_error *sprof_profile_write(struct sprof_profile *profile, enum sprof_format format,
                                         const char *path) {
   SPROF_AUTO struct sprof_buffer out = {0};
   SPROF_TRY(
       sprof_error_prefix(sprof_profile_format(profile, format, &out), "cannot write %s", path));
-  return sprof_output_write(path, &sprof_profile_kind, out.items, out.count);
+  return sprof_output_write(path, sprof_format_kind(format), out.items, out.count);
 }

@@ -8,7 +8,10 @@
 struct sprof_error *sprof_profile_format(struct sprof_profile *profile, enum sprof_format format,
                                          struct sprof_buffer *out);
 
-// The same, to a file, as sprof_output_write.
+// What a file of this format may replace. A view cannot take the place of a profile.
+const struct sprof_output_kind *sprof_format_kind(enum sprof_format format);
+
+// Writes to a file, as sprof_output_write.
 struct sprof_error *sprof_profile_write(struct sprof_profile *profile, enum sprof_format format,
                                         const char *path);
 

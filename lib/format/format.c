@@ -37,7 +37,9 @@ static const struct format formats[SPROF_FORMATS] = {
 };
 
 const char *sprof_format_name(enum sprof_format format) {
-  return formats[format].name;
+  return format == SPROF_FORMAT_PPROF          ? "pprof"
+         : format == SPROF_FORMAT_SYMBOL_ORDER ? "symbol-order"
+                                               : formats[format].name;
 }
 
 #define NATIVE_AS_TEXT "\x89sprof\n"
@@ -54,12 +56,13 @@ static const struct {
     {"PERFILE2", CONVERT},
     {"2ELIFREP", CONVERT},
     {"# callgrind format", CONVERT},
+    {"\x89spraw", CONVERT},
     {"adcg", "a .gcda file of instrumented counts, not a sampled profile; give it to GCC's "
              "-fprofile-use, or " RECORD},
     {"oncg", "a .gcno file of coverage notes, not a profile; " RECORD},
     {"\x81rforpl\xff", INSTRUMENTED},
     {"\xfflprofi\x81", INSTRUMENTED},
-    {"\x1f\x8b", UNPACK},
+    {"\x1f\x8b", UNPACK ", or if it is pprof's, give it to 'sprof convert'"},
     {"\x28\xb5\x2f\xfd", UNPACK},
     {"\3757zXZ", UNPACK},
     {NATIVE_AS_TEXT, "a profile whose line ends were converted as if it were text; restore it from "
@@ -111,6 +114,16 @@ struct sprof_error *sprof_profile_parse(const void *data, size_t size, struct sp
   else
     *ret = profile;
   return error;
+}
+
+struct sprof_error *sprof_profile_parse_period(const void *data, size_t size,
+                                               struct sprof_period *ret) {
+  if (size && sprof_is_native(data, size))
+    return sprof_native_read_period(data, size, ret);
+  SPROF_AUTO_PROFILE struct sprof_profile *profile = NULL;
+  SPROF_TRY(sprof_profile_parse(data, size, &profile));
+  *ret = profile->period;
+  return NULL;
 }
 
 struct sprof_error *sprof_profile_map(struct sprof_file *file, const char *path) {

@@ -13,7 +13,11 @@ enum sprof_format {
   SPROF_FORMAT_AFDO3,
   SPROF_FORMAT_LLVM_TEXT,
   SPROF_FORMAT_LLVM_BINARY,
-  SPROF_FORMATS
+  SPROF_FORMATS,
+  // Views of a profile, which export/export.h writes and no compile reads.
+  SPROF_FORMAT_PPROF = SPROF_FORMATS,
+  SPROF_FORMAT_SYMBOL_ORDER,
+  SPROF_OUTPUT_FORMATS
 };
 
 // As `--to` spells it.
@@ -27,6 +31,10 @@ struct sprof_error *sprof_profile_read(const char *path, struct sprof_profile **
 // of the file.
 struct sprof_error *sprof_profile_add_file(struct sprof_profile *sum, const char *path,
                                            struct sprof_ratio weight);
+
+// When it was recorded, in less time than reading it takes.
+struct sprof_error *sprof_profile_parse_period(const void *data, size_t size,
+                                               struct sprof_period *ret);
 
 // As sprof_file_init, with a remedy that suits a profile.
 struct sprof_error *sprof_profile_map(struct sprof_file *file, const char *path);

@@ -162,6 +162,7 @@ static void measure(struct differ *differ, struct body *function) {
     double before = (double)(100 * counts[BEFORE] / differ->totals[BEFORE]);
     double after = (double)(100 * counts[AFTER] / differ->totals[AFTER]);
     differ->overlap += fmin(before, after);
+    differ->result.drift += sprof_drift(before, after);
     change.before += before;
     change.after += after;
     change.moved += fabs(after - before) / 2;

@@ -16,6 +16,7 @@ struct sprof_change {
 
 struct sprof_diff {
   double overlap;                            // the sum of each location's smaller share
+  double drift;                              // the sum of each location's sprof_drift
   SPROF_VECTOR(struct sprof_change) changes; // most moved first, and none that did not; free these
 };
 

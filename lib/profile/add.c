@@ -128,6 +128,15 @@ void sprof_profile_add_sampling(struct sprof_profile *profile, struct sprof_samp
                                  sprof_add(sum->lone_counts, sampling.lone_counts)};
 }
 
+void sprof_profile_add_facts(struct sprof_profile *into, const struct sprof_profile *from,
+                             struct sprof_ratio weight) {
+  into->llvm_flags |= from->llvm_flags;
+  into->period = sprof_period_join(into->period, from->period);
+  sprof_profile_add_builds(into, &from->builds, weight);
+  sprof_profile_add_costs(into, &from->costs, weight);
+  sprof_profile_add_sampling(into, from->sampling);
+}
+
 void sprof_profile_add(struct sprof_profile *into, const struct sprof_profile *from,
                        struct sprof_ratio weight) {
   struct adding how = {weight, into->pool != from->pool ? into->pool : NULL,
@@ -142,9 +151,7 @@ void sprof_profile_add(struct sprof_profile *into, const struct sprof_profile *f
     sprof_push(&into->listed_names, sprof_pool_string(into->pool, *name, strlen(*name)));
   if (from->listed_names.count)
     sprof_profile_sort_names(into);
-  into->llvm_flags |= from->llvm_flags;
-  sprof_profile_add_costs(into, &from->costs, weight);
-  sprof_profile_add_sampling(into, from->sampling);
+  sprof_profile_add_facts(into, from, weight);
 }
 
 void sprof_profile_pass_on(struct sprof_profile *profile, struct sprof_function *function) {

@@ -42,6 +42,7 @@ void sprof_profile_destroy(struct sprof_profile *profile) {
   free(profile->programs.items);
   free(profile->listed_names.items);
   free(profile->costs.items);
+  free(profile->builds.items);
   if (!profile->feed)
     sprof_pool_destroy(profile->pool);
   free(profile);

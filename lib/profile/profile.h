@@ -5,6 +5,7 @@
 
 #include "cost.h"
 #include "note.h"
+#include "origin.h"
 
 // Readers refuse deeper nesting of instances, so that walks may recurse.
 #define SPROF_MAX_DEPTH 1000
@@ -208,7 +209,9 @@ struct sprof_profile {
   SPROF_VECTOR(const char *) listed_names;
   struct sprof_costs costs; // settled
   struct sprof_sampling sampling;
-  uint64_t llvm_flags; // properties that only LLVM's formats state; merged by `or`
+  struct sprof_period period; // in which it was recorded
+  struct sprof_builds builds; // in order, and without repeats
+  uint64_t llvm_flags;        // properties that only LLVM's formats state; merged by `or`
   struct sprof_table *by_symbol;
   struct sprof_feed *feed; // usually NULL
 };
@@ -241,6 +244,14 @@ size_t sprof_profile_find_program(const struct sprof_profile *profile, uint64_t 
 void sprof_profile_add(struct sprof_profile *into, const struct sprof_profile *from,
                        struct sprof_ratio weight);
 
+// The part of that which is about no function: costs, sampling, period, builds and flags.
+void sprof_profile_add_facts(struct sprof_profile *into, const struct sprof_profile *from,
+                             struct sprof_ratio weight);
+
+// Copies their strings. One whose total comes to 0 is left out.
+void sprof_profile_add_builds(struct sprof_profile *profile, const struct sprof_builds *builds,
+                              struct sprof_ratio weight);
+
 void sprof_profile_add_sampling(struct sprof_profile *profile, struct sprof_sampling sampling);
 
 // Copies the names of their files.
@@ -259,6 +270,19 @@ struct sprof_profile *sprof_flatten(const struct sprof_profile *profile);
 // They become unknown, not cold: one that was also inlined into a function that stays is kept, and
 // names are no longer listed.
 void sprof_trim(struct sprof_profile *profile, double percent);
+
+// Drops the sampled functions and the builds that have at most a billionth of the counts.
+void sprof_profile_drop_faded(struct sprof_profile *profile);
+
+// How much of a new count an old one did not foresee. Up to twice as much changes little.
+static inline double sprof_drift(double before, double after) {
+  return after > 2 * before ? after - 2 * before : 0;
+}
+
+// The profile `after`, on the scale of `before`, and with the counts of `before` for each function
+// that has hardly drifted. Both have samples. The caller destroys it.
+struct sprof_profile *sprof_profile_refresh(const struct sprof_profile *before,
+                                            const struct sprof_profile *after);
 
 // Removes every function but these, which are distinct. Pointers to functions become invalid.
 void sprof_profile_keep(struct sprof_profile *profile, struct sprof_function *const *kept,

@@ -55,3 +55,17 @@ void sprof_trim(struct sprof_profile *profile, double percent) {
   sprof_table_destroy(work.cold);
   free(work.kept.items);
 }
+
+// Rounding keeps the last few counts from ever reaching 0.
+void sprof_profile_drop_faded(struct sprof_profile *profile) {
+  enum { NEGLIGIBLE = 1000000000 };
+  uint64_t least = sprof_profile_total(profile) / NEGLIGIBLE;
+  SPROF_AUTO SPROF_VECTOR(struct sprof_function *) kept = {0};
+  sprof_foreach (function, &profile->functions)
+    if ((*function)->root->total > least || (*function)->sources & SPROF_SOURCE_EXACT)
+      sprof_push(&kept, *function);
+  sprof_profile_keep(profile, kept.items, kept.count);
+  sprof_foreach (build, &profile->builds)
+    build->total = build->total > least ? build->total : 0;
+  sprof_profile_add_builds(profile, &(struct sprof_builds){0}, SPROF_ONE);
+}

@@ -28,6 +28,9 @@ void sprof_file_deinit(struct sprof_file *file);
 // Whether `path` leads to the file that has this status.
 bool sprof_path_names(const char *path, const struct stat *file);
 
+// Whether `path` is `folder` or lies in it, by their text.
+bool sprof_path_is_within(const char *path, const char *folder);
+
 // How many final components two paths share.
 unsigned sprof_path_common_tail(const char *a, const char *b);
 

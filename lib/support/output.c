@@ -195,6 +195,19 @@ struct sprof_error *sprof_output_write(const char *path, const struct sprof_outp
   return error ? rescue(error, path, data, size) : NULL;
 }
 
+struct sprof_error *sprof_output_create(const char *path, const void *data, size_t size) {
+  SPROF_CLEANUP(sprof_draft_deinit) struct sprof_draft draft;
+  if (!sprof_draft_init(&draft, path) || !fill(&draft, data, size) ||
+      !sprof_draft_publish(&draft, path, false))
+    return cannot_write(path);
+  int folder = open(draft.folder, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+  if (folder >= 0) {
+    fsync(folder);
+    close(folder);
+  }
+  return NULL;
+}
+
 bool sprof_output_is_stream(const char *path) {
   SPROF_CLEANUP(target_deinit) struct target target;
   return target_init(&target, path) && target.is_stream;

@@ -24,6 +24,10 @@ struct sprof_error *sprof_output_check(const char *path, const struct sprof_outp
 struct sprof_error *sprof_output_write(const char *path, const struct sprof_output_kind *kind,
                                        const void *data, size_t size);
 
+// For one of many files: the name must be free, the file outlasts a crash, and after a failure
+// the data is nowhere.
+struct sprof_error *sprof_output_create(const char *path, const void *data, size_t size);
+
 // A stream can be written only once.
 bool sprof_output_is_stream(const char *path);
 

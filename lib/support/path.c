@@ -47,3 +47,8 @@ char *sprof_path_portable(const char *path, const char *folder) {
   size_t length = strlen(full + shared);
   return xstrndup(full + shared, length ? length - 1 : 0);
 }
+
+bool sprof_path_is_within(const char *path, const char *folder) {
+  size_t length = strlen(folder);
+  return !strncmp(path, folder, length) && strchr("/", path[length]);
+}

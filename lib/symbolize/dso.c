@@ -174,6 +174,11 @@ static void describe_functions(struct sprof_dso *dso, enum sprof_source source, 
   size_t count = dso->map ? sprof_blockmap_units(dso->map, &units) : dso->dwarf->linked.count;
   uint64_t program =
       sprof_profile_program(dso->profile, lbasename(sprof_dso_path(dso)), units, count)->id;
+  SPROF_AUTO char *id = sprof_build_id_text(dso->binary->file->build_id);
+  struct sprof_build build = {lbasename(sprof_dso_path(dso)), id,
+                              sprof_profile_total(dso->profile)};
+  if (*id)
+    sprof_profile_add_builds(dso->profile, &(struct sprof_builds){&build, 1, 1}, SPROF_ONE);
   sprof_foreach (function, &dso->profile->functions) {
     (*function)->sources = source;
     (*function)->grain = grain;
@@ -184,9 +189,7 @@ static void describe_functions(struct sprof_dso *dso, enum sprof_source source, 
   }
 }
 
-void sprof_dso_count(struct sprof_dso *dso, struct sprof_dsos *dsos, enum sprof_source source,
-                     uint64_t grain) {
-  sprof_dso_find_calls(dso, dsos);
+void sprof_dso_count(struct sprof_dso *dso, enum sprof_source source, uint64_t grain) {
   if (dso->map)
     sprof_map_count(dso->map, dso->counted, source == SPROF_SOURCE_EXACT, dso->profile);
   if (dso->dwarf)

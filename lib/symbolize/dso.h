@@ -79,12 +79,11 @@ struct sprof_error *sprof_dso_verify(struct sprof_dso *dso);
 // Those in its symbol table, which is read when first needed.
 const struct sprof_elf_functions *sprof_dso_functions(struct sprof_dso *dso);
 
-// Fills dso->profile, and sets `placed`.
-void sprof_dso_count(struct sprof_dso *dso, struct sprof_dsos *dsos, enum sprof_source source,
-                     uint64_t grain);
-
 // Gives the DSO's counts the calls that it made, to itself and to the others.
 void sprof_dso_find_calls(struct sprof_dso *dso, struct sprof_dsos *dsos);
+
+// Fills dso->profile, and sets `placed`.
+void sprof_dso_count(struct sprof_dso *dso, enum sprof_source source, uint64_t grain);
 
 // That of the file that the user named, or else as it was recorded.
 const char *sprof_dso_path(const struct sprof_dso *dso);

@@ -41,13 +41,9 @@ static void mark_minor(struct sprof_dsos *dsos) {
   }
 }
 
-static struct sprof_build_id recorded_id(const struct sprof_dso *dso) {
-  return (struct sprof_build_id){dso->object->build_id, dso->object->build_id_size};
-}
-
 static struct sprof_error *wrong_build(const struct sprof_elf *file, const struct sprof_dso *dso) {
   SPROF_AUTO char *has = sprof_build_id_text(file->build_id);
-  SPROF_AUTO char *needs = sprof_build_id_text(recorded_id(dso));
+  SPROF_AUTO char *needs = sprof_build_id_text(sprof_object_build_id(dso->object));
   return sprof_error_create("%s is not the build that was recorded: its build ID is %s, and %s ran "
                             "with %s; give that build with --binary, or record again",
                             file->path, *has ? has : "missing", lbasename(dso->object->path),
@@ -67,12 +63,15 @@ static struct sprof_error *open_recorded(const struct sprof_dso *dso, struct spr
   struct sprof_elf *file;
   struct sprof_error *error = sprof_elf_open(object->path, object->fd, &file);
   if (error) {
-    struct sprof_error *advice = sprof_error_create(
-        "%s; give the file that was recorded with --binary, or record again", error->message);
+    SPROF_AUTO char *id = sprof_build_id_text(sprof_object_build_id(object));
+    struct sprof_error *advice =
+        sprof_error_create("%s; give the file that was recorded%s%s with --binary, or record again",
+                           error->message, *id ? ", whose build ID is " : "", id);
     sprof_error_destroy(error);
     return advice;
   }
-  if (object->build_id_size && !sprof_build_id_equal(file->build_id, recorded_id(dso))) {
+  if (object->build_id_size &&
+      !sprof_build_id_equal(file->build_id, sprof_object_build_id(dso->object))) {
     error = wrong_build(file, dso);
     sprof_elf_destroy(file);
     return error;
@@ -83,7 +82,7 @@ static struct sprof_error *open_recorded(const struct sprof_dso *dso, struct spr
 
 static struct sprof_error *find_code(const struct sprof_dso *dso, struct sprof_elf **ret) {
   struct sprof_error *error = open_recorded(dso, ret);
-  if (error && (*ret = sprof_lookup_code(recorded_id(dso), reach_for(dso)))) {
+  if (error && (*ret = sprof_lookup_code(sprof_object_build_id(dso->object), reach_for(dso)))) {
     sprof_error_destroy(error);
     return NULL;
   }
@@ -111,7 +110,8 @@ static enum fit fit_of(const struct sprof_dso *dso, const struct sprof_elf *file
   if (dso->share <= 0)
     return FIT_NONE;
   if (dso->object->build_id_size)
-    return sprof_build_id_equal(file->build_id, recorded_id(dso)) ? FIT_CERTAIN : FIT_NONE;
+    return sprof_build_id_equal(file->build_id, sprof_object_build_id(dso->object)) ? FIT_CERTAIN
+                                                                                    : FIT_NONE;
   struct sprof_elf *there = sprof_elf_try(path, (struct sprof_build_id){0});
   bool gone = !there && path[0] == '/' && path[1] != '/';
   bool same =

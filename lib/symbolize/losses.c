@@ -113,6 +113,34 @@ static char *explain_loss(const struct sprof_dso *dso) {
                         dso->change ? "; " CHANGE_REMEDY : "");
 }
 
+// In a fleet, many builds with a small share each may hold much in all.
+static void notify_of_small_absences(const struct sprof_dsos *dsos, void (*notice)(const char *)) {
+  enum { MAX_ABSENCES = 20 };
+  SPROF_AUTO struct losses absent = {0};
+  double share = 0;
+  sprof_foreach (dso, dsos) {
+    if (dso->share > 0 && !dso->binary && dso->object->build_id_size && !is_fileless(dso) &&
+        !dso->is_minor && !deserves_notice(dso)) {
+      sprof_push(&absent, dso);
+      share += dso->share;
+    }
+  }
+  if (share < notable_share / 10)
+    return;
+  sprof_sort(&absent, by_falling_loss);
+  SPROF_AUTO char *message = sprof_asprintf(
+      "%.1f%% of the samples are left out, in %zu more that %s not found:", 100 * share,
+      absent.count, absent.count > 1 ? "were" : "was");
+  for (size_t i = 0; i < absent.count && i < MAX_ABSENCES; i++) {
+    const struct sprof_object *object = absent.items[i]->object;
+    SPROF_AUTO char *id = sprof_build_id_text(sprof_object_build_id(object));
+    SPROF_AUTO char *line =
+        sprof_asprintf("\n  %.2f%%  %s %s", 100 * absent.items[i]->share, id, object->path);
+    message = reconcat(message, message, line, NULL);
+  }
+  notice(message);
+}
+
 static void notify(const struct sprof_dsos *dsos, void (*notice)(const char *)) {
   SPROF_AUTO struct losses losses = {0};
   sprof_foreach (dso, dsos) {
@@ -129,6 +157,7 @@ static void notify(const struct sprof_dsos *dsos, void (*notice)(const char *)) 
   SPROF_AUTO char *message = missing_debug_information(&losses);
   if (losses.count)
     notice(message);
+  notify_of_small_absences(dsos, notice);
 }
 
 struct sprof_error *sprof_dsos_report_losses(const struct sprof_dsos *dsos,

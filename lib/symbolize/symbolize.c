@@ -2,6 +2,7 @@
 #include "symbolize.h"
 
 #include "profile/coverage.h"
+#include "support/parallel.h"
 #include "ticks/ticks.h"
 
 static void distribute(const struct sprof_recording *recording, struct sprof_dsos *dsos) {
@@ -31,13 +32,45 @@ static void distribute(const struct sprof_recording *recording, struct sprof_dso
     dso->share = total > 0 ? dso->share / total : 0;
 }
 
+// One step, for all DSOs. It changes only the DSO at hand.
+struct stage {
+  struct sprof_dsos *dsos;
+  enum { STEP_LOAD, STEP_PREPARE, STEP_INDEX, STEP_COUNT } step;
+  enum sprof_source source;
+  uint64_t grain;
+  struct sprof_error **errors;
+};
+
+static void take_step(void *context, size_t number, size_t thread) {
+  (void)thread;
+  const struct stage *stage = context;
+  struct sprof_dso *dso = &stage->dsos->items[number];
+  if (stage->step == STEP_LOAD && dso->binary)
+    stage->errors[number] = sprof_dso_load(dso);
+  else if (stage->step == STEP_PREPARE && dso->loaded)
+    stage->errors[number] = sprof_dso_prepare(dso, stage->dsos);
+  else if (stage->step == STEP_INDEX && dso->is_mappable)
+    stage->errors[number] = sprof_dso_index(dso);
+  else if (stage->step == STEP_COUNT && dso->counted)
+    sprof_dso_count(dso, stage->source, stage->grain);
+}
+
 // A file that cannot be read spoils only its own samples, unless the user asked for it.
-static struct sprof_error *isolate(struct sprof_dso *dso, struct sprof_error *error) {
-  if (error && !dso->named) {
-    dso->problem = error;
-    return NULL;
+static struct sprof_error *run_stage(struct stage stage, size_t threads) {
+  SPROF_AUTO struct sprof_error **errors = stage.errors =
+      SPROF_NEW(struct sprof_error *, stage.dsos->count);
+  sprof_parallel_for(stage.dsos->count, threads, take_step, &stage);
+  struct sprof_error *first = NULL;
+  sprof_foreach (dso, stage.dsos) {
+    struct sprof_error *error = errors[dso->number];
+    if (error && !dso->named)
+      dso->problem = error;
+    else if (first)
+      sprof_error_destroy(error);
+    else
+      first = error;
   }
-  return error;
+  return first;
 }
 
 static struct sprof_error *count_all(const struct sprof_recording *recording,
@@ -45,22 +78,18 @@ static struct sprof_error *count_all(const struct sprof_recording *recording,
                                      struct sprof_dsos *dsos) {
   distribute(recording, dsos);
   SPROF_TRY(sprof_dsos_locate(dsos, options));
-  sprof_foreach (dso, dsos)
-    if (dso->binary)
-      SPROF_TRY(isolate(dso, sprof_dso_load(dso)));
-  sprof_foreach (dso, dsos)
-    if (dso->loaded)
-      SPROF_TRY(isolate(dso, sprof_dso_prepare(dso, dsos)));
+  SPROF_TRY(run_stage((struct stage){.dsos = dsos, .step = STEP_LOAD}, options->threads));
+  SPROF_TRY(run_stage((struct stage){.dsos = dsos, .step = STEP_PREPARE}, options->threads));
   // Ticks beside counted executions would be on another scale.
   uint64_t grain = recording->source == SPROF_SOURCE_TIME
                        ? sprof_ticks_estimate(dsos, recording->grain)
                        : recording->grain;
-  sprof_foreach (dso, dsos)
-    if (dso->is_mappable)
-      SPROF_TRY(isolate(dso, sprof_dso_index(dso)));
+  SPROF_TRY(run_stage((struct stage){.dsos = dsos, .step = STEP_INDEX}, options->threads));
   sprof_foreach (dso, dsos)
     if (dso->counted)
-      sprof_dso_count(dso, dsos, recording->source, grain);
+      sprof_dso_find_calls(dso, dsos);
+  SPROF_TRY(run_stage((struct stage){dsos, STEP_COUNT, recording->source, grain, NULL},
+                      options->threads));
   return sprof_dsos_report_losses(dsos, options);
 }
 
@@ -86,6 +115,7 @@ struct sprof_error *sprof_symbolize(const struct sprof_recording *recording,
   struct sprof_error *error = count_all(recording, options, &dsos);
   if (!error) {
     *ret = gather(&dsos);
+    (*ret)->period = recording->period;
     // The ranges that ticks are turned into are estimates.
     bool saw_ranges =
         recording->samples && recording->now && recording->source != SPROF_SOURCE_TIME;

@@ -10,6 +10,7 @@ struct sprof_symbolize_options {
   size_t binary_count;
   // Gets what the user should know although the work succeeded. May be NULL.
   void (*notice)(const char *message);
+  size_t threads; // that may work on different binaries at once; 0 means 1
 };
 
 // Leaves the recording as it is. It is an error, which says what to do, if no sample finds a place.

@@ -31,8 +31,9 @@ struct propagation {
   static double saving_at(gimple *statement, tree name) {
     enum { OF_SHIFT = 1, OF_PRODUCT = 1, OF_BOUND = 1, OF_LIBRARY_CALL = 8 };
     if (gimple_code(statement) == GIMPLE_COND)
-      return loop_exits_from_bb_p(gimple_bb(statement)->loop_father, gimple_bb(statement)) *
-             OF_BOUND;
+      return loop_exits_from_bb_p(gimple_bb(statement)->loop_father, gimple_bb(statement))
+                 ? OF_BOUND
+                 : 0;
     for (built_in_function code :
          {BUILT_IN_MEMCPY, BUILT_IN_MEMMOVE, BUILT_IN_MEMSET, BUILT_IN_MEMCMP})
       if (gimple_call_builtin_p(statement, code))

@@ -26,6 +26,16 @@ double parse_number(const struct argp_state *state, const char *option, const ch
   return value;
 }
 
+struct sprof_error *skip_if_bad(struct skipping *skipping, struct sprof_error *error) {
+  if (!error || !skipping->is_wanted)
+    return error;
+  print_notice(sprof_error_prefix(error, "skipped")->message);
+  sprof_error_destroy(error);
+  return ++skipping->skipped < skipping->inputs
+             ? NULL
+             : sprof_error_create("no input could be read, so nothing was written");
+}
+
 char *advise_longer_recording(double coverage, double wanted) {
   if (wanted >= 100)
     return sprof_asprintf("only --exact reaches %g%%", wanted);
@@ -34,7 +44,7 @@ char *advise_longer_recording(double coverage, double wanted) {
 }
 
 enum sprof_format parse_format(const struct argp_state *state, const char *text) {
-  for (enum sprof_format format = 0; format < SPROF_FORMATS; format++)
+  for (enum sprof_format format = 0; format < SPROF_OUTPUT_FORMATS; format++)
     if (!strcmp(text, sprof_format_name(format)))
       return format;
   argp_error(state, "--to takes " FORMAT_HELP ", not '%s'", text);

@@ -30,11 +30,24 @@ int conclude(struct sprof_error *error);
 double parse_number(const struct argp_state *state, const char *option, const char *text,
                     double least, double most);
 
+// For --skip-bad.
+struct skipping {
+  bool is_wanted;
+  size_t inputs, skipped;
+};
+
+#define SKIP_BAD_HELP "Go on past inputs that cannot be read, and name them"
+
+// Takes over an input's error, which may be NULL, and returns it unless the input is skipped. The
+// last one cannot be.
+struct sprof_error *skip_if_bad(struct skipping *skipping, struct sprof_error *error);
+
 // How much longer to record for the wanted coverage, in words. The caller frees them.
 char *advise_longer_recording(double coverage, double wanted);
 
 #define FORMAT_HELP                                                                                \
-  "sprof (default), text, afdo2 (GCC 12 to 15), afdo3 (GCC 16), llvm-text or llvm-binary"
+  "sprof (default), text, afdo2 (GCC 12 to 15), afdo3 (GCC 16), llvm-text, llvm-binary, pprof "    \
+  "or symbol-order"
 
 // The format that the value of --to names; otherwise a usage error ends the run.
 enum sprof_format parse_format(const struct argp_state *state, const char *text);

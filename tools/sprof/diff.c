@@ -5,9 +5,16 @@
 #include "inspect/diff.h"
 #include "listing.h"
 #include "renaming.h"
+#include "support/parameter.h"
+
+static SPROF_PARAMETER(notable_drift, "diff.notable-drift", 10, 0, 100,
+                       "The drift, in percent, from which a profile should be refreshed");
 
 static void print_changes(const struct listing *listing, const struct sprof_diff *result) {
   printf("Overlap: %.2f%%\n", result->overlap);
+  printf("Drift:   %.2f%%; %s\n", result->drift,
+         result->drift < notable_drift ? "A is still good for the work in B"
+                                       : "a build from A would miss part of the work in B");
   if (result->changes.count)
     printf("\nWhat moved\n%8s %8s %8s  %s\n", "moved", "in A", "in B",
            "function, and its line that changed most");
@@ -32,7 +39,8 @@ static json_t *json_changes(const struct listing *listing, const struct sprof_di
                                           change->before, "b", change->after, "place", place));
     json_array_append_new(changes, row);
   }
-  return json_pack("{sf so}", "overlap", result->overlap, "changes", changes);
+  return json_pack("{sf sf sb so}", "overlap", result->overlap, "drift", result->drift, "refresh",
+                   result->drift >= notable_drift, "changes", changes);
 }
 
 static struct sprof_error *diff(const struct listing *listing) {
@@ -54,11 +62,13 @@ static struct sprof_error *diff(const struct listing *listing) {
 
 static int run(int argc, char **argv) {
   struct listing listing = {.inputs_wanted = 2, .takes_remap = true};
-  parse_listing(argc, argv, "A B",
-                "Compare two profiles of any format.\vThe overlap is the sum, over all locations, "
-                "of the smaller of the two shares: 100% for profiles in proportion, 0% for those "
-                "with nothing in common. What was inlined makes no difference.",
-                &listing);
+  parse_listing(
+      argc, argv, "A B",
+      "Compare two profiles of any format.\vThe overlap is the sum, over all locations, "
+      "of the smaller of the two shares: 100% for profiles in proportion, 0% for those "
+      "with nothing in common. What was inlined makes no difference. The drift is the share "
+      "of B that is more than twice what A has at its location.",
+      &listing);
   return conclude(diff(&listing));
 }
 

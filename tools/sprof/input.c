@@ -8,9 +8,14 @@
 #include <unistd.h>
 
 #include "collect/callgrind/callgrind.h"
+#include "collect/perf/script.h"
+#include "collect/pprof/pprof.h"
+#include "collect/ranges.h"
+#include "collect/raw/raw.h"
 #include "command.h"
-#include "format/format.h"
+#include "format/pprof/pprof.h"
 #include "support/file.h"
+#include "support/parallel.h"
 #include "symbolize/symbolize.h"
 
 enum { MEGABYTE = 1000 * 1000, UPDATES_PER_SECOND = 5, QUIET_MEGABYTES = 32 };
@@ -38,20 +43,29 @@ static void clear_progress(void) {
   progress_is_shown = false;
 }
 
-static void notice_after_progress(const char *message) {
+static _Thread_local const char *speaker; // the input at hand, if there are many
+
+static void notice_of_input(const char *message) {
   clear_progress();
-  print_notice(message);
+  SPROF_AUTO char *named = speaker ? sprof_asprintf("%s: %s", speaker, message) : NULL;
+  print_notice(named ? named : message);
+}
+
+static struct sprof_perf_options perf_options(const struct input_options *options) {
+  bool shows_progress = !options->is_one_of_many && isatty(STDERR_FILENO);
+  return (struct sprof_perf_options){.ignore_branch_stacks = options->ignore_branch_stacks,
+                                     .event = options->event,
+                                     .notice = notice_of_input,
+                                     .progress = shows_progress ? show_progress : NULL};
 }
 
 static struct sprof_error *read_perf(struct input *input, int fd, const uint8_t *magic,
-                                     bool ignore_branch_stacks) {
-  const struct sprof_perf_options options = {.ignore_branch_stacks = ignore_branch_stacks,
-                                             .notice = notice_after_progress,
-                                             .progress =
-                                                 isatty(STDERR_FILENO) ? show_progress : NULL};
+                                     const struct input_options *options) {
+  const struct sprof_perf_options perf = perf_options(options);
   input->is_perf = true;
-  struct sprof_error *error = sprof_perf_read(fd, magic, &options, &input->perf, &input->recording);
-  clear_progress();
+  struct sprof_error *error = sprof_perf_read(fd, magic, &perf, &input->perf, &input->recording);
+  if (perf.progress)
+    clear_progress();
   return error;
 }
 
@@ -59,38 +73,70 @@ static struct sprof_error *unreadable(void) {
   return sprof_error_create("cannot read: %s; name a profile or a recording", strerror(errno));
 }
 
-static struct sprof_error *read_whole(struct input *input, int fd, const uint8_t *head,
-                                      size_t size) {
-  SPROF_CLEANUP(sprof_file_deinit) struct sprof_file file = {0};
-  if (!sprof_file_init_rest(&file, fd, head, size))
-    return unreadable();
-  if (!sprof_callgrind_recognize(file.data, file.size))
-    return sprof_profile_parse(file.data, file.size, &input->profile);
-  input->recording = sprof_recording_create(SPROF_SOURCE_EXACT);
-  return sprof_callgrind_parse(file.data, file.size, input->recording);
+static struct sprof_recording *start_recording(struct input *input, enum sprof_source source) {
+  return input->recording = sprof_recording_create(source);
 }
 
-static struct sprof_error *read_any(struct input *input, int fd, bool ignore_branch_stacks) {
+static struct sprof_error *parse(struct input *input, const void *data, size_t size,
+                                 const struct input_options *options, struct sprof_sum *sum) {
+  bool is_profile = !size || sprof_profile_kind.recognize(data, size);
+  if (!is_profile && sprof_is_pprof(data, size))
+    return sprof_pprof_parse(data, size, options->event, &input->recording, &input->profile);
+  bool is_ranges = !is_profile && sprof_ranges_recognize(data, size);
+  const struct sprof_perf_options perf = perf_options(options);
+  if (!is_profile && !is_ranges && sprof_script_recognize(data, size))
+    return sprof_script_parse(data, size, &perf, options->binaries, options->binary_count,
+                              start_recording(input, SPROF_SOURCE_TIME));
+  if (options->event)
+    return sprof_error_create("is not from perf or pprof, so --event has nothing to choose from; "
+                              "leave it out");
+  if (is_ranges && options->binary_count != 1)
+    return sprof_error_create("is AutoFDO's text of ranges, which names no file; give 'sprof "
+                              "convert' the one that was sampled, with --binary");
+  if (is_ranges)
+    return sprof_ranges_parse(data, size, options->binaries[0], options->ignore_branch_stacks,
+                              start_recording(input, SPROF_SOURCE_TIME));
+  if (sprof_raw_recognize(data, size))
+    return sprof_raw_read(data, size, sum);
+  if (sprof_gperftools_recognize(data, size))
+    return sprof_gperftools_parse(data, size, start_recording(input, SPROF_SOURCE_TIME));
+  if (sprof_callgrind_recognize(data, size))
+    return sprof_callgrind_parse(data, size, start_recording(input, SPROF_SOURCE_EXACT));
+  return sprof_profile_parse(data, size, &input->profile);
+}
+
+static struct sprof_error *read_any(struct input *input, int fd,
+                                    const struct input_options *options, struct sprof_sum *sum) {
   uint8_t head[SPROF_PERF_MAGIC_SIZE];
   size_t size = 0;
   for (ssize_t got = 1; got && size < sizeof head; size += (size_t)got)
     if ((got = TEMP_FAILURE_RETRY(read(fd, head + size, sizeof head - size))) < 0)
       return unreadable();
-  return sprof_perf_recognize(head, size) ? read_perf(input, fd, head, ignore_branch_stacks)
-                                          : read_whole(input, fd, head, size);
+  if (sprof_perf_recognize(head, size))
+    return read_perf(input, fd, head, options);
+  SPROF_CLEANUP(sprof_file_deinit) struct sprof_file file = {0};
+  if (!sprof_file_init_rest(&file, fd, head, size))
+    return unreadable();
+  return parse(input, file.data, file.size, options, sum);
 }
 
-struct sprof_error *input_init(struct input *input, const char *path, bool ignore_branch_stacks) {
-  bool is_standard = !strcmp(path, "-");
-  *input = (struct input){.name = is_standard ? "standard input" : path};
-  int fd = is_standard ? dup(STDIN_FILENO) : open(path, O_RDONLY | O_CLOEXEC);
+const char *input_name(const char *path) {
+  return strcmp(path, "-") != 0 ? path : "standard input";
+}
+
+struct sprof_error *input_init(struct input *input, const char *path,
+                               const struct input_options *options, struct sprof_sum *sum) {
+  *input = (struct input){0};
+  const char *name = input_name(path);
+  speaker = options->is_one_of_many ? name : NULL;
+  int fd = name != path ? dup(STDIN_FILENO) : open(path, O_RDONLY | O_CLOEXEC);
   if (fd < 0)
     return sprof_error_create("%s: %s; name a profile or a recording, or make one with 'sprof "
                               "record'",
-                              input->name, strerror(errno));
-  struct sprof_error *error = read_any(input, fd, ignore_branch_stacks);
+                              name, strerror(errno));
+  struct sprof_error *error = read_any(input, fd, options, sum);
   close(fd);
-  return sprof_error_prefix(error, "%s", input->name);
+  return sprof_error_prefix(error, "%s", name);
 }
 
 void input_deinit(struct input *input) {
@@ -98,11 +144,40 @@ void input_deinit(struct input *input) {
   sprof_recording_destroy(input->recording);
 }
 
-struct sprof_error *input_symbolize(struct input *input, const char *const *binaries,
-                                    size_t count) {
-  if (input->profile)
-    return NULL;
-  const struct sprof_symbolize_options options = {binaries, count, print_notice};
-  return sprof_error_prefix(sprof_symbolize(input->recording, &options, &input->profile), "%s",
-                            input->name);
+void absorb_profile(struct sprof_profile **sum, struct sprof_profile *term) {
+  if (!*sum) {
+    *sum = term;
+    return;
+  }
+  sprof_profile_add(*sum, term, SPROF_ONE);
+  sprof_profile_destroy(term);
+}
+
+struct sprof_error *symbolize_into(const struct sprof_recording *recording,
+                                   const struct input_options *options,
+                                   struct sprof_profile **profile) {
+  const struct sprof_symbolize_options symbolizing = {options->binaries, options->binary_count,
+                                                      print_notice, sprof_count_cpus()};
+  struct sprof_profile *term;
+  SPROF_TRY(sprof_symbolize(recording, &symbolizing, &term));
+  absorb_profile(profile, term);
+  return NULL;
+}
+
+// A few slices of plain samples among many of bursts may well have nothing of the program.
+struct sprof_error *symbolize_sum_into(const struct sprof_sum *sum,
+                                       const struct input_options *options,
+                                       struct sprof_profile **profile) {
+  struct sprof_error *failure = NULL;
+  for (int i = 0; i < SPROF_RECORDED_SOURCES; i++) {
+    const struct sprof_recording *recording = sum->parts[i].recording;
+    struct sprof_error *error = recording ? symbolize_into(recording, options, profile) : NULL;
+    if (error && failure)
+      conclude(failure);
+    failure = error ? error : failure;
+  }
+  if (!*profile)
+    return failure;
+  conclude(sprof_error_prefix(failure, "some recordings were left out"));
+  return NULL;
 }

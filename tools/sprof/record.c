@@ -6,6 +6,7 @@
 #include <math.h>
 #include <signal.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <sys/prctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -17,22 +18,37 @@
 #include "saver.h"
 #include "symbolize/symbolize.h"
 
-enum { OPTION_EXACT = 256, OPTION_OVERHEAD, OPTION_DURATION, OPTION_METHOD };
+enum {
+  OPTION_EXACT = 256,
+  OPTION_OVERHEAD,
+  OPTION_DURATION,
+  OPTION_METHOD,
+  OPTION_CGROUP,
+  OPTION_ALL,
+  OPTION_RAW,
+  OPTION_EVERY,
+  OPTION_KEEP
+};
 
 #define MAX_SECONDS 1e9
 
 struct arguments {
   struct sprof_record_options record;
   bool exact, verbose;
+  size_t keep;
 };
 
 static void check_arguments(const struct arguments *arguments, const struct argp_state *state) {
   const struct sprof_record_options *record = &arguments->record;
-  if (!record->command == !record->pid)
-    argp_error(state, "give either a command or -p PID");
-  if (arguments->exact && (record->pid || record->method || record->overhead || record->seconds))
-    argp_error(state, "--exact counts a whole command, so -p, --method, --overhead and --duration "
-                      "do not go with it");
+  if (!!record->command + !!record->pids.count + !!record->cgroups.count + record->all != 1)
+    argp_error(state, "give either a command or -p PID, --cgroup PATH or --all");
+  if (arguments->exact && (!record->command || record->method || record->overhead ||
+                           record->seconds || record->is_raw || record->every))
+    argp_error(state, "--exact counts a whole command, so no option but -o and -v goes with it");
+  if (record->every && !record->output)
+    argp_error(state, "--every writes to a folder; add -o FOLDER");
+  if (arguments->keep && !record->every)
+    argp_error(state, "--keep counts slices; add --every SECONDS");
 }
 
 static enum sprof_method parse_method(const struct argp_state *state, const char *text) {
@@ -53,7 +69,22 @@ static error_t parse_option(int key, char *value, struct argp_state *state) {
   case 'p':
     if (value[strspn(value, " 0123456789")]) // ps pads its numbers
       argp_error(state, "-p takes the number of one process, not '%s'", value);
-    record->pid = (pid_t)parse_number(state, "-p", value, 1, INT_MAX);
+    sprof_push(&record->pids, (pid_t)parse_number(state, "-p", value, 1, INT_MAX));
+    return 0;
+  case OPTION_CGROUP:
+    sprof_push(&record->cgroups, value);
+    return 0;
+  case OPTION_ALL:
+    record->all = true;
+    return 0;
+  case OPTION_RAW:
+    record->is_raw = true;
+    return 0;
+  case OPTION_EVERY:
+    record->every = parse_number(state, "--every", value, 0.1, MAX_SECONDS);
+    return 0;
+  case OPTION_KEEP:
+    arguments->keep = (size_t)parse_number(state, "--keep", value, 1, INT_MAX);
     return 0;
   case 'v':
     arguments->verbose = true;
@@ -85,11 +116,21 @@ static error_t parse_option(int key, char *value, struct argp_state *state) {
 static const struct argp parser = {
     .options =
         (const struct argp_option[]){
-            {"output", 'o', "FILE", 0, "Write the profile to FILE (default: profile.sprof)", 0},
-            {"pid", 'p', "PID", 0, "Record a process that is running, until it ends or Ctrl-C", 0},
+            {"output", 'o', "FILE", 0,
+             "Write to FILE (default: profile.sprof, or with --raw profile.raw)", 0},
+            {"pid", 'p', "PID", 0,
+             "Record a process that is running, until it ends or Ctrl-C; may be repeated", 0},
+            {"cgroup", OPTION_CGROUP, "PATH", 0,
+             "Record all that is or comes to be in a cgroup; may be repeated", 0},
+            {"all", OPTION_ALL, NULL, 0, "Record the whole machine", 0},
+            {"raw", OPTION_RAW, NULL, 0,
+             "Write address counts, for 'sprof convert' on a machine that has the debug files", 0},
+            {"every", OPTION_EVERY, "SECONDS", 0,
+             "Write a file for each slice of this time, into the folder that -o names", 0},
+            {"keep", OPTION_KEEP, "N", 0, "Remove all but the newest N slices in that folder", 0},
             {"duration", OPTION_DURATION, "SECONDS", 0, "Stop recording after this time", 0},
             {"overhead", OPTION_OVERHEAD, "PERCENT", 0,
-             "Slow the program by at most this much (default: 2 with -p; for a command 20, and "
+             "Slow the program by at most this much (default: 2; for a command 20, and "
              "more at first)",
              0},
             {"method", OPTION_METHOD, "METHOD", 0,
@@ -100,7 +141,7 @@ static const struct argp parser = {
             {"verbose", 'v', NULL, 0, "Say at the end what was recorded, and at what cost", 0},
             {0}},
     .parser = parse_option,
-    .args_doc = "-- COMMAND [ARGUMENT...]\n-p PID",
+    .args_doc = "-- COMMAND [ARGUMENT...]\n-p PID...\n--cgroup PATH...\n--all",
     .doc = "Sample a program, with its threads, libraries and child processes, and write its "
            "profile.\vThe exit status is the command's, or 1 if it succeeded and no profile could "
            "be written."};
@@ -154,6 +195,17 @@ static void show_verdict(const char *output, const struct sprof_record_progress 
           floor(10 * coverage) / 10, advice);
 }
 
+// Takes over the recorder's error.
+static struct sprof_error *conclude_slices(const char *folder, const struct saved *outcome,
+                                           struct sprof_error *error) {
+  if (!error && outcome->failures)
+    return sprof_error_create("%s: writing failed for %zu of %zu slices", folder, outcome->failures,
+                              outcome->failures + outcome->slices);
+  if (!error && !outcome->slices)
+    return sprof_error_create("%s: no slice could be made into a profile", folder);
+  return error;
+}
+
 static void show_cost(const struct sprof_record_progress *progress) {
   fprintf(stderr,
           "sprof: %ju branches; %.3f s of the recorder's CPU time; longest pause %.3f ms; method "
@@ -174,7 +226,9 @@ static struct sprof_error *record_samples(struct arguments *arguments,
   options->notice = live ? replace_progress : print_notice;
   struct saver saver;
   SPROF_TRY(saver_init(&saver, options));
-  saver.wants_coverage = terminal || arguments->verbose;
+  bool tells = terminal || arguments->verbose;
+  saver.wants_coverage = tells && !options->is_raw && !options->every;
+  saver.keep = arguments->keep;
   saved = saver.saved;
   options->save = saver_save;
   options->context = &saver;
@@ -183,11 +237,16 @@ static struct sprof_error *record_samples(struct arguments *arguments,
   options->context = NULL;
   *backup = saved->backup;
   double coverage = saved->coverage;
+  if (options->every)
+    error = conclude_slices(options->output, saved, error);
   saver_deinit(&saver);
   if (live)
     erase_progress();
   if (!error && saver.wants_coverage)
     show_verdict(options->output, &result->progress, coverage);
+  else if (!error && tells)
+    fprintf(stderr, "sprof: wrote %s from %ju samples in %.1f s\n", options->output,
+            (uintmax_t)result->progress.samples, seconds(result->progress.elapsed));
   if (arguments->verbose && result->progress.elapsed)
     show_cost(&result->progress);
   return error;
@@ -198,7 +257,9 @@ static struct sprof_error *record_exactly(const struct sprof_record_options *opt
   SPROF_TRY(sprof_output_check(options->output, &sprof_profile_kind));
   struct sprof_recording *recording = sprof_recording_create(SPROF_SOURCE_EXACT);
   SPROF_AUTO_PROFILE struct sprof_profile *profile = NULL;
+  uint64_t start = sprof_period_until_now(0).since;
   struct sprof_error *error = sprof_callgrind_record(options->command, recording, status);
+  recording->period = sprof_period_until_now(start);
   if (!error)
     error = sprof_symbolize(recording, &(struct sprof_symbolize_options){.notice = print_notice},
                             &profile);
@@ -238,16 +299,20 @@ static void settle_backup(const char *output, const struct sprof_backup *backup,
 }
 
 static int run(int argc, char **argv) {
-  struct arguments arguments = {.record.output = "profile.sprof"};
+  struct arguments arguments = {0};
   if (argp_parse(&parser, argc, argv, ARGP_IN_ORDER, NULL, &arguments))
     return STATUS_USAGE;
-  SPROF_AUTO char *output = xstrdup(arguments.record.output);
+  SPROF_AUTO char *output = xstrdup(arguments.record.output   ? arguments.record.output
+                                    : arguments.record.is_raw ? "profile.raw"
+                                                              : "profile.sprof");
   arguments.record.output = output;
   struct sprof_record_result result = {0};
   struct sprof_backup backup = {0};
   int own_status =
       conclude(arguments.exact ? record_exactly(&arguments.record, &result.status, &backup)
                                : record_samples(&arguments, &result, &backup));
+  free(arguments.record.pids.items);
+  free((void *)arguments.record.cgroups.items);
   settle_backup(output, &backup, result.status, own_status == STATUS_DONE);
   if (WIFSIGNALED(result.status))
     return die_by(WTERMSIG(result.status));

@@ -1,4 +1,5 @@
-// Turns what `sprof record` has counted into its profile, as often as it is asked to.
+// Turns what `sprof record` has counted into its profile or raw recording, as often as it is asked
+// to.
 #ifndef SPROF_SAVER_H
 #define SPROF_SAVER_H
 
@@ -8,12 +9,14 @@
 struct saved {
   struct sprof_backup backup; // of the profile that a command's replaces
   _Atomic double coverage;    // of the latest profile, if it is wanted; or 0
+  size_t slices, failures;    // that were written, and that could not be
 };
 
 // The processes that save share what the last two members refer to.
 struct saver {
   const struct sprof_record_options *options;
   bool wants_coverage;
+  size_t keep; // slices; 0 for all
   struct saved *saved;
   int parts; // a file in memory, with the sum of the parts so far
 };

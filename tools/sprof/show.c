@@ -54,6 +54,9 @@ static void print_heading(const struct overview *overview) {
   if (profile->sampling.samples)
     printf(", from %" PRIu64 " samples", profile->sampling.samples);
   putchar('\n');
+  if (profile->period.until)
+    printf("Recorded:  %s to %s\n", sprof_time_format(profile->period.since).text,
+           sprof_time_format(profile->period.until).text);
   if (profile->programs.count)
     printf("\nPrograms\n%8s %7s  %s\n", "share", "units", "name");
   for (size_t i = 0; i < profile->programs.count; i++) {
@@ -61,6 +64,30 @@ static void print_heading(const struct overview *overview) {
     printf("%7.2f%% %7zu  %s\n", percent(overview->program_samples[i], total),
            profile->programs.items[i]->units.count, name);
   }
+}
+
+static int by_falling_total(const void *left, const void *right) {
+  const struct sprof_build *a = left, *b = right;
+  return a->total != b->total ? SPROF_ORDER(b->total, a->total) : sprof_build_order(a, b);
+}
+
+static void print_builds(const struct listing *listing, const struct sprof_profile *profile) {
+  SPROF_AUTO struct sprof_builds builds = {0};
+  uint64_t total = 0;
+  sprof_foreach (build, &profile->builds) {
+    sprof_push(&builds, *build);
+    total = sprof_add(total, build->total);
+  }
+  if (!builds.count)
+    return;
+  sprof_sort(&builds, by_falling_total);
+  printf("\nBuilds\n%8s  %s\n", "share", "name and build ID");
+  for (size_t i = 0; i < listed_rows(listing, builds.count); i++) {
+    SPROF_AUTO char *name = sprof_printable(builds.items[i].name);
+    SPROF_AUTO char *id = sprof_printable(builds.items[i].id);
+    printf("%7.2f%%  %s %s\n", percent(builds.items[i].total, total), name, id);
+  }
+  print_remainder(listing, builds.count);
 }
 
 static void print_advice(const struct listing *listing, const struct sprof_advice *advice) {
@@ -170,6 +197,19 @@ static json_t *json_ranking(const struct listing *listing, const struct sprof_ra
                    "hottest_variables", variables);
 }
 
+static json_t *json_origin(const struct sprof_profile *profile) {
+  json_t *builds = json_array(), *object = json_pack("{so}", "builds", builds);
+  sprof_foreach (build, &profile->builds)
+    json_array_append_new(builds,
+                          json_pack("{so so so}", "name", json_name(build->name), "build_id",
+                                    json_name(build->id), "total", json_count(build->total)));
+  if (profile->period.until)
+    json_object_set_new(object, "recorded",
+                        json_pack("{ss ss}", "since", sprof_time_format(profile->period.since).text,
+                                  "until", sprof_time_format(profile->period.until).text));
+  return object;
+}
+
 static json_t *json_overview(const struct overview *overview) {
   const struct sprof_profile *profile = overview->profile;
   json_t *sources = json_array(), *programs = json_array();
@@ -187,6 +227,7 @@ static json_t *json_overview(const struct overview *overview) {
                 json_count(sprof_profile_total(profile)), "sources", sources, "programs", programs);
   json_object_set_new(object, "samples", json_count(profile->sampling.samples));
   json_object_set_new(object, "coverage", json_real(sprof_profile_coverage(profile)));
+  json_object_update_new(object, json_origin(profile));
   json_object_set_new(
       object, "time",
       sprof_advice_json(&overview->advice, listed_rows(overview->listing, overview->advice.count)));
@@ -218,6 +259,7 @@ static void show_input(const struct listing *listing, const struct input *input)
     if (input->is_perf)
       print_recording(&input->perf);
     print_heading(&overview);
+    print_builds(listing, input->profile);
     print_advice(listing, &overview.advice);
     print_functions(listing, &overview.ranking);
     print_calls(listing, &overview.ranking);
@@ -230,9 +272,14 @@ static void show_input(const struct listing *listing, const struct input *input)
 }
 
 static struct sprof_error *show(const struct listing *listing) {
+  const struct input_options options = {0};
+  SPROF_CLEANUP(sprof_sum_deinit) struct sprof_sum sum = {0};
   SPROF_CLEANUP(input_deinit) struct input input;
-  SPROF_TRY(input_init(&input, listing->inputs[0], false));
-  struct sprof_error *error = input_symbolize(&input, NULL, 0);
+  SPROF_TRY(input_init(&input, listing->inputs[0], &options, &sum));
+  struct sprof_error *error = input.recording
+                                  ? symbolize_into(input.recording, &options, &input.profile)
+                                  : symbolize_sum_into(&sum, &options, &input.profile);
+  error = sprof_error_prefix(error, "%s", input_name(listing->inputs[0]));
   if (error && !input.is_perf)
     return error;
   // Even without its binaries, a perf.data has its samples to show.
@@ -249,7 +296,7 @@ static int run(int argc, char **argv) {
   struct listing listing = {.inputs_wanted = 1};
   parse_listing(argc, argv, "INPUT",
                 "List the hottest functions, call sites and global variables of a profile in any "
-                "format, or of a recording by perf or callgrind.\vA function's own count is that "
+                "format, or of a recording.\vA function's own count is that "
                 "of its own code, wherever it was inlined. "
                 "The count 'with inlined' is that of its outline copy and all that was inlined "
                 "there.",

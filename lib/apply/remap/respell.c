@@ -236,9 +236,7 @@ struct sprof_profile *sprof_remap_profile(const struct sprof_remap *remap,
   }
   sprof_foreach (name, &profile->listed_names)
     sprof_push(&result->listed_names, respell(&speller, *name));
-  result->llvm_flags = profile->llvm_flags;
-  sprof_profile_add_costs(result, &profile->costs, SPROF_ONE);
-  sprof_profile_add_sampling(result, profile->sampling);
+  sprof_profile_add_facts(result, profile, SPROF_ONE);
   *left_alone = speller.left_alone;
   sprof_table_destroy(speller.codes);
   sprof_table_destroy(speller.names);

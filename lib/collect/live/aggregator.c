@@ -14,6 +14,7 @@ struct sprof_aggregator {
     uint64_t samples;
     double weight;
   } bursts, plain;
+  uint64_t earlier_samples; // in slices before this one
   // For the entry at hand.
   struct sprof_recording *recording;
   uint64_t count; // of executions that one in the burst stands for
@@ -132,8 +133,13 @@ void sprof_aggregator_add(struct sprof_aggregator *aggregator, const struct spro
     struct sum *sum = entry->is_plain ? &aggregator->plain : &aggregator->bursts;
     *sum = (struct sum){sum->samples + 1, sum->weight + (double)count};
   }
-  aggregator->progress->samples = chosen_sum(aggregator).samples;
-  recording->samples += aggregator->progress->samples - earlier;
+  aggregator->progress->samples = aggregator->earlier_samples + chosen_sum(aggregator).samples;
+  recording->samples += chosen_sum(aggregator).samples - earlier;
+}
+
+void sprof_aggregator_restart(struct sprof_aggregator *aggregator) {
+  aggregator->earlier_samples = aggregator->progress->samples;
+  aggregator->bursts = aggregator->plain = (struct sum){0};
 }
 
 void sprof_aggregator_settle(const struct sprof_aggregator *aggregator,

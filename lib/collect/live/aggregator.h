@@ -15,6 +15,9 @@ void sprof_aggregator_destroy(struct sprof_aggregator *aggregator);
 void sprof_aggregator_add(struct sprof_aggregator *aggregator, const struct sprof_backlog *backlog,
                           struct sprof_recording *recording);
 
+// For a new slice, whose kind of samples and grain are its own.
+void sprof_aggregator_restart(struct sprof_aggregator *aggregator);
+
 // Whether bursts are so few beside the plain samples that these make the better profile.
 bool sprof_aggregator_is_plain(const struct sprof_aggregator *aggregator);
 

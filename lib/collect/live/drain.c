@@ -143,7 +143,7 @@ static void follow_switch(struct sprof_sampler *sampler, unsigned flags,
 }
 
 static void follow_fork(struct sprof_events *events, const struct task_record *record) {
-  events->activity.forks++;
+  events->activity.forks += !events->is_wide; // whose periods go on from one process to the next
   struct sprof_thread *forker = thread_of(events, record->parent_pid, record->parent_tid);
   struct sprof_process *parent = forker->process;
   forker->forks++;
@@ -160,7 +160,7 @@ static void follow_exit(struct sprof_sampler *sampler, const struct task_record 
   struct sprof_thread *thread = sprof_family_thread(family, (pid_t)record->tid);
   if (thread)
     sprof_family_remove(family, thread);
-  if (record->tid == record->pid)
+  if (record->tid == record->pid && !sampler->events->is_wide)
     sprof_push(&sampler->events->ended, (pid_t)record->pid);
 }
 
@@ -191,12 +191,20 @@ static void follow(struct sprof_sampler *sampler, const struct perf_event_header
   const void *record = header;
   const struct sprof_ring_trailer *trailer =
       (const void *)((const char *)record + header->size - sizeof *trailer);
+  // Wide events see the recorder too, and the idle task.
+  uint32_t pid = header->type == PERF_RECORD_SAMPLE
+                     ? ((const struct sprof_ring_sample *)record)->pid
+                     : trailer->pid;
+  if (sampler->events->is_wide && header->type != PERF_RECORD_LOST &&
+      sprof_family_excludes(&sampler->events->recorder->family, (pid_t)pid))
+    return;
   switch (header->type) {
   case PERF_RECORD_SAMPLE:
     if (!follow_breakpoint(sampler, record))
       follow_sample(sampler, record);
     break;
   case PERF_RECORD_SWITCH:
+  case PERF_RECORD_SWITCH_CPU_WIDE:
     follow_switch(sampler, header->misc, trailer);
     break;
   case PERF_RECORD_FORK:

@@ -1,5 +1,6 @@
 // Attaches events to the family's threads, and closes them again as the duty cycle says.
 #include <errno.h>
+#include <fcntl.h>
 #include <stdlib.h>
 #include <sys/eventfd.h>
 #include <sys/param.h>
@@ -20,6 +21,7 @@ enum {
   MOST_SWEEPS = 4,
   MOST_POLLED = 16,
   ADVANCES_PER_MEASURE = 8,
+  CREDIT_PER_REVIEW = 10, // times its cost
   // In nanoseconds.
   GUESSED_DELAY = 25000,
   GUESSED_BURST_COST = 500000,
@@ -30,6 +32,7 @@ enum {
 #define LEAST_TIME_TO_REATTACH (100 * MILLISECOND)
 // A thread that is not back from its call by now waits for work, or has moved to another processor.
 #define LONGEST_BREAKPOINT (250 * MILLISECOND)
+#define SHORTEST_REVIEW_PERIOD (250 * MILLISECOND)
 
 static struct sprof_error *explain_refusal(void) {
   const char *remedy =
@@ -37,18 +40,19 @@ static struct sprof_error *explain_refusal(void) {
           ? "raise the limit on locked memory (ulimit -l), or kernel.perf_event_mlock_kb"
       : errno == EMFILE ? "raise the limit on open files (ulimit -n)"
                         : "be the program's user and set kernel.perf_event_paranoid to 2 or less, "
-                          "or have CAP_PERFMON, and let a container's seccomp profile allow "
-                          "perf_event_open";
+                          "or have CAP_PERFMON (above 2, CAP_SYS_ADMIN), and let a container's "
+                          "seccomp profile allow perf_event_open";
   return sprof_error_create("cannot use perf events (%s); %s", strerror(errno), remedy);
 }
 
 static struct perf_event_attr attributes_for(const struct sprof_events *events, uint64_t period) {
   struct perf_event_attr attributes = sprof_ring_attributes(events->takes_bursts);
   attributes.type = PERF_TYPE_SOFTWARE;
-  attributes.config = PERF_COUNT_SW_TASK_CLOCK;
+  attributes.config = events->is_wide ? PERF_COUNT_SW_CPU_CLOCK : PERF_COUNT_SW_TASK_CLOCK;
   attributes.sample_period = period / events->parts;
   attributes.wakeup_events *= events->parts;
-  attributes.inherit = attributes.task = attributes.context_switch = 1;
+  attributes.inherit = !events->is_wide;
+  attributes.task = attributes.context_switch = 1;
   attributes.mmap = attributes.mmap2 = attributes.comm = attributes.comm_exec = 1;
   return attributes;
 }
@@ -85,9 +89,10 @@ static void anchor_parents(struct sprof_events *events) {
   }
 }
 
-// On all processors or on none. False, with errno set, on failure.
-static bool attach_thread(struct sprof_events *events, const struct perf_event_attr *attributes,
-                          pid_t tid) {
+// On all processors or on none. False, with errno set, on failure. `target` is a thread, or for
+// wide events a cgroup's descriptor or -1.
+static bool attach_target(struct sprof_events *events, const struct perf_event_attr *attributes,
+                          int target) {
   size_t first = events->fds.count, count = events->samplers.count;
   // The rest is for files and engines.
   if (first && first + 2 * count > events->recorder->descriptor_limit / 2) {
@@ -95,7 +100,8 @@ static bool attach_thread(struct sprof_events *events, const struct perf_event_a
     return false;
   }
   sprof_foreach (sampler, &events->samplers) {
-    int fd = sprof_ring_attach(&sampler->ring, attributes, tid);
+    int fd = (events->is_wide ? sprof_ring_attach_wide : sprof_ring_attach)(&sampler->ring,
+                                                                            attributes, target);
     if (fd < 0) {
       int cause = errno;
       close_from(events, first);
@@ -105,6 +111,20 @@ static bool attach_thread(struct sprof_events *events, const struct perf_event_a
     sprof_push(&events->fds, fd);
   }
   return true;
+}
+
+// False if any failed. A cgroup may be gone for a while.
+static bool attach_wide(struct sprof_events *events, const struct perf_event_attr *attributes) {
+  const struct sprof_scope *scope = &events->recorder->scope;
+  events->scope_version = sprof_scope_version(scope);
+  bool all = scope->kind != SPROF_SCOPE_ALL || attach_target(events, attributes, -1);
+  sprof_foreach (folder, &scope->cgroups) {
+    int fd = open(*folder, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    all &= fd >= 0 && attach_target(events, attributes, fd);
+    if (fd >= 0)
+      close(fd);
+  }
+  return all;
 }
 
 struct candidate {
@@ -134,7 +154,7 @@ static bool attach_candidate(struct sprof_events *events, struct candidate candi
     return false;
   const struct perf_event_attr attributes = attributes_for(events, events->period);
   pthread_mutex_unlock(&recorder->lock);
-  int cause = attach_thread(events, &attributes, candidate.tid) ? 0 : errno;
+  int cause = attach_target(events, &attributes, candidate.tid) ? 0 : errno;
   pthread_mutex_lock(&recorder->lock);
   events->lacks_descriptors |= cause == EMFILE;
   thread = sprof_family_thread(&recorder->family, candidate.tid);
@@ -165,11 +185,25 @@ static bool sweep_once(struct sprof_events *events) {
   return any;
 }
 
-// A thread may start another between the scan and its own turn.
+// The family has only the threads that the events have told of.
+static void sweep_wide(struct sprof_events *events) {
+  struct sprof_recorder *recorder = events->recorder;
+  sprof_family_prune(&recorder->family);
+  sprof_foreach (thread, &recorder->family.threads)
+    sprof_maps_doubt(&(*thread)->process->maps);
+  const struct perf_event_attr attributes = attributes_for(events, events->period);
+  pthread_mutex_unlock(&recorder->lock);
+  attach_wide(events, &attributes);
+  pthread_mutex_lock(&recorder->lock);
+}
+
 static void sweep(struct sprof_events *events) {
   size_t before = events->fds.count;
-  for (int i = 0; i < MOST_SWEEPS && sweep_once(events) && !events->lacks_descriptors;)
-    i++;
+  if (events->is_wide)
+    sweep_wide(events);
+  else // a thread may start another between the scan and its own turn
+    for (int i = 0; i < MOST_SWEEPS && sweep_once(events) && !events->lacks_descriptors;)
+      i++;
   // To open an event, and to close it, the kernel interrupts the thread's processor.
   sprof_pace_spend(&events->recorder->pace,
                    (events->fds.count - before) * sprof_duty_interrupt_cost(&events->duty) / 2);
@@ -191,7 +225,7 @@ static void detach(struct sprof_events *events) {
     sampler->running_since = 0;
     sampler->sample.state = SPROF_SAMPLE_NONE;
   }
-  events->has_lost_records = events->lacks_descriptors = false;
+  events->has_lost_records = events->lacks_descriptors = recorder->family.has_leavers = false;
 }
 
 static void publish_period(struct sprof_events *events) {
@@ -279,7 +313,8 @@ static void poll_cpu_time(struct sprof_events *events, struct sprof_activity *ac
   }
   events->polled_time = sum;
   activity->cpu_time = before && sum > before ? (double)(sum - before) : 0;
-  activity->polled_all = before && polled < MOST_POLLED && !has_lost_one;
+  activity->polled_all =
+      before && polled < MOST_POLLED && !has_lost_one && !sprof_scope_is_open(family->scope);
 }
 
 static bool should_reattach(const struct sprof_events *events) {
@@ -287,6 +322,27 @@ static bool should_reattach(const struct sprof_events *events) {
       events->lacks_descriptors && events->duty.attached_time > LEAST_TIME_TO_REATTACH;
   return (misses_threads || events->has_lost_records || events->parts != wanted_parts(events)) &&
          sprof_duty_may_reattach(&events->duty, &events->recorder->pace);
+}
+
+// Processes enter and leave an open scope without a record. Returns whether to attach anew.
+static bool review_scope(struct sprof_events *events, uint64_t now) {
+  struct sprof_recorder *recorder = events->recorder;
+  if (!events->period || !sprof_scope_is_open(&recorder->scope) || now < events->next_review)
+    return false;
+  uint64_t start = sprof_clock(CLOCK_THREAD_CPUTIME_ID);
+  size_t before = events->fds.count;
+  if (events->is_wide)
+    sprof_family_prune(&recorder->family);
+  else
+    sweep(events);
+  double cost = (double)(sprof_clock(CLOCK_THREAD_CPUTIME_ID) - start);
+  events->next_review = now + MAX(SHORTEST_REVIEW_PERIOD,
+                                  (uint64_t)(CREDIT_PER_REVIEW * cost / recorder->pace.overhead));
+  if (events->is_wide)
+    return sprof_scope_version(&recorder->scope) != events->scope_version;
+  // The events of threads that have ended stay open until all are closed.
+  return recorder->family.has_leavers ||
+         before > 2 * (recorder->family.threads.count + 1) * events->samplers.count;
 }
 
 static uint64_t advance(void *state, uint64_t own_cost) {
@@ -323,12 +379,12 @@ static uint64_t advance(void *state, uint64_t own_cost) {
                    (uint64_t)((double)own_cost * MIN(activity.cpu_time / activity.wall_time, 1)));
   uint64_t period = sprof_duty_advance(&events->duty, &recorder->pace, &activity);
   bool has_survivors = find_survivors(events);
-  if (period != events->period || (period && should_reattach(events)))
+  if (period != events->period || (period && should_reattach(events)) || review_scope(events, now))
     set_period(events, period);
   else if (period && has_survivors)
     sweep(events);
   publish_period(events);
-  if (period)
+  if (period && !events->is_wide)
     anchor_parents(events);
   count_refusals(events);
   if (events->lacks_engines && events->engine_count < events->most_engines)
@@ -385,6 +441,15 @@ static bool open_rings(struct sprof_events *events, size_t pages) {
   return events->samplers.count;
 }
 
+static void try_wide(struct sprof_events *events) {
+  const struct sprof_scope *scope = &events->recorder->scope;
+  events->is_wide = scope->kind == SPROF_SCOPE_CGROUPS || sprof_scope_is_machine(scope);
+  struct perf_event_attr attributes = attributes_for(events, SECOND);
+  attributes.disabled = 1;
+  events->is_wide = events->is_wide && attach_wide(events, &attributes);
+  close_from(events, 0);
+}
+
 // A command keeps its events, from its exec on. With a process it is only a trial, for which its
 // first thread may be too late.
 static bool attach_first(struct sprof_events *events) {
@@ -395,10 +460,11 @@ static bool attach_first(struct sprof_events *events) {
   attributes.disabled = 1;
   attributes.enable_on_exec = recorder->is_command;
   uint64_t start = sprof_clock(CLOCK_THREAD_CPUTIME_ID);
-  if (!attach_thread(events, &attributes, recorder->pid) && errno != ESRCH)
+  if (!attach_target(events, &attributes, recorder->pid) && errno != ESRCH)
     return false;
   if (!recorder->is_command) {
     close_from(events, 0);
+    try_wide(events);
     return true;
   }
   events->duty.attach_cost = (double)(sprof_clock(CLOCK_THREAD_CPUTIME_ID) - start);

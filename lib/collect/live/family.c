@@ -7,11 +7,15 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "support/search.h"
+#include "support/table.h"
+
 // Threads that were idle in so many scans take turns, so that a scan of hundreds is cheap.
 // A thread that waits through a long scan is moved to another processor, so most scans have none.
 enum { DORMANT_AFTER = 4, FEW_THREADS = 16, DORMANT_PER_SCAN = 128, SCANS_PER_TURN = 8 };
 
 #define TIME_TO_ATTACH (2 * SECOND)
+#define QUICK_LISTING_PERIOD (100 * MILLISECOND)
 
 // The tables' entries point to threads or processes, which begin with their numbers.
 static hashval_t hash_id(const void *id) {
@@ -89,8 +93,38 @@ void sprof_family_forget_maps(struct sprof_family *family) {
     (*thread)->process->maps.is_current = false;
 }
 
-void sprof_family_init(struct sprof_family *family, struct sprof_files *files) {
-  *family = (struct sprof_family){.files = files};
+bool sprof_family_excludes(const struct sprof_family *family, pid_t pid) {
+  return pid <= 0 || pid == family->recorder || pid == family->outsiders[0] ||
+         pid == family->outsiders[1];
+}
+
+void sprof_family_prune(struct sprof_family *family) {
+  family->active.count = 0;
+  for (size_t i = family->threads.count; i--;) {
+    struct sprof_thread *thread = family->threads.items[i];
+    if (!sprof_thread_exists(thread->process->pid, thread->tid))
+      sprof_family_remove(family, thread);
+  }
+}
+
+static int renew_paths(void **slot, void *files) {
+  struct sprof_process *process = *slot;
+  sprof_foreach (vma, &process->maps.vmas)
+    vma->path = sprof_files_path(files, vma->path);
+  return true;
+}
+
+void sprof_family_restart_files(struct sprof_family *family) {
+  struct sprof_table *old = family->files->paths;
+  family->files->paths = sprof_table_create(0);
+  htab_traverse(family->by_pid, renew_paths, family->files);
+  sprof_table_destroy(old);
+  sprof_files_restart(family->files);
+}
+
+void sprof_family_init(struct sprof_family *family, const struct sprof_scope *scope,
+                       struct sprof_files *files) {
+  *family = (struct sprof_family){.files = files, .scope = scope, .recorder = getpid()};
   family->by_tid = htab_create_alloc(0, hash_id, is_same_id, NULL, xcalloc, free);
   family->by_pid = htab_create_alloc(0, hash_id, is_same_id, NULL, xcalloc, free);
 }
@@ -130,7 +164,7 @@ char *sprof_thread_children(const struct sprof_thread *thread) {
 
 static void add_process(struct sprof_family *family, pid_t pid) {
   if (!sprof_family_process(family, pid) && !sprof_family_thread(family, pid) &&
-      pid != family->outsiders[0] && pid != family->outsiders[1])
+      !sprof_family_excludes(family, pid))
     sprof_family_add(family, pid, pid);
 }
 
@@ -181,18 +215,44 @@ static void look_at(struct sprof_family *family, struct sprof_thread *thread) {
     parent->spared_until = sprof_now() + TIME_TO_ATTACH;
   if (thread->stat.thread_count != process->thread_count && process->listed != family->scans)
     add_siblings(family, process);
-  add_children(family, process->pid, thread->tid);
+  if (!sprof_scope_is_open(family->scope))
+    add_children(family, process->pid, thread->tid);
   if (thread->stat.state != 'Z')
     sprof_push(&family->active, thread);
+}
+
+static void follow_listing(struct sprof_family *family) {
+  family->listed_at = sprof_now();
+  SPROF_AUTO struct sprof_pids pids = sprof_scope_list(family->scope);
+  for (size_t i = family->threads.count; i--;) {
+    struct sprof_thread *thread = family->threads.items[i];
+    pid_t pid = thread->process->pid;
+    size_t at = sprof_lower_bound(listed, &pids, *listed < pid);
+    if (at < pids.count && pids.items[at] == pid)
+      continue;
+    struct sprof_stat stat = sprof_read_stat(pid, thread->tid);
+    family->has_leavers |= thread->has_events && stat.state && !stat.is_exiting;
+    sprof_family_remove(family, thread);
+  }
+  sprof_foreach (pid, &pids)
+    add_process(family, *pid);
+}
+
+static void add_roots(struct sprof_family *family, enum sprof_scan scan) {
+  if (family->scope->kind == SPROF_SCOPE_COMMAND)
+    add_children(family, family->recorder, family->recorder);
+  if (family->scans == 1)
+    sprof_foreach (root, &family->scope->roots)
+      add_process(family, root->pid);
+  if (sprof_scope_is_open(family->scope) &&
+      (scan == SPROF_SCAN_ALL || sprof_now() - family->listed_at > QUICK_LISTING_PERIOD))
+    follow_listing(family);
 }
 
 void sprof_family_scan(struct sprof_family *family, enum sprof_scan scan) {
   family->scans++;
   family->active.count = 0;
-  if (family->root == getpid())
-    add_children(family, family->root, family->root);
-  else if (family->scans == 1)
-    add_process(family, family->root);
+  add_roots(family, scan);
   bool is_whole = scan == SPROF_SCAN_ALL || family->threads.count <= FEW_THREADS;
   bool has_turn = family->scans % SCANS_PER_TURN == 0;
   size_t stride = 1 + family->threads.count / DORMANT_PER_SCAN;

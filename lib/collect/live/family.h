@@ -1,8 +1,9 @@
-// The threads of a process and of its descendants.
+// The threads of the processes that are recorded.
 #ifndef SPROF_COLLECT_LIVE_FAMILY_H
 #define SPROF_COLLECT_LIVE_FAMILY_H
 
 #include "maps.h"
+#include "scope.h"
 #include "system.h"
 
 struct sprof_process {
@@ -46,7 +47,10 @@ struct sprof_thread {
 
 struct sprof_family {
   struct sprof_files *files;
-  pid_t root;         // is itself left alone if it is the recorder
+  const struct sprof_scope *scope;
+  uint64_t listed_at; // of an open scope
+  bool has_leavers;   // a process with events has left it since this was cleared
+  pid_t recorder;
   pid_t outsiders[2]; // the recorder's own processes, which are left alone with their children
   uint64_t scans;
   size_t descriptors, most_descriptors;
@@ -55,7 +59,8 @@ struct sprof_family {
   struct htab *by_tid, *by_pid;
 };
 
-void sprof_family_init(struct sprof_family *family, struct sprof_files *files);
+void sprof_family_init(struct sprof_family *family, const struct sprof_scope *scope,
+                       struct sprof_files *files);
 void sprof_family_deinit(struct sprof_family *family);
 
 // Each gives NULL if it is unknown.
@@ -73,6 +78,15 @@ void sprof_family_remove(struct sprof_family *family, struct sprof_thread *threa
 
 // Removes all threads of a process, if there is one.
 void sprof_family_remove_process(struct sprof_family *family, pid_t pid);
+
+// Whether it is one of the recorder's own processes, or none that /proc shows.
+bool sprof_family_excludes(const struct sprof_family *family, pid_t pid);
+
+// Forgets ended threads, and looks for no new ones.
+void sprof_family_prune(struct sprof_family *family);
+
+// As sprof_files_restart, and also forgets the paths that no process has mapped any more.
+void sprof_family_restart_files(struct sprof_family *family);
 
 // Has all maps read again when they are next needed.
 void sprof_family_forget_maps(struct sprof_family *family);

@@ -16,7 +16,7 @@
 #include "system.h"
 
 static SPROF_PARAMETER(most_unused_bytes, "record.most-unused-bytes", 128 << 20, 0, 1e12,
-                       "memory for copies of files that no process uses any more");
+                       "space for removed files that no process uses any more");
 
 static const char deleted[] = " (deleted)";
 
@@ -174,10 +174,10 @@ static struct sprof_mapped_file *add_file(struct sprof_files *files, pid_t tid, 
     *same = file;
   }
   // Past the limit, the file is opened again by its name, and checked by its build ID.
-  if (file->is_elf && files->descriptors <= files->most_descriptors)
-    keep(files, tid, file);
-  else
+  if (!file->is_elf || files->descriptors > files->most_descriptors)
     close_descriptor(files, &file->fd);
+  else if (!files->is_raw)
+    keep(files, tid, file);
   sprof_push(&files->all, file);
   return file;
 }
@@ -207,7 +207,11 @@ void sprof_files_release_removed(struct sprof_files *files) {
   struct stat status;
   sprof_foreach (at, &files->all) {
     struct sprof_mapped_file *file = *at;
-    if (file->fd >= 0 && !file->copied && !fstat(file->fd, &status) && !status.st_nlink)
+    if (file->fd < 0 || file->copied || fstat(file->fd, &status) || status.st_nlink)
+      continue;
+    if (files->is_raw)
+      file->removed = (uint64_t)status.st_size;
+    else
       keep_as_copy(file);
   }
 }
@@ -216,7 +220,7 @@ bool sprof_files_are_full(const struct sprof_files *files) {
   uint64_t bytes = 0, descriptors = 0;
   sprof_foreach (file, &files->all) {
     if (!(*file)->references) {
-      bytes += (*file)->copied;
+      bytes += (*file)->copied + (*file)->removed;
       descriptors += ((*file)->fd >= 0) + ((*file)->debug_fd >= 0);
     }
   }

@@ -17,6 +17,7 @@ struct sprof_mapped_file {
   uint8_t build_id[SPROF_MAX_BUILD_ID];
   size_t build_id_size;
   uint64_t copied;         // bytes; 0 while the descriptors are those of the originals
+  uint64_t removed;        // bytes on disk that only the descriptor holds
   struct timespec changed; // of the original
   size_t references;
   uint32_t object; // 0 until some of its code has run
@@ -37,6 +38,7 @@ struct sprof_files {
   SPROF_VECTOR(struct sprof_mapped_file *) all;
   struct sprof_table *by_key, *paths;
   struct timespec start;
+  bool is_raw; // no copies are made, and no debug files sought
   size_t descriptors, most_descriptors;
   uint64_t code_versions; // handed out so far
 };

@@ -35,6 +35,7 @@ struct sprof_record_progress {
 enum sprof_save {
   SPROF_SAVE_INTERIM, // the recording goes on; a later save has all that this one has
   SPROF_SAVE_PART,    // the recording begins anew, to let go of files; later saves lack this part
+  SPROF_SAVE_SLICE,   // likewise, with `every`, and then the only kind of save
   SPROF_SAVE_LAST,
 };
 
@@ -42,13 +43,19 @@ enum sprof_save {
 #define SPROF_CANCEL_SIGNAL SIGALRM
 
 struct sprof_record_options {
-  char *const *command; // to start; or NULL, and
-  pid_t pid;            // a process that runs already
+  // One of these four.
+  char *const *command; // to start
+  SPROF_VECTOR(pid_t) pids;
+  SPROF_VECTOR(const char *) cgroups;
+  bool all;
+
   enum sprof_method method;
   double overhead;    // the most slow-down, as a fraction; 0 for the default
   double seconds;     // 0 to go on until the program ends
+  double every;       // the seconds of a slice; 0 for one recording
   const char *output; // for messages
   bool saves_interim;
+  bool is_raw; // saving needs no debug files, and can do without a binary that was overwritten
   // All are called in other processes, where the strings of main's arguments are gone, and none may
   // be NULL. Each save has a process of its own, and ends before the next begins.
   void (*notice)(const char *message);

@@ -8,7 +8,10 @@
 #include "record.h"
 
 struct sprof_recorder {
-  pid_t pid; // the command, which has not yet called exec, or the process that runs already
+  struct sprof_scope scope;
+  // What to try a method on: the command, which has not yet called exec; the first root; or else
+  // the recorder itself.
+  pid_t pid;
   bool is_command;
   size_t descriptor_limit;
 

@@ -10,8 +10,10 @@
 
 #include "collect/emulate/registers.h"
 
-static int open_event(const struct perf_event_attr *attributes, pid_t tid, int cpu) {
-  return (int)syscall(SYS_perf_event_open, attributes, tid, cpu, -1, PERF_FLAG_FD_CLOEXEC);
+static int open_event(const struct perf_event_attr *attributes, int target, int cpu,
+                      unsigned long flags) {
+  return (int)syscall(SYS_perf_event_open, attributes, target, cpu, -1,
+                      flags | PERF_FLAG_FD_CLOEXEC);
 }
 
 static void close_quietly(int fd) {
@@ -40,7 +42,7 @@ bool sprof_ring_init(struct sprof_ring *ring, int cpu, size_t pages) {
   owner.type = PERF_TYPE_SOFTWARE;
   owner.config = PERF_COUNT_SW_DUMMY;
   owner.disabled = 1;
-  *ring = (struct sprof_ring){cpu, open_event(&owner, 0, cpu), NULL, pages * getpagesize()};
+  *ring = (struct sprof_ring){cpu, open_event(&owner, 0, cpu, 0), NULL, pages * getpagesize()};
   if (ring->fd < 0)
     return false;
   ring->header =
@@ -57,13 +59,22 @@ void sprof_ring_deinit(struct sprof_ring *ring) {
   close(ring->fd);
 }
 
-int sprof_ring_attach(const struct sprof_ring *ring, const struct perf_event_attr *attributes,
-                      pid_t tid) {
-  int fd = open_event(attributes, tid, ring->cpu);
+static int feed(const struct sprof_ring *ring, int fd) {
   if (fd < 0 || !ioctl(fd, PERF_EVENT_IOC_SET_OUTPUT, ring->fd))
     return fd;
   close_quietly(fd);
   return -1;
+}
+
+int sprof_ring_attach(const struct sprof_ring *ring, const struct perf_event_attr *attributes,
+                      pid_t tid) {
+  return feed(ring, open_event(attributes, tid, ring->cpu, 0));
+}
+
+int sprof_ring_attach_wide(const struct sprof_ring *ring, const struct perf_event_attr *attributes,
+                           int cgroup) {
+  return feed(ring,
+              open_event(attributes, cgroup, ring->cpu, cgroup < 0 ? 0 : PERF_FLAG_PID_CGROUP));
 }
 
 // Records are made of aligned 8-byte words, so a word never wraps around.

@@ -40,6 +40,11 @@ struct perf_event_attr sprof_ring_attributes(bool with_registers);
 int sprof_ring_attach(const struct sprof_ring *ring, const struct perf_event_attr *attributes,
                       pid_t tid);
 
+// The same for whatever runs there in the cgroup whose folder is open as `cgroup`, or if that is
+// -1, for everything.
+int sprof_ring_attach_wide(const struct sprof_ring *ring, const struct perf_event_attr *attributes,
+                           int cgroup);
+
 // Moves the oldest record to the end of `out`, and returns its time. Returns 0 if there is none, or
 // if it is later than `until`.
 uint64_t sprof_ring_take(struct sprof_ring *ring, uint64_t until, struct sprof_buffer *out);

@@ -42,6 +42,7 @@ struct sprof_drained_record {
 struct sprof_events {
   struct sprof_recorder *recorder;
   bool takes_bursts;
+  bool is_wide; // the events belong to the processors, and not to threads
   SPROF_VECTOR(struct sprof_sampler) samplers;
   int end_fd; // readable once the samplers are to end
 
@@ -50,6 +51,7 @@ struct sprof_events {
   SPROF_VECTOR(int) fds;
   SPROF_VECTOR(pid_t) refusers; // processes that may not be sampled
   uint64_t advances, advanced_at, own_time, polled_time;
+  uint64_t next_review, scope_version; // of an open scope
   bool lacks_descriptors;
 
   // Under the recorder's lock.

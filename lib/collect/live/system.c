@@ -195,11 +195,6 @@ size_t sprof_count_runnable(void) {
   return number ? strtoul(number, NULL, 10) : SIZE_MAX;
 }
 
-size_t sprof_count_cpus(void) {
-  cpu_set_t allowed;
-  return sched_getaffinity(0, sizeof allowed, &allowed) ? CPU_SETSIZE : (size_t)CPU_COUNT(&allowed);
-}
-
 uint64_t sprof_measure_timer_cost(void) {
   // The processor's timer is set only for the earliest of the kernel's, and again when that goes.
   const struct itimerspec soon = {.it_value = sprof_timespec(50 * MICROSECOND)}, never = {0};

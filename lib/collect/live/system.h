@@ -7,6 +7,7 @@
 #include <time.h>
 
 #include "support/bytes.h"
+#include "support/parallel.h"
 
 #define MICROSECOND UINT64_C(1000)
 #define MILLISECOND (1000 * MICROSECOND)
@@ -98,9 +99,6 @@ bool sprof_move_to_cpu(int cpu);
 
 // How many threads of the whole machine run or wait for a processor.
 size_t sprof_count_runnable(void);
-
-// How many processors the caller may run on.
-size_t sprof_count_cpus(void);
 
 // What it takes to set the processor's timer, in nanoseconds. In a virtual machine that is a trip
 // to the host, and so is most of what an interrupt costs.

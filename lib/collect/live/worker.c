@@ -21,7 +21,7 @@
 #define FIRST_SAVE (5 * SECOND)
 #define SAVE_PERIOD (60 * SECOND)
 
-enum { LEAST_SAMPLES = 10 };
+enum { LEAST_SAMPLES = 10, MOST_SLICE_ENTRIES = 200000 }; // about 20 MB
 
 struct worker {
   const struct sprof_worker_setup *setup;
@@ -35,8 +35,7 @@ struct worker {
   pid_t command, saver; // 0 unless they run
   enum sprof_save occasion;
   int saver_status;
-  uint64_t process_start; // see struct sprof_stat
-  bool is_ending;
+  bool is_ending, has_mentioned_losses;
   uint64_t start, next_chores, next_save;
   uint64_t own_time, saver_time, own_preemptions; // as far as they are accounted for
 };
@@ -126,16 +125,25 @@ _Noreturn static void save(struct worker *worker) {
     sigprocmask(SIG_UNBLOCK, &cancel, NULL);
   }
   sprof_aggregator_settle(worker->aggregator, worker->recording);
+  worker->recording->period = sprof_period_until_now(worker->recording->period.since);
   sprof_files_lend(&worker->recorder.files, worker->recording);
   struct sprof_error *error = options->save(options->context, worker->recording, worker->occasion);
   if (worker->occasion == SPROF_SAVE_LAST) {
     keep_error(worker, error);
-  } else if (error && options->pid && !result->has_warned) {
+  } else if (error && worker->occasion == SPROF_SAVE_SLICE) {
+    options->notice(sprof_error_prefix(error, "a slice is lost")->message);
+  } else if (error && !options->command && !result->has_warned) {
     // Better known now than after hours. A command may yet come to code that can be mapped.
     result->has_warned = true;
     options->notice(sprof_error_prefix(error, "nothing is saved so far")->message);
   }
   _exit(0);
+}
+
+static void start_recording(struct worker *worker) {
+  sprof_recording_destroy(worker->recording);
+  worker->recording = sprof_recording_create(SPROF_SOURCE_BURSTS);
+  worker->recording->period = sprof_period_until_now(0);
 }
 
 // Symbolizing takes a while, so a copy of the worker does it.
@@ -148,10 +156,9 @@ static bool start_saving(struct worker *worker, enum sprof_save occasion) {
     save(worker);
   worker->saver = recorder->family.outsiders[1] = MAX(pid, 0);
   worker->saver_time = 0;
-  if (pid > 0 && occasion == SPROF_SAVE_PART) {
-    sprof_files_restart(&recorder->files);
-    sprof_recording_destroy(worker->recording);
-    worker->recording = sprof_recording_create(SPROF_SOURCE_BURSTS);
+  if (pid > 0 && (occasion == SPROF_SAVE_PART || occasion == SPROF_SAVE_SLICE)) {
+    sprof_family_restart_files(&recorder->family);
+    start_recording(worker);
   }
   pthread_mutex_unlock(&recorder->lock);
   return pid > 0;
@@ -162,12 +169,6 @@ static void cancel_interim_save(const struct worker *worker) {
     kill(worker->saver, SPROF_CANCEL_SIGNAL);
 }
 
-static bool is_process_alive(const struct worker *worker) {
-  struct sprof_stat stat = sprof_read_stat(worker->recorder.pid, worker->recorder.pid);
-  return stat.state && stat.start_time == worker->process_start &&
-         (stat.state != 'Z' || stat.thread_count > 1);
-}
-
 // The method `ptrace` gets at most one sample for each timer tick, so a run that is long enough for
 // the others must not fail for it.
 static bool has_enough_to_save(const struct sprof_record_progress *progress) {
@@ -176,17 +177,63 @@ static bool has_enough_to_save(const struct sprof_record_progress *progress) {
           progress->elapsed >= SHORTEST_PTRACE_RUN);
 }
 
+static void mention_losses(struct worker *worker) {
+  enum { LEAST_REFUSED_PERCENT = 10 };
+  const struct sprof_record_progress *progress = worker->progress;
+  if (worker->has_mentioned_losses)
+    return;
+  bool is_plain = sprof_aggregator_is_plain(worker->aggregator);
+  uint64_t all = progress->samples + (is_plain ? 0 : progress->late) + progress->refused;
+  if (progress->refused >= LEAST_SAMPLES &&
+      100 * progress->refused >= LEAST_REFUSED_PERCENT * all) {
+    SPROF_AUTO char *message =
+        sprof_asprintf("%ju%% of the samples could not be taken, because a process %shad other "
+                       "privileges or was a 32-bit program; its code is missing",
+                       (uintmax_t)(100 * progress->refused / all),
+                       progress->method == SPROF_METHOD_PTRACE ? "was under a debugger, " : "");
+    worker->options->notice(message);
+    worker->has_mentioned_losses = true;
+  }
+  if (is_plain && progress->late >= LEAST_SAMPLES) {
+    worker->has_mentioned_losses = true;
+    worker->options->notice(
+        "most samples were too old to trust for running ahead, so the profile has plain ones and "
+        "is rougher. The recorder must be able to hold the program on its processor: let it run on "
+        "the same processors, with CAP_SYS_NICE, and pin a real-time program");
+  }
+}
+
+static void end_slice(struct worker *worker, uint64_t now) {
+  uint64_t length = (uint64_t)(worker->options->every * SECOND);
+  worker->next_save = now + length - (now - worker->start) % length;
+  mention_losses(worker);
+  if (worker->recording->samples) {
+    if (start_saving(worker, SPROF_SAVE_SLICE))
+      sprof_aggregator_restart(worker->aggregator);
+    return;
+  }
+  pthread_mutex_lock(&worker->recorder.lock);
+  sprof_family_restart_files(&worker->recorder.family);
+  pthread_mutex_unlock(&worker->recorder.lock);
+  start_recording(worker);
+  sprof_aggregator_restart(worker->aggregator);
+}
+
 static void do_chores(struct worker *worker, uint64_t now) {
   struct sprof_recorder *recorder = &worker->recorder;
   worker->next_chores = now + CHORE_PERIOD;
-  worker->is_ending |= !recorder->is_command && !is_process_alive(worker);
+  worker->is_ending |= sprof_scope_has_ended(&recorder->scope);
   pthread_mutex_lock(&recorder->lock);
   sprof_files_release_removed(&recorder->files);
   bool is_full = sprof_files_are_full(&recorder->files);
   const struct sprof_record_progress progress = *worker->progress;
   pthread_mutex_unlock(&recorder->lock);
   worker->options->progress(&progress);
-  if (is_full && worker->saver) {
+  if (worker->options->every) {
+    is_full |= sprof_recording_entries(worker->recording) > MOST_SLICE_ENTRIES;
+    if ((is_full || now >= worker->next_save) && !worker->saver)
+      end_slice(worker, now);
+  } else if (is_full && worker->saver) {
     cancel_interim_save(worker);
   } else if (is_full) {
     start_saving(worker, SPROF_SAVE_PART);
@@ -232,11 +279,14 @@ static void sample_to_end(struct worker *worker) {
   uint64_t now = worker->start = sprof_now(), next = now, cost = 0;
   double seconds = worker->options->seconds;
   uint64_t end = seconds ? now + (uint64_t)(seconds * SECOND) : UINT64_MAX;
-  worker->next_save = now + FIRST_SAVE;
+  worker->next_save =
+      now + (worker->options->every ? (uint64_t)(worker->options->every * SECOND) : FIRST_SAVE);
   own_cost(worker); // what came before has not met the program
   while (now < end && should_go_on(worker)) {
     if (now >= next) {
       next = recorder->advance(recorder->state, cost);
+      if (worker->options->every && worker->next_save > now)
+        next = MIN(next, MAX(worker->next_save, worker->next_chores));
       tally(worker);
       if (now >= worker->next_chores)
         do_chores(worker, now);
@@ -277,13 +327,16 @@ static struct sprof_error *save_at_end(struct worker *worker) {
   cancel_interim_save(worker);
   if (!outlive(worker, &worker->saver))
     return NULL;
-  if (!has_enough_to_save(worker->progress))
+  bool has_slices = worker->options->every && worker->progress->samples;
+  if (has_slices && !worker->recording->samples)
+    return NULL;
+  if (!has_slices && !has_enough_to_save(worker->progress))
     return too_few_samples(worker);
-  if (worker->progress->samples < LEAST_SAMPLES)
+  if (!has_slices && worker->progress->samples < LEAST_SAMPLES)
     worker->options->notice(
         "fewer than 10 samples were taken, so the profile is very rough; give the program more "
         "work, or allow perf events, which sample more often than ptrace can");
-  if (!start_saving(worker, SPROF_SAVE_LAST))
+  if (!start_saving(worker, has_slices ? SPROF_SAVE_SLICE : SPROF_SAVE_LAST))
     return sprof_error_system("cannot write %s", worker->options->output);
   if (outlive(worker, &worker->saver) && worker->saver_status)
     return sprof_error_create("cannot write %s: %s", worker->options->output,
@@ -310,7 +363,7 @@ static struct sprof_error *choose_method(struct worker *worker, pid_t pid) {
   sprof_ask_for_short_slices();
   SPROF_TRY(
       sprof_recorder_choose_method(recorder, worker->options->method, worker->options->notice));
-  worker->recording = sprof_recording_create(SPROF_SOURCE_BURSTS);
+  start_recording(worker);
   return NULL;
 }
 
@@ -318,7 +371,6 @@ static struct sprof_error *start_command(struct worker *worker) {
   struct sprof_launch launch;
   // Orphans must stay descendants, both to be found and for Yama to allow reading them.
   prctl(PR_SET_CHILD_SUBREAPER, 1);
-  worker->recorder.family.root = getpid();
   SPROF_TRY(sprof_launch_prepare(&launch, worker->options->command, &worker->setup->signals));
   SPROF_AUTO char *name = xstrdup(launch.name);
   launch.name = name;
@@ -333,15 +385,18 @@ static struct sprof_error *start_command(struct worker *worker) {
   return NULL;
 }
 
-static struct sprof_error *find_process(struct worker *worker) {
-  pid_t pid = (pid_t)sprof_proc_status(worker->options->pid, "Tgid", 10);
-  worker->recorder.pid = worker->recorder.family.root = pid;
-  worker->process_start = sprof_read_stat(pid, pid).start_time;
-  if (!is_process_alive(worker))
-    return sprof_error_create("there is no process %d", worker->options->pid);
+static struct sprof_error *join_running(struct worker *worker) {
+  const struct sprof_scope *scope = &worker->recorder.scope;
   setpgid(0, 0); // out of reach of a kill that is meant for the caller's whole job
   change_name();
-  return sprof_error_prefix(choose_method(worker, pid), "process %d", pid);
+  if (!scope->roots.count)
+    return choose_method(worker, getpid());
+  pid_t pid = scope->roots.items[0].pid;
+  SPROF_TRY(sprof_error_prefix(choose_method(worker, pid), "process %d", pid));
+  sprof_foreach (root, &scope->roots)
+    if (sprof_engine_can_read(pid) && !sprof_engine_can_read(root->pid))
+      return sprof_error_system("process %d: cannot read its memory", root->pid);
+  return NULL;
 }
 
 // Job control must not stop the worker, for it may have a thread to let go.
@@ -356,33 +411,13 @@ static void block_other_signals(void) {
   sigprocmask(SIG_BLOCK, &signals, NULL);
 }
 
-static void mention_losses(const struct worker *worker) {
-  enum { LEAST_REFUSED_PERCENT = 10 };
-  const struct sprof_record_progress *progress = worker->progress;
-  bool is_plain = sprof_aggregator_is_plain(worker->aggregator);
-  uint64_t all = progress->samples + (is_plain ? 0 : progress->late) + progress->refused;
-  if (progress->refused >= LEAST_SAMPLES &&
-      100 * progress->refused >= LEAST_REFUSED_PERCENT * all) {
-    SPROF_AUTO char *message =
-        sprof_asprintf("%ju%% of the samples could not be taken, because a process %shad other "
-                       "privileges or was a 32-bit program; its code is missing",
-                       (uintmax_t)(100 * progress->refused / all),
-                       progress->method == SPROF_METHOD_PTRACE ? "was under a debugger, " : "");
-    worker->options->notice(message);
-  }
-  if (is_plain && progress->late >= LEAST_SAMPLES)
-    worker->options->notice(
-        "most samples were too old to trust for running ahead, so the profile has plain ones and "
-        "is rougher. The recorder must be able to hold the program on its processor: let it run on "
-        "the same processors, with CAP_SYS_NICE, and pin a real-time program");
-}
-
 static struct sprof_error *record(struct worker *worker) {
   SPROF_AUTO char *self = sprof_proc_link("/proc/self");
   if (!self || strtol(self, NULL, 10) != getpid())
     return sprof_error_create("/proc does not show this PID namespace; mount one that does");
-  SPROF_TRY(worker->options->command ? start_command(worker) : find_process(worker));
-  if (access("/proc/thread-self/children", R_OK))
+  SPROF_TRY(sprof_scope_init(&worker->recorder.scope, worker->options));
+  SPROF_TRY(worker->options->command ? start_command(worker) : join_running(worker));
+  if (!sprof_scope_is_open(&worker->recorder.scope) && access("/proc/thread-self/children", R_OK))
     worker->options->notice("child processes may be missed, because this kernel was built without "
                             "CONFIG_PROC_CHILDREN");
   sample_to_end(worker);
@@ -414,7 +449,8 @@ void sprof_worker_run(const struct sprof_worker_setup *setup) {
   // The tracer's stops are of no interest to this thread.
   sigaction(SIGCHLD, &(struct sigaction){.sa_handler = SIG_DFL, .sa_flags = SA_NOCLDSTOP}, NULL);
   sprof_files_init(&recorder->files);
-  sprof_family_init(&recorder->family, &recorder->files);
+  recorder->files.is_raw = options->is_raw;
+  sprof_family_init(&recorder->family, &recorder->scope, &recorder->files);
   recorder->family.outsiders[0] = setup->caller;
 
   keep_error(&worker, record(&worker));
@@ -425,6 +461,7 @@ void sprof_worker_run(const struct sprof_worker_setup *setup) {
   sprof_backlog_deinit(&recorder->backlog);
   sprof_family_deinit(&recorder->family);
   sprof_files_deinit(&recorder->files);
+  sprof_scope_deinit(&recorder->scope);
   sprof_aggregator_destroy(worker.aggregator);
   sprof_recording_destroy(worker.recording);
 }

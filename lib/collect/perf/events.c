@@ -22,7 +22,7 @@ void sprof_events_deinit(struct events *events) {
   sprof_table_destroy(events->by_id);
 }
 
-static enum quality quality_of(uint32_t type, uint64_t counter) {
+enum quality sprof_event_quality(uint32_t type, uint64_t counter) {
   if (type == PERF_TYPE_SOFTWARE)
     return counter == PERF_COUNT_SW_CPU_CLOCK || counter == PERF_COUNT_SW_TASK_CLOCK
                ? QUALITY_TIME
@@ -56,7 +56,7 @@ struct sprof_error *sprof_events_add(struct events *events, struct sprof_cursor 
                              .branch_type = known.branch_sample_type,
                              .counter = counter,
                              .type = known.type,
-                             .quality = quality_of(known.type, counter),
+                             .quality = sprof_event_quality(known.type, counter),
                              .all_branches = has_all_branches(known.branch_sample_type),
                              .has_trailer = known.sample_id_all});
   return NULL;

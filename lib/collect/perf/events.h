@@ -15,10 +15,27 @@ struct event {
   enum quality quality; // of a sample's own address
   bool all_branches;    // its branch stacks hold every taken branch
   bool has_trailer;     // other records end in the fields that identify a sample
+  char name[96];        // "" if it is unknown
 };
 
+struct event_list {
+  struct event *items;
+  size_t count, capacity;
+};
+
+enum quality sprof_event_quality(uint32_t type, uint64_t counter);
+
+// For text, which has only the name.
+struct event sprof_event_from_name(const char *name);
+
+// `name` may lack the modifiers.
+bool sprof_event_is_called(const struct event *event, const char *name);
+
+// Says that none with samples has that name, and lists them.
+struct sprof_error *sprof_event_missing(const struct event_list *events, const char *name);
+
 struct events {
-  SPROF_VECTOR(struct event) list;
+  struct event_list list;
   struct sprof_table *by_id; // values are indexes into `list`
 };
 
@@ -44,6 +61,9 @@ void sprof_events_deinit(struct events *events);
 
 // Adds the event of a perf_event_attr of any size.
 struct sprof_error *sprof_events_add(struct events *events, struct sprof_cursor attribute);
+
+// From the feature that describes the events. What is damaged is left out.
+void sprof_events_read_names(struct events *events, struct sprof_cursor in);
 
 // Gives the latest event one more id.
 struct sprof_error *sprof_events_add_id(struct events *events, uint64_t id);

@@ -3,13 +3,13 @@
 
 #include <inttypes.h>
 #include <stdarg.h>
+#include <sys/param.h>
 
 #include "session.h"
 #include "window.h"
 
 enum { PIPE_HEADER_SIZE = 16, MAX_ATTRIBUTE_SIZE = 4096 };
 enum { BATCH_SIZE = 1 << 17 }; // more than a record
-enum { FEATURE_BUILD_IDS = 2, FEATURE_FOLDER = 24 };
 
 #define UNTIL_THE_END UINT64_MAX
 
@@ -118,14 +118,30 @@ static struct sprof_error *read_events(struct window *window, const struct file_
   return NULL;
 }
 
-// A table of the features' sections follows the data.
+// A table of the features' sections follows the data. One that the file lacks is empty.
+static struct sprof_error *find_feature(struct window *window, uint64_t features, uint64_t table,
+                                        unsigned feature, struct section *ret) {
+  *ret = (struct section){0};
+  size_t rank = (size_t)__builtin_popcountll(features & ((1U << feature) - 1));
+  return features >> feature & 1
+             ? fetch(window, sprof_add(table, rank * sizeof *ret), ret, sizeof *ret)
+             : NULL;
+}
+
+static struct sprof_error *read_names(struct window *window, uint64_t features, uint64_t table,
+                                      struct events *events) {
+  struct section names;
+  struct sprof_cursor view;
+  SPROF_TRY(find_feature(window, features, table, FEATURE_EVENT_NAMES, &names));
+  SPROF_TRY(sprof_window_view(window, names.offset, MIN(names.size, WINDOW_SIZE), &view));
+  sprof_events_read_names(events, view);
+  return NULL;
+}
+
 static struct sprof_error *read_build_ids(struct window *window, uint64_t features, uint64_t table,
                                           struct session *session) {
-  if (!(features >> FEATURE_BUILD_IDS & 1))
-    return NULL;
   struct section list;
-  size_t rank = (size_t)__builtin_popcountll(features & ((1 << FEATURE_BUILD_IDS) - 1));
-  SPROF_TRY(fetch(window, sprof_add(table, rank * sizeof list), &list, sizeof list));
+  SPROF_TRY(find_feature(window, features, table, FEATURE_BUILD_IDS, &list));
   return read_records(window, list.offset, sprof_add(list.offset, list.size), RECORD_BUILD_ID,
                       session);
 }
@@ -149,6 +165,8 @@ static struct sprof_error *read_container(struct window *window, struct session 
   if (end == UNTIL_THE_END)
     return damaged("data of impossible size", offsetof(struct file_header, data));
   SPROF_TRY(read_events(window, &header, &session->events));
+  if (session->event && window->file_size)
+    SPROF_TRY(read_names(window, header.features, end, &session->events));
   SPROF_TRY(read_records(window, header.data.offset, end, 0, session));
   return read_build_ids(window, header.features, end, session);
 }
@@ -177,10 +195,10 @@ static void report(const struct session *session, const struct sprof_perf_option
          facts->impossible, facts->branches);
   if (tallier->quality == QUALITY_BRANCH_STACK)
     return;
-  if (tallier->kept < facts->samples)
+  if (tallier->kept < facts->samples && !options->event)
     tell(options,
          "events cannot be added up: used only the %" PRIu64 " samples of event number %" PRIu32
-         ", of %" PRIu64 " in all",
+         ", of %" PRIu64 " in all; --event chooses another",
          tallier->kept, tallier->event_rank + 1, facts->samples);
   if (tallier->quality == QUALITY_OTHER)
     tell(options, "the event may not measure time; record cycles or cpu-clock, or add -b");
@@ -192,6 +210,8 @@ static void report(const struct session *session, const struct sprof_perf_option
 }
 
 static struct sprof_error *check_samples(const struct session *session) {
+  if (session->facts.samples && !session->timeline.tallier.kept)
+    return sprof_event_missing(&session->events.list, session->event);
   if (session->facts.samples)
     return NULL;
   if (session->has_hardware_trace)
@@ -209,6 +229,7 @@ struct sprof_error *sprof_perf_read(int fd, const uint8_t magic[SPROF_PERF_MAGIC
   SPROF_CLEANUP(sprof_session_deinit) struct session session;
   sprof_session_init(&session);
   session.timeline.tallier.ignore_stacks = options->ignore_branch_stacks;
+  session.event = options->event;
   SPROF_TRY(read_container(&window, &session));
   SPROF_TRY(sprof_session_finish(&session));
   SPROF_TRY(check_samples(&session));

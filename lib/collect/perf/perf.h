@@ -11,6 +11,7 @@ bool sprof_perf_recognize(const void *data, size_t size);
 
 struct sprof_perf_options {
   bool ignore_branch_stacks;
+  const char *event; // the only one to use; NULL for the best
   // Gets what the user should know although the work succeeded. May be NULL.
   void (*notice)(const char *message);
   // Called every megabyte or so. `size` is 0 for a pipe. May be NULL.

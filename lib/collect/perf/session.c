@@ -47,6 +47,9 @@ static struct sprof_error *add_sample(struct session *session, struct perf_recor
   SPROF_TRY(check_record(record));
   session->facts.samples++;
   session->facts.branches += item.sample.depth;
+  if (session->event &&
+      !sprof_event_is_called(&session->events.list.items[item.sample.event], session->event))
+    return NULL;
   return sprof_timeline_add(&session->timeline, &item, stack);
 }
 
@@ -188,6 +191,10 @@ static struct sprof_error *add_plain(struct session *session, struct perf_record
     return add_attribute(session, record);
   case RECORD_BUILD_ID:
     return add_build_id(session, record);
+  case RECORD_FEATURE:
+    if (sprof_read_fixed(&record->body, 8) == FEATURE_EVENT_NAMES)
+      sprof_events_read_names(&session->events, record->body);
+    return NULL;
   case RECORD_FINISHED_ROUND:
     return sprof_timeline_end_round(&session->timeline);
   case RECORD_HARDWARE_TRACE:

@@ -15,9 +15,12 @@ enum {
   RECORD_BUILD_ID = 67,
   RECORD_FINISHED_ROUND = 68,
   RECORD_HARDWARE_TRACE = 71,
+  RECORD_FEATURE = 80,
   RECORD_COMPRESSED = 81,
   RECORD_COMPRESSED2 = 83,
 };
+
+enum { FEATURE_BUILD_IDS = 2, FEATURE_EVENT_NAMES = 12, FEATURE_FOLDER = 24 };
 
 struct perf_record {
   struct perf_event_header header;
@@ -43,6 +46,7 @@ struct session {
   struct sprof_recording *recording;
   struct sprof_perf_facts facts;
   struct events events;
+  const char *event; // as in struct sprof_perf_options
   struct timeline timeline;
   struct sprof_table *build_ids; // from a path to a struct sprof_object
   uint64_t lost_records, lost_samples;

@@ -101,6 +101,39 @@ static void read_sampling(struct container *file, struct sprof_profile *profile)
     sprof_profile_add_sampling(profile, sampling);
 }
 
+static struct sprof_period read_period(struct container *file) {
+  struct sprof_cursor in = sprof_container_section(file, SECTION_PERIOD);
+  struct sprof_period period = {0};
+  if (sprof_cursor_left(&in)) {
+    period.since = sprof_read_uleb(&in);
+    period.until = sprof_read_uleb(&in);
+  }
+  if (!sprof_period_is_possible(period))
+    sprof_cursor_fail(&in, "an impossible time of recording");
+  return sprof_container_accept(file, &in) ? period : (struct sprof_period){0};
+}
+
+static void read_builds(struct container *file, struct sprof_profile *profile) {
+  struct sprof_cursor in = sprof_container_section(file, SECTION_BUILDS);
+  SPROF_AUTO struct sprof_builds builds = {0};
+  while (sprof_cursor_left(&in)) {
+    struct sprof_build build = {.name = sprof_read_string(&in)};
+    build.id = sprof_read_string(&in);
+    build.total = sprof_read_uleb(&in);
+    sprof_push(&builds, build);
+  }
+  sprof_container_accept(file, &in);
+  sprof_profile_add_builds(profile, &builds, SPROF_ONE);
+}
+
+struct sprof_error *sprof_native_read_period(const void *data, size_t size,
+                                             struct sprof_period *ret) {
+  SPROF_CLEANUP(sprof_container_deinit) struct container file;
+  SPROF_TRY(sprof_container_init(&file, data, size));
+  *ret = read_period(&file);
+  return sprof_container_error(&file);
+}
+
 void sprof_decode_profile(struct container *file, struct sprof_profile *profile) {
   SPROF_CLEANUP(sprof_decoder_deinit) struct decoder decoder;
   sprof_decoder_init(&decoder, file, profile->pool);
@@ -111,6 +144,8 @@ void sprof_decode_profile(struct container *file, struct sprof_profile *profile)
   read_listed_names(&decoder, profile);
   read_costs(&decoder, profile);
   read_sampling(file, profile);
+  profile->period = read_period(file);
+  read_builds(file, profile);
 }
 
 struct sprof_error *sprof_native_read(const void *data, size_t size,

@@ -160,6 +160,19 @@ static void write_sampling(struct sprof_buffer *out, const struct sprof_sampling
   sprof_write_uleb(out, sampling->lone_counts);
 }
 
+static void write_origin(struct encoder *encoder, const struct sprof_profile *profile) {
+  if (profile->period.until) {
+    sprof_write_uleb(bytes_of(encoder, SECTION_PERIOD), profile->period.since);
+    sprof_write_uleb(bytes_of(encoder, SECTION_PERIOD), profile->period.until);
+  }
+  struct sprof_buffer *out = bytes_of(encoder, SECTION_BUILDS);
+  sprof_foreach (build, &profile->builds) {
+    sprof_write_string(out, build->name);
+    sprof_write_string(out, build->id);
+    sprof_write_uleb(out, build->total);
+  }
+}
+
 static void write_key(struct sprof_buffer *out, int32_t *line, struct sprof_key key, bool details) {
   uint64_t step = sprof_zigzag((int64_t)key.line - *line);
   sprof_write_uleb(out, step << KEY_BITS | (key.discriminator ? HAS_DISCRIMINATOR : 0) |
@@ -354,6 +367,7 @@ void sprof_native_write(struct sprof_profile *profile, struct sprof_buffer *out)
     write_cost(&encoder, cost);
   if (profile->sampling.samples)
     write_sampling(bytes_of(&encoder, SECTION_SAMPLING), &profile->sampling);
+  write_origin(&encoder, profile);
 
   struct sprof_buffer *properties = bytes_of(&encoder, SECTION_PROPERTIES);
   sprof_write_uleb(properties, sprof_profile_total(profile));

@@ -13,6 +13,10 @@ bool sprof_is_native(const void *data, size_t size);
 // Checks and decodes a whole native profile into an empty one. The caller adds the file's name.
 struct sprof_error *sprof_native_read(const void *data, size_t size, struct sprof_profile *profile);
 
+// Without decoding the rest.
+struct sprof_error *sprof_native_read_period(const void *data, size_t size,
+                                             struct sprof_period *ret);
+
 // What the file states of each body, so that a compile need not decode its instances.
 struct sprof_body_facts {
   uint64_t samples;   // in the body's own records, over all its instances

@@ -290,8 +290,25 @@ static void read_sampling(struct scanner *in, struct sprof_profile *profile) {
     sprof_profile_add_sampling(profile, sampling);
 }
 
+static void read_period(struct scanner *in, struct sprof_profile *profile) {
+  struct sprof_period period = {.since = sprof_time_parse(sprof_scan_name(in))};
+  period.until = sprof_time_parse(sprof_scan_name(in));
+  if (period.until && sprof_period_is_possible(period))
+    profile->period = sprof_period_join(profile->period, period);
+  else
+    sprof_scan_fail(in, "expected two times like 2027-01-31T23:59:59Z, the earlier one first");
+}
+
+static void read_build(struct scanner *in, struct sprof_builds *builds) {
+  struct sprof_build build = {.name = sprof_scan_name(in)};
+  build.id = sprof_scan_name(in);
+  build.total = scan_count(in);
+  sprof_push(builds, build);
+}
+
 static void read_items(struct reader *reader) {
   struct scanner *in = &reader->in;
+  SPROF_AUTO struct sprof_builds builds = {0};
   reader->profile->llvm_flags = scan_option(in, "llvm-flags=", UINT64_MAX);
   while (sprof_scan_line(in) && !sprof_scan_word(in, "end-of-profile"))
     if (sprof_scan_word(in, "body"))
@@ -306,9 +323,14 @@ static void read_items(struct reader *reader) {
       read_cost(in, &reader->profile->costs);
     else if (sprof_scan_word(in, "samples"))
       read_sampling(in, reader->profile);
+    else if (sprof_scan_word(in, "recorded"))
+      read_period(in, reader->profile);
+    else if (sprof_scan_word(in, "build"))
+      read_build(in, &builds);
     else
-      sprof_scan_fail(in, "expected 'program', 'body', 'function', 'listed', 'cost', 'samples' or "
-                          "'end-of-profile'");
+      sprof_scan_fail(in, "expected 'program', 'body', 'function', 'listed', 'cost', 'samples', "
+                          "'recorded', 'build' or 'end-of-profile'");
+  sprof_profile_add_builds(reader->profile, &builds, SPROF_ONE);
   sprof_costs_settle(&reader->profile->costs);
   sprof_scan_finish(in);
 }

@@ -245,6 +245,20 @@ static void write_program(struct sprof_buffer *out, const struct sprof_program *
   begin_line(out, 0, "end\n");
 }
 
+static void write_origin(struct sprof_buffer *out, const struct sprof_profile *profile) {
+  if (profile->period.until) {
+    begin_line(out, 0, "recorded");
+    put_name(out, " ", sprof_time_format(profile->period.since).text);
+    put_name(out, " ", sprof_time_format(profile->period.until).text);
+  }
+  sprof_foreach (build, &profile->builds) {
+    begin_line(out, 0, "build");
+    put_name(out, " ", build->name);
+    put_name(out, " ", build->id);
+    put_number(out, " ", build->total);
+  }
+}
+
 struct sprof_error *sprof_text_write(struct sprof_profile *profile, struct sprof_buffer *out) {
   struct writer writer = {.out = out, .ordinals = sprof_table_create(sizeof(size_t))};
   sprof_foreach (function, &profile->functions)
@@ -253,10 +267,9 @@ struct sprof_error *sprof_text_write(struct sprof_profile *profile, struct sprof
   sprof_foreach (body, &writer.bodies)
     has_conditions |= (*body)->conditions_hash != 0;
   const struct sprof_sampling *sampling = &profile->sampling;
-  put_number(out, TEXT_MAGIC " ",
-             profile->costs.count || sampling->samples ? 3
-             : has_conditions                          ? 2
-                                                       : 1);
+  bool has_facts =
+      profile->costs.count || sampling->samples || profile->period.until || profile->builds.count;
+  put_number(out, TEXT_MAGIC " ", has_facts ? 3 : has_conditions ? 2 : 1);
   put_optional(out, " llvm-flags=", profile->llvm_flags);
   sprof_push(out, '\n');
   sprof_foreach (program, &profile->programs)
@@ -281,6 +294,7 @@ struct sprof_error *sprof_text_write(struct sprof_profile *profile, struct sprof
     put_optional(out, " judged=", sampling->judged_samples);
     put_optional(out, " lone=", sampling->lone_counts);
   }
+  write_origin(out, profile);
   begin_line(out, 0, "end-of-profile\n");
   sprof_table_destroy(writer.ordinals);
   free(writer.bodies.items);

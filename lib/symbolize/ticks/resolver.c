@@ -1,7 +1,6 @@
 #include "resolver.h"
 
 #include "binary/addresses.h"
-#include "binary/operands.h"
 
 struct dso_state {
   struct sprof_elf_dynamic dynamic;
@@ -55,9 +54,7 @@ bool sprof_resolver_follow(struct sprof_resolver *resolver, struct sprof_dso *ds
     *ret = (struct sprof_callee){dso, call->target};
     return true;
   }
-  uint64_t start = call->target ? call->target : call->address;
-  uint64_t address =
-      sprof_operand_slot(binary->file->header.e_machine, sprof_binary_code(binary, start), start);
+  uint64_t address = sprof_binary_call_slot(binary, call);
   const struct sprof_elf_slot *slot =
       item_at(&resolver->by_dso[dso->number].dynamic.slots, address);
   if (!slot)
