@@ -458,7 +458,7 @@ int main(void) {
 
 static void test_there_is_no_engine(void) {
   struct sprof_engine *engine;
-  CHECK_ERROR(sprof_engine_create(&engine), "x86-64");
+  CHECK_ERROR(sprof_engine_create(SPROF_USUAL_CODE_CACHE, &engine), "x86-64");
 }
 
 int main(void) {

@@ -178,7 +178,7 @@ static void test_a_sample_at_the_return_continues_a_burst(void) {
 int main(void) {
   if (!tracee_start(&tracee, abort) || !sprof_engine_can_read(tracee.pid))
     puts("UNSUPPORTED: ptrace is forbidden");
-  else if (CHECK_OK(sprof_engine_create(&engine))) {
+  else if (CHECK_OK(sprof_engine_create(SPROF_USUAL_CODE_CACHE, &engine))) {
     RUN(test_a_burst_passes_the_clock);
     RUN(test_the_thread_pointer_is_found);
     RUN(test_no_page_is_faulted_in);

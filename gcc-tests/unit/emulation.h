@@ -22,7 +22,7 @@ static struct sprof_burst burst;
 static struct emulation emulation; // of that burst
 
 static inline struct sprof_error *emulation_start(void) {
-  SPROF_TRY(sprof_emulator_create(&emulator));
+  SPROF_TRY(sprof_emulator_create(SPROF_SMALL_CODE_CACHE, &emulator));
   interpreter = &emulator->interpreter;
   return NULL;
 }

@@ -132,7 +132,7 @@ int main(int argc, char **argv) {
   struct sprof_file file;
   require(sprof_file_init(&file, argv[1]));
   require(sprof_callgrind_parse(file.data, file.size, exact));
-  require(sprof_engine_create(&engine));
+  require(sprof_engine_create(SPROF_USUAL_CODE_CACHE, &engine));
   sampled = sprof_recording_create(SPROF_SOURCE_BURSTS);
   while (measures[PAUSE].count < BURSTS)
     run_once(argv[2], argv + 3);

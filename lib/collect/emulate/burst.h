@@ -47,9 +47,13 @@ struct sprof_burst {
 // Holds caches; one serves any number of threads and processes, one burst at a time.
 struct sprof_engine;
 
+// Bytes for translated code. The rest of an engine takes 12 MB.
+#define SPROF_USUAL_CODE_CACHE (32 << 20)
+#define SPROF_SMALL_CODE_CACHE (12 << 20)
+
 // Fails on a processor that has no emulator. The first call installs handlers for SIGILL, SIGFPE,
 // SIGSEGV and SIGBUS, which pass on all faults but the engine's own; do not block or replace them.
-struct sprof_error *sprof_engine_create(struct sprof_engine **ret);
+struct sprof_error *sprof_engine_create(size_t cache_size, struct sprof_engine **ret);
 
 // Accepts NULL.
 void sprof_engine_destroy(struct sprof_engine *engine);

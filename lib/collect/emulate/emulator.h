@@ -9,7 +9,7 @@
 
 struct emulator;
 
-struct sprof_error *sprof_emulator_create(struct emulator **ret);
+struct sprof_error *sprof_emulator_create(size_t cache_size, struct emulator **ret);
 void sprof_emulator_destroy(struct emulator *emulator);
 
 // Whether the instruction before `address` makes a system call.

@@ -19,11 +19,11 @@ struct sprof_engine {
   struct pages pages;  // last, since its end is seldom touched
 };
 
-struct sprof_error *sprof_engine_create(struct sprof_engine **ret) {
+struct sprof_error *sprof_engine_create(size_t cache_size, struct sprof_engine **ret) {
   struct sprof_engine *engine = sprof_huge_map(sizeof *engine);
   if (!engine)
     return sprof_error_system("cannot map memory for running ahead");
-  struct sprof_error *error = sprof_emulator_create(&engine->emulator);
+  struct sprof_error *error = sprof_emulator_create(cache_size, &engine->emulator);
   if (error) {
     sprof_huge_unmap(engine, sizeof *engine);
     return error;

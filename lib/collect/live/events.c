@@ -288,7 +288,7 @@ static void count_refusals(struct sprof_events *events) {
 static void add_engine(struct sprof_events *events) {
   struct sprof_engine *engine = NULL;
   pthread_mutex_unlock(&events->recorder->lock);
-  sprof_error_destroy(sprof_engine_create(&engine));
+  sprof_error_destroy(sprof_engine_create(SPROF_USUAL_CODE_CACHE, &engine));
   pthread_mutex_lock(&events->recorder->lock);
   if (engine)
     sprof_push(&events->idle_engines, engine);
@@ -499,14 +499,15 @@ static struct sprof_error *prepare(struct sprof_events *events) {
 struct sprof_error *sprof_events_start(struct sprof_recorder *recorder,
                                        struct sprof_engine *engine) {
   struct sprof_events *events = SPROF_NEW(struct sprof_events, 1);
-  *events = (struct sprof_events){
-      .recorder = recorder,
-      .takes_bursts = engine,
-      .end_fd = -1,
-      .parts = 1,
-      .usual_delay = GUESSED_DELAY,
-      .engine_count = 1,
-      .most_engines = MIN(recorder->descriptor_limit / DESCRIPTORS_PER_ENGINE, MOST_ENGINES)};
+  *events =
+      (struct sprof_events){.recorder = recorder,
+                            .takes_bursts = engine,
+                            .end_fd = -1,
+                            .parts = 1,
+                            .usual_delay = GUESSED_DELAY,
+                            .engine_count = 1,
+                            .most_engines = MIN(recorder->descriptor_limit / DESCRIPTORS_PER_ENGINE,
+                                                recorder->is_frugal ? 1 : MOST_ENGINES)};
   struct sprof_error *error = prepare(events);
   if (error) {
     destroy(events);

@@ -31,13 +31,15 @@ static struct sprof_error *join(struct sprof_error *first, struct sprof_error *s
 }
 
 // What both methods of running ahead need.
-static struct sprof_error *create_engine(pid_t pid, struct sprof_engine **ret) {
-  if (!sprof_engine_can_read(pid))
+static struct sprof_error *create_engine(const struct sprof_recorder *recorder,
+                                         struct sprof_engine **ret) {
+  if (!sprof_engine_can_read(recorder->pid))
     return sprof_error_create(
         "cannot run ahead (reading the program's memory: %s); be the program's user and set "
         "kernel.yama.ptrace_scope to 0 (1 is enough for a command), or have CAP_SYS_PTRACE",
         strerror(errno));
-  return sprof_error_prefix(sprof_engine_create(ret), "cannot run ahead");
+  size_t cache_size = recorder->is_frugal ? SPROF_SMALL_CODE_CACHE : SPROF_USUAL_CODE_CACHE;
+  return sprof_error_prefix(sprof_engine_create(cache_size, ret), "cannot run ahead");
 }
 
 // Without an engine, for plain samples.
@@ -80,7 +82,7 @@ struct sprof_error *sprof_recorder_choose_method(struct sprof_recorder *recorder
   if (method == SPROF_METHOD_TIMER)
     return start_events(recorder, NULL);
   struct sprof_engine *engine = NULL;
-  struct sprof_error *error = create_engine(recorder->pid, &engine);
+  struct sprof_error *error = create_engine(recorder, &engine);
   if (!error) {
     error = start_bursts(recorder, method, engine);
     if (error)

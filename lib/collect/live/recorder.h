@@ -13,6 +13,7 @@ struct sprof_recorder {
   // the recorder itself.
   pid_t pid;
   bool is_command;
+  bool is_frugal; // it runs all the time, and so has one small engine
   size_t descriptor_limit;
 
   pthread_mutex_t lock; // for all below, but for the counts that the aggregator keeps in `progress`

@@ -21,7 +21,7 @@
 #define FIRST_SAVE (5 * SECOND)
 #define SAVE_PERIOD (60 * SECOND)
 
-enum { LEAST_SAMPLES = 10, MOST_SLICE_ENTRIES = 200000 }; // about 20 MB
+enum { LEAST_SAMPLES = 10, MOST_SLICE_ENTRIES = 120000 }; // about 12 MB
 
 struct worker {
   const struct sprof_worker_setup *setup;
@@ -358,6 +358,7 @@ static void change_name(void) {
 static struct sprof_error *choose_method(struct worker *worker, pid_t pid) {
   struct sprof_recorder *recorder = &worker->recorder;
   recorder->pid = pid;
+  recorder->is_frugal = worker->options->every || sprof_scope_is_open(&recorder->scope);
   recorder->descriptor_limit = sprof_raise_file_limit();
   recorder->files.most_descriptors = recorder->descriptor_limit / 4;
   sprof_ask_for_short_slices();

@@ -4,7 +4,8 @@
 #pragma GCC diagnostic ignored "-Wunused-parameter"
 // NOLINTBEGIN(misc-unused-parameters,clang-diagnostic-unused-parameter)
 
-struct sprof_error *sprof_emulator_create(struct emulator **ret) {
+struct sprof_error *sprof_emulator_create(size_t cache_size, struct emulator **ret) {
+  (void)cache_size;
   return sprof_error_create("running ahead needs an x86-64 processor");
 }
 

@@ -13,7 +13,7 @@
 
 void sprof_blocks_begin_burst(struct blocks *blocks) {
   blocks->new_code = blocks->call_depth = 0;
-  if (blocks->arena_used < ARENA_SIZE - ARENA_SIZE / 8 &&
+  if (blocks->arena_used < blocks->arena_size - blocks->arena_size / 8 &&
       sprof_table_count(blocks->stubs.table) < MAX_STUBS)
     return;
   memset((void *)blocks->chains, 0, sizeof blocks->chains);
@@ -31,7 +31,7 @@ static struct block *add_block(struct blocks *blocks, const uint8_t *code, size_
   blocks->new_code += translation.size + blocks->stubs.code_used - stub_code;
   size_t ops_size = translation.op_count * sizeof(struct op);
   size_t needed = (sizeof(struct block) + ops_size + translation.size + 7) & ~(size_t)7;
-  if (needed > ARENA_SIZE - blocks->arena_used)
+  if (needed > blocks->arena_size - blocks->arena_used)
     return NULL;
   struct block *block = (struct block *)(blocks->arena + blocks->arena_used);
   blocks->arena_used += needed;

@@ -11,7 +11,6 @@
 #define BLOCK_GUESSES 4096
 #define RETURN_GUESSES 64
 #define BLOCK_CHAINS (1 << 16)
-#define ARENA_SIZE (32 << 20)
 
 struct blocks {
   struct stubs stubs;
@@ -19,9 +18,9 @@ struct blocks {
   struct block **return_guesses[RETURN_GUESSES]; // a stack, which wraps around
   unsigned call_depth;
   struct block *chains[BLOCK_CHAINS];
-  size_t arena_used;
+  uint8_t *arena;
+  size_t arena_size, arena_used;
   size_t new_code; // bytes translated, and bytes of stubs made, in this burst
-  _Alignas(struct block) uint8_t arena[ARENA_SIZE];
 };
 
 // Starts afresh if room is short.

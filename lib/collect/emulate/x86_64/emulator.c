@@ -4,17 +4,19 @@
 #include "registers.h"
 #include "thread_pointer.h"
 
-struct sprof_error *sprof_emulator_create(struct emulator **ret) {
+struct sprof_error *sprof_emulator_create(size_t cache_size, struct emulator **ret) {
   sprof_host_prepare();
-  struct emulator *emulator = sprof_huge_map(sizeof *emulator);
+  struct emulator *emulator = sprof_huge_map(sizeof *emulator + cache_size);
   if (!emulator)
     return sprof_error_system("cannot map memory for running ahead");
   struct interpreter *interpreter = &emulator->interpreter;
   struct sprof_error *error = sprof_stubs_init(&interpreter->blocks.stubs);
   if (error) {
-    sprof_huge_unmap(emulator, sizeof *emulator);
+    sprof_huge_unmap(emulator, sizeof *emulator + cache_size);
     return error;
   }
+  interpreter->blocks.arena = (uint8_t *)(emulator + 1);
+  interpreter->blocks.arena_size = cache_size;
   interpreter->cpu = interpreter->blocks.stubs.cpu;
   interpreter->work_limit = MAX_WORK;
   *ret = emulator;
@@ -23,7 +25,7 @@ struct sprof_error *sprof_emulator_create(struct emulator **ret) {
 
 void sprof_emulator_destroy(struct emulator *emulator) {
   sprof_stubs_deinit(&emulator->interpreter.blocks.stubs);
-  sprof_huge_unmap(emulator, sizeof *emulator);
+  sprof_huge_unmap(emulator, sizeof *emulator + emulator->interpreter.blocks.arena_size);
 }
 
 bool sprof_emulator_follows_call(struct pages *pages, uint64_t address) {

@@ -53,7 +53,7 @@ struct interpreter {
   struct divisors divisors;
   struct operand_history operand_history;
   struct pipeline pipeline;
-  struct blocks blocks; // last, since its end is touched only as the cache of code grows
+  struct blocks blocks;
 };
 
 struct emulator {
