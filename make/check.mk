@@ -3,10 +3,13 @@
 # gcc-tests/. RUNTESTFLAGS='unit.exp=store.c' picks tests, for a single run.
 
 unit_tests = $(patsubst gcc-tests/unit/%.c,$(BUILD)/unit/%,$(wildcard gcc-tests/unit/*.c))
-suites = $(filter-out gcc-tests/lib/% gcc-tests/config/%,$(wildcard gcc-tests/*/*.exp))
+suites = $(filter-out gcc-tests/lib/% gcc-tests/config/% gcc-tests/fleet/%,$(wildcard gcc-tests/*/*.exp))
 # The slow command tests come first, so that the short runs fill the gaps.
 test_runs = $(patsubst gcc-tests/%,$(BUILD)/check/runs/%,$(wildcard gcc-tests/command/*.sh) \
   $(filter-out %/command.exp %/unit.exp,$(suites)) $(wildcard gcc-tests/unit/*.c))
+
+# These need daemons and minutes, so only `make check-fleet` runs them.
+fleet_runs = $(patsubst gcc-tests/%,$(BUILD)/check/runs/%,$(wildcard gcc-tests/fleet/*.sh))
 
 # $(call runtest,FOLDER,ARGUMENTS). Tests that run make must not inherit this one's options.
 runtest = rm -rf $(1) && mkdir -p $(1) && cd $(1) && env -u MAKEFLAGS -u MFLAGS -u MAKELEVEL \
@@ -31,7 +34,7 @@ check: $(test_runs)
 	$(gather)
 endif
 
-runs_of = $(filter $(BUILD)/check/runs/$(1)/%,$(test_runs))
+runs_of = $(filter $(BUILD)/check/runs/$(1)/%,$(test_runs) $(fleet_runs))
 .SECONDEXPANSION:
 check-%: $$(call runs_of,$$*)
 	$(if $^,$(gather),$(error there is no suite gcc-tests/$*))
@@ -48,6 +51,15 @@ $(BUILD)/check/runs/unit/%.c: $(BUILD)/unit/% $(BUILD)/sprof always
 
 $(BUILD)/check/runs/command/%.sh: all
 	$(call run_test,command.exp=$*.sh)
+
+$(BUILD)/fleet-tools:
+	MAMBA_ROOT_PREFIX='$(abspath $(BUILD))/mamba' MAMBA_REGISTER_ENVS=false micromamba create --quiet --yes \
+	  --prefix '$(abspath $@)' --override-channels --channel conda-forge \
+	  minio-server rclone etcd kubernetes-server kubernetes-client
+
+$(BUILD)/check/runs/fleet/%.sh: export PATH := $(PATH):$(abspath $(BUILD))/fleet-tools/bin
+$(BUILD)/check/runs/fleet/%.sh: all static | $(BUILD)/fleet-tools
+	$(call run_test,fleet.exp=$*.sh)
 
 $(BUILD)/check/runs/%.exp: all
 	$(call run_test,$(@F))

@@ -11,6 +11,7 @@ perldir = $(if $(filter /usr,$(prefix)),$(datadir)/perl5,$(prefix)/lib/site_perl
 rpmmacrodir = $(prefix)/lib/rpm/macros.d
 
 home = $(libdir)/sprof
+documents = $(wildcard docs/*.* integration/fleet/*)
 is_system_wide = $(filter /usr /usr/local,$(prefix:%/=%))
 
 # Each $(call ACTION,SOURCE,DESTINATION) is done or undone.
@@ -49,7 +50,7 @@ name-is-free:
 install: name-is-free all $(BUILD)/sprof.1 $(BUILD)/dh_sprof.1
 	$(call installed_files,put)
 	install -D -m 644 -t '$(DESTDIR)$(home)/sprof-gcc' $(plugins)/*
-	install -D -m 644 -t '$(DESTDIR)$(docdir)' $(filter-out %.in,$(wildcard docs/*.*))
+	install -D -m 644 -t '$(DESTDIR)$(docdir)' $(filter-out %.in,$(documents))
 	make/specs.sh "$$(realpath -sm '$(home)')" | install -m 644 /dev/stdin '$(DESTDIR)$(home)/sprof.specs'
 ifneq ($(is_system_wide),)
 	cat $(plugins)/*.folder | while read -r folder; do install -d '$(DESTDIR)'"$$folder" && \
@@ -66,7 +67,7 @@ endif
 	$(call installed_files,remove)
 	rm -f '$(DESTDIR)$(home)/sprof.specs' '$(DESTDIR)$(home)'/sprof-gcc/*.so \
 	  '$(DESTDIR)$(home)'/sprof-gcc/*.folder \
-	  $(patsubst docs/%,'$(DESTDIR)$(docdir)/%',$(wildcard docs/*.*))
+	  $(patsubst %,'$(DESTDIR)$(docdir)/%',$(notdir $(documents)))
 	-rmdir '$(DESTDIR)$(home)/sprof-gcc' '$(DESTDIR)$(home)' '$(DESTDIR)$(docdir)'
 	$(refresh_cache)
 

@@ -24,6 +24,7 @@ bool read_argument(const plugin_argument &argument) {
   } known[] = {
       {"profile", &settings.profile, nullptr},
       {"remap", &settings.remap, nullptr},
+      {"checksum", &settings.checksum, nullptr},
       {"disable", &settings.disabled, nullptr},
       {"param", &settings.parameters, nullptr},
       {"small-code", nullptr, &settings.small_code},

@@ -8,6 +8,7 @@ struct plugin_settings {
   const char *name; // the plugin's, as GCC knows it
   const char *file; // what GCC gave to dlopen
   const char *profile, *remap;
+  const char *checksum;              // of those and the plugin, when the flags were made
   const char *disabled, *parameters; // lists, with commas
   bool dump, small_code, quiet_hints, list_warnings;
 };

@@ -63,15 +63,9 @@ static void print_line_marker(const char *name) {
   pp_file_change(linemap_check_ordinary(linemap_add(line_table, LC_RENAME_VERBATIM, 0, name, 0)));
 }
 
-static uint64_t hash_file(const char *path, uint64_t seed) {
-  SPROF_CLEANUP(sprof_file_deinit) sprof_file file{};
-  return succeeded(sprof_file_init(&file, path)) ? sprof_hash(file.data, file.size, seed) : seed;
-}
-
-// Of all that decides the object, beside the command line and the preprocessed tokens.
 static uint64_t checksum_inputs() {
-  uint64_t checksum = hash_file(loader.path, unit.store ? sprof_store_checksum(unit.store) : 0);
-  return settings.remap ? hash_file(settings.remap, checksum) : checksum;
+  return sprof_checksum_inputs(loader.path, unit.store ? sprof_store_checksum(unit.store) : 0,
+                               settings.remap);
 }
 
 // sccache starts each compiler with a job server in Cargo's variable, and without make's.
@@ -118,6 +112,14 @@ static void declare_in_text() {
 static void declare_inputs(void *, void *) {
   if (cpp_get_options(parse_in)->preprocessed)
     return;
+  // The command line then stands for the files, which Bazel would refuse as undeclared headers.
+  if (settings.checksum) {
+    if (strtoull(settings.checksum, nullptr, 16) != checksum_inputs())
+      error_at(UNKNOWN_LOCATION,
+               "sprof: the profile, the rules or the plugin changed after the flags "
+               "were made; run %<sprof flags --bazel%> again");
+    return;
+  }
   // ccache's depend mode knows of no other files, but for a plugin that is given by its path.
   if (mkdeps *dependencies = cpp_get_deps(parse_in))
     for (const char *path :
@@ -139,6 +141,9 @@ static void declare_fortran_inputs(void *, void *) {
 void fit_into_build() {
   find_loader();
   forget_paths();
+  // Another machine compiles the preprocessed text, and the block map's paths start from here.
+  if (getenv("ICECC_EXTRAFILES"))
+    flag_working_directory = true;
   if (&parse_in)
     register_callback(settings.name, PLUGIN_PRAGMAS, declare_inputs, nullptr);
   if (settings.profile && &gfc_cpp_add_dep)

@@ -3,6 +3,7 @@
 #include <dlfcn.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <glob.h>
 #include <libgen.h>
 #include <limits.h>
 #include <stdbool.h>
@@ -22,7 +23,7 @@ enum { VERSION_SIZE = 32 };
 
 // How GCC's struct plugin_gcc_version begins, in every release.
 struct gcc_version {
-  const char *number;
+  const char *number, *date, *phase, *revision, *configuration;
 };
 
 typedef int init_function(void *plugin, struct gcc_version *version);
@@ -88,14 +89,33 @@ static init_function *load(const char *path, const char *version, const char *ta
   return NULL;
 }
 
+// icecream moves cc1 to /usr/bin. The build is then the one for the target that GCC was configured
+// with, or else the only one for its version.
+static void find_for_moved_compiler(const char *folder, const struct gcc_version *version,
+                                    char path[static 2 * PATH_MAX]) {
+  char pattern[2 * PATH_MAX];
+  const char *option = strstr(version->configuration, "--target=");
+  const char *target = option ? option + strlen("--target=") : "*";
+  snprintf(pattern, sizeof pattern, "%s/sprof-gcc/%.*s-%s.so", folder, (int)strcspn(target, " "),
+           target, version->number);
+  glob_t found;
+  if (!glob(pattern, 0, NULL, &found) && found.gl_pathc == 1)
+    snprintf(path, 2 * PATH_MAX, "%s", found.gl_pathv[0]);
+  globfree(&found);
+}
+
 int plugin_init(void *plugin, struct gcc_version *version) {
   char compiler[PATH_MAX], self[PATH_MAX], path[2 * PATH_MAX];
   const char *target = find_target(compiler), *folder = find_own_folder(self);
-  if (!target || !folder) {
-    perror("sprof: cannot locate the compiler and the plugin");
+  if (!folder) {
+    perror("sprof: cannot locate the plugin");
     return 1;
   }
+  bool is_moved = !target || !strcmp(target, "usr");
+  target = is_moved ? "this-target" : target;
   snprintf(path, sizeof path, "%s/sprof-gcc/%s-%s.so", folder, target, version->number);
+  if (is_moved)
+    find_for_moved_compiler(folder, version, path);
   init_function *init = load(path, version->number, target);
   return init ? init(plugin, version) : 1;
 }

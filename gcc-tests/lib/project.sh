@@ -49,7 +49,7 @@ copy_sprof() {
   mkdir -p "$1/build"
   cp -a "$SPROF_SOURCE"/{GNUmakefile,README.md,ChangeLog} \
     "$SPROF_SOURCE"/{debian,docs,gcc-tests,integration,lib,make,plugin,tools} "$1"
-  cp -a "$SPROF_BUILD"/{objects,libsprof.a,sprof,sprof.so,sprof-gcc} "$1/build"
+  cp -a "$SPROF_BUILD"/{generated,objects,libsprof.a,sprof,sprof.so,sprof-gcc} "$1/build"
 }
 
 # install_sprof PREFIX: puts that installation first on the PATH.

@@ -7,6 +7,7 @@
 #include <pthread.h>
 #include <stdarg.h>
 #include <stdlib.h>
+#include <sys/auxv.h>
 #include <unistd.h>
 #include <zlib.h>
 
@@ -119,6 +120,8 @@ static void look_by_id(struct search *search, const char *suffix, const char *ca
 static void ask_servers(struct search *search, const char *request) {
   const char *servers = getenv("DEBUGINFOD_URLS");
   if (search->found || !search->id.size || !servers || !*servers)
+    return;
+  if (!getauxval(AT_BASE)) // a static program cannot safely load another C library
     return;
   void *library = dlopen("libdebuginfod.so.1", RTLD_LAZY);
   if (!library)

@@ -78,6 +78,7 @@
 extern "C" {
 #include "apply/annotator.h"
 #include "apply/call_graph.h"
+#include "apply/inputs.h"
 #include "blockmap/blockmap.h"
 #include "support/file.h"
 #include "support/parameter.h"

@@ -8,12 +8,12 @@ const char *linkage_name(tree decl) {
 
 // As debug information has the path, after -ffile-prefix-map or -fdebug-prefix-map.
 static char *mapped_portable_path(const char *path) {
-  const char *folder = remap_debug_filename(getpwd()), *mapped = remap_debug_filename(path);
+  const char *folder = remap_debug_filename(get_src_pwd()), *mapped = remap_debug_filename(path);
   // A way up from the build folder spells out folders that a map names by their absolute paths.
-  SPROF_AUTO char *absolute = sprof_path_absolute(path, getpwd());
+  SPROF_AUTO char *absolute = sprof_path_absolute(path, get_src_pwd());
   if (mapped == path && strstr(path, "../") && remap_debug_filename(absolute) != absolute)
     mapped = remap_debug_filename(path = absolute);
-  bool only_path_is_mapped = mapped != path && folder == getpwd();
+  bool only_path_is_mapped = mapped != path && folder == get_src_pwd();
   return sprof_path_portable(mapped,
                              only_path_is_mapped || !IS_ABSOLUTE_PATH(folder) ? "/" : folder);
 }

@@ -1,19 +1,24 @@
 // sprof flags: the compiler options that turn the plugin on.
 #include <errno.h>
+#include <fnmatch.h>
+#include <inttypes.h>
 #include <libiberty/libiberty.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 
+#include "apply/inputs.h"
 #include "apply/match.h"
 #include "command.h"
 #include "plain_path.h"
+#include "support/folder.h"
 
-enum { OPTION_REMAP = 256, OPTION_CC };
+enum { OPTION_REMAP = 256, OPTION_CC, OPTION_FILES, OPTION_BAZEL };
 
 struct request {
   const char *profile, *remap, *compiler;
+  enum { PRINT_FLAGS, PRINT_FILES, PRINT_BAZELRC } form;
 };
 
 // Each is absolute, and a single word to the shell and to make.
@@ -50,6 +55,38 @@ static void print_flags(const struct paths *paths) {
   puts(" -Wno-unused-command-line-argument");
 }
 
+static struct sprof_error *print_files(const struct paths *paths, uint64_t checksum) {
+  enum { SPELT_BITS = 24 };
+  SPROF_AUTO char *folder = sprof_asprintf("%s/sprof-gcc", paths->plugin_folder);
+  SPROF_CLEANUP(sprof_paths_deinit) struct sprof_paths builds = {0};
+  SPROF_TRY(sprof_folder_list(folder, &builds));
+  sprof_foreach (build, &builds)
+    if (!fnmatch("*.so", *build, 0))
+      printf("%s:", *build);
+  if (paths->profile)
+    printf("%s:", paths->profile);
+  if (paths->remap)
+    printf("%s:", paths->remap);
+  // icecream 1.4 knows its archive of these files by the list of their names, and fails to renew it
+  // when one changes. So repeats of the last two names spell out the checksum.
+  for (int bit = 0; bit < SPELT_BITS; bit++)
+    printf("%s/sprof.%s:", paths->plugin_folder, checksum >> bit & 1 ? "so" : "specs");
+  printf("%s/sprof.so:%s/sprof.specs\n", paths->plugin_folder, paths->plugin_folder);
+  return NULL;
+}
+
+// Bazel's cache knows a file that no rule declares only by the command line.
+static void print_bazelrc(const struct paths *paths, uint64_t checksum) {
+  for (const char *const *step = (const char *const[]){"copt", "linkopt", NULL}; *step; step++) {
+    printf("build --%s=-fplugin=%s/sprof.so\n", *step, paths->plugin_folder);
+    if (paths->profile)
+      printf("build --%s=-fplugin-arg-sprof-profile=%s\n", *step, paths->profile);
+    if (paths->remap)
+      printf("build --%s=-fplugin-arg-sprof-remap=%s\n", *step, paths->remap);
+    printf("build --%s=-fplugin-arg-sprof-checksum=%016" PRIx64 "\n", *step, checksum);
+  }
+}
+
 static struct sprof_error *check_rereadable(const char *path) {
   struct stat status;
   if (!stat(path, &status) && !S_ISREG(status.st_mode) && !S_ISDIR(status.st_mode))
@@ -57,11 +94,10 @@ static struct sprof_error *check_rereadable(const char *path) {
   return NULL;
 }
 
-static struct sprof_error *check_profile(const char *path) {
+static struct sprof_error *check_profile(const char *path, uint64_t *checksum) {
   SPROF_TRY(check_rereadable(path));
   SPROF_AUTO_PROFILE struct sprof_profile *profile = NULL;
-  uint64_t checksum;
-  return sprof_store_read(path, &checksum, &profile);
+  return sprof_store_read(path, checksum, &profile);
 }
 
 static struct sprof_error *check_remap(const char *path) {
@@ -90,11 +126,18 @@ static struct sprof_error *check_compiler(const char *compiler, const char *plug
 static struct sprof_error *answer(const struct request *request) {
   SPROF_CLEANUP(paths_deinit) struct paths paths = {0};
   SPROF_TRY(find_paths(request, &paths));
+  uint64_t checksum = 0;
+  struct sprof_error *error = request->profile ? check_profile(request->profile, &checksum) : NULL;
+  SPROF_AUTO char *loader = sprof_asprintf("%s/sprof.so", paths.plugin_folder);
   // $(sprof flags) discards our status. With the flags printed, bad input stops the build too,
   // instead of leaving it unoptimized.
-  print_flags(&paths);
-  if (request->profile)
-    SPROF_TRY(check_profile(request->profile));
+  if (request->form == PRINT_FLAGS)
+    print_flags(&paths);
+  else if (request->form == PRINT_BAZELRC)
+    print_bazelrc(&paths, sprof_checksum_inputs(loader, checksum, paths.remap));
+  else if (!error)
+    error = print_files(&paths, sprof_checksum_inputs(loader, checksum, paths.remap));
+  SPROF_TRY(error);
   if (request->remap)
     SPROF_TRY(check_remap(request->remap));
   return request->compiler ? check_compiler(request->compiler, paths.plugin_folder) : NULL;
@@ -110,6 +153,10 @@ static error_t parse_option(int key, char *value, struct argp_state *state) {
     return 0;
   case OPTION_CC:
     request->compiler = value;
+    return 0;
+  case OPTION_FILES:
+  case OPTION_BAZEL:
+    request->form = key == OPTION_FILES ? PRINT_FILES : PRINT_BAZELRC;
     return 0;
   case ARGP_KEY_ARG:
     if (request->profile)
@@ -129,6 +176,11 @@ static int run(int argc, char **argv) {
   static const struct argp_option options[] = {
       {"remap", OPTION_REMAP, "FILE", 0, "Rename the profile's functions by these rules", 0},
       {"cc", OPTION_CC, "GCC", 0, "Make sure that this compiler can load the plugin", 0},
+      {"files", OPTION_FILES, NULL, 0,
+       "Print the files that such a compile reads instead, with colons between them, as for "
+       "ICECC_EXTRAFILES",
+       0},
+      {"bazel", OPTION_BAZEL, NULL, 0, "Print them as lines for a bazelrc file", 0},
       {0}};
   static const struct argp parser = {
       .options = options,

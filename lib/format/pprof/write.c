@@ -1,21 +1,16 @@
 #include <libiberty/demangle.h>
-#include <libiberty/libiberty.h>
 #include <sys/param.h>
 #define ZLIB_CONST
-#include <obstack.h>
 #include <stdlib.h>
 #include <zlib.h>
 
 #include "message.h"
 #include "support/table.h"
 
-#define obstack_chunk_alloc xmalloc
-#define obstack_chunk_free free
-
 enum { GZIP = 16 + MAX_WBITS, MEMORY_LEVEL = 8, NANOSECONDS = 1000000000, MAPPING_ID = 1 };
 
 struct writer {
-  struct obstack parts;
+  SPROF_VECTOR(void *) parts;
   struct sprof_table *string_numbers, *function_numbers;
   SPROF_VECTOR(ProtobufCBinaryData) strings;
   SPROF_VECTOR(Pprof__Function *) functions;
@@ -24,7 +19,12 @@ struct writer {
   SPROF_VECTOR(Pprof__Line *) sites; // around the instance at hand, outermost first
 };
 
-#define KEEP(writer, value) obstack_copy(&(writer)->parts, &(value), sizeof(value))
+static void *allocate(struct writer *writer, size_t size) {
+  sprof_push(&writer->parts, sprof_allocate(1, size));
+  return writer->parts.items[writer->parts.count - 1];
+}
+
+#define KEEP(writer, value) memcpy(allocate(writer, sizeof(value)), &(value), sizeof(value))
 
 static uint64_t string_number(struct writer *writer, const char *text) {
   bool added;
@@ -66,7 +66,7 @@ static void add_sample(struct writer *writer, Pprof__Line *line, uint64_t count)
   location.id = writer->locations.count + 1;
   location.mapping = MAPPING_ID;
   location.n_lines = writer->sites.count + 1;
-  location.lines = (Pprof__Line **)obstack_alloc(&writer->parts, location.n_lines * sizeof(void *));
+  location.lines = (Pprof__Line **)allocate(writer, location.n_lines * sizeof(void *));
   location.lines[0] = line;
   for (size_t i = 0; i < writer->sites.count; i++)
     location.lines[writer->sites.count - i] = writer->sites.items[i];
@@ -140,7 +140,6 @@ struct sprof_error *sprof_pprof_write(const struct sprof_profile *profile,
                                       struct sprof_buffer *out) {
   struct writer writer = {.string_numbers = sprof_table_create(0),
                           .function_numbers = sprof_table_create(0)};
-  obstack_init(&writer.parts);
   string_number(&writer, "");
   sprof_foreach (function, &profile->functions)
     add_instance(&writer, (*function)->root);
@@ -148,7 +147,9 @@ struct sprof_error *sprof_pprof_write(const struct sprof_profile *profile,
       writer.samples.count
           ? finish(&writer, profile, out)
           : sprof_error_create("the profile has totals but no counts, so pprof would show nothing");
-  obstack_free(&writer.parts, NULL);
+  sprof_foreach (part, &writer.parts)
+    free(*part);
+  free((void *)writer.parts.items);
   sprof_table_destroy(writer.string_numbers);
   sprof_table_destroy(writer.function_numbers);
   free(writer.strings.items);
