@@ -79,7 +79,7 @@ check "a missing cgroup is an error" exits 1 'no cgroup' sprof record --cgroup n
 
 mkdir groups
 group=groups/sprof-test-$RANDOM$RANDOM
-mount -t cgroup2 none groups && mkdir $group $group/inner || needs "a cgroup of its own"
+{ mount -t cgroup2 none groups && mkdir $group $group/inner; } || needs "a cgroup of its own"
 empty_group() { echo 1 >$group/cgroup.kill && eventually grep -q 'populated 0' $group/cgroup.events; }
 trap 'empty_group; rmdir $group/inner $group' EXIT
 in_group() { (echo $BASHPID >"$1/cgroup.procs" && exec "${@:2}") & }

@@ -1,5 +1,6 @@
-// The samplers of the method `events`, and the state that they have in common. events.c attaches
-// the events, drain.c follows their records, and sampler.c runs ahead from their samples.
+// The samplers of the method `events`, and the state that they have in common. events.c drives
+// the events, attach.c opens them, drain.c follows their records, and sampler.c runs ahead from
+// their samples.
 #ifndef SPROF_COLLECT_LIVE_SAMPLER_H
 #define SPROF_COLLECT_LIVE_SAMPLER_H
 

@@ -1,7 +1,6 @@
 #include "worker.h"
 
 #include <libiberty/libiberty.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <sys/param.h>
 #include <sys/prctl.h>
@@ -9,44 +8,13 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "aggregator.h"
-#include "forwarder.h"
-#include "recorder.h"
+#include "saves.h"
 
 #define NAME "recorder"
 #define COMMAND_OVERHEAD 0.2
 #define PROCESS_OVERHEAD 0.02
 #define CHORE_PERIOD (100 * MILLISECOND)
-#define SHORTEST_PTRACE_RUN (20 * MILLISECOND)
 #define FIRST_SAVE (5 * SECOND)
-#define SAVE_PERIOD (60 * SECOND)
-
-enum { LEAST_SAMPLES = 10, MOST_SLICE_ENTRIES = 120000 }; // about 12 MB
-
-struct worker {
-  const struct sprof_worker_setup *setup;
-  const struct sprof_record_options *options;
-  struct sprof_record_progress *progress;
-  struct sprof_recorder recorder;
-  struct sprof_backlog backlog; // taken over from the recorder
-  struct sprof_aggregator *aggregator;
-  struct sprof_recording *recording;
-  struct sprof_forwarder forwarder;
-  pid_t command, saver; // 0 unless they run
-  enum sprof_save occasion;
-  int saver_status;
-  bool is_ending, has_mentioned_losses;
-  uint64_t start, next_chores, next_save;
-  uint64_t own_time, saver_time, own_preemptions; // as far as they are accounted for
-};
-
-// Takes over `error`, which may be NULL.
-static void keep_error(const struct worker *worker, struct sprof_error *error) {
-  struct sprof_worker_result *result = worker->setup->result;
-  if (error && !*result->error)
-    snprintf(result->error, sizeof result->error, "%s", error->message);
-  sprof_error_destroy(error);
-}
 
 // A stop of the command is the tracer's to see, and hides the other children until it is over.
 static void reap_children(struct worker *worker) {
@@ -111,114 +79,6 @@ static void tally(struct worker *worker) {
   pthread_mutex_unlock(&recorder->lock);
 }
 
-_Noreturn static void save(struct worker *worker) {
-  const struct sprof_record_options *options = worker->options;
-  struct sprof_worker_result *result = worker->setup->result;
-  if (worker->recorder.state && worker->recorder.disown)
-    worker->recorder.disown(worker->recorder.state);
-  if (worker->occasion == SPROF_SAVE_INTERIM) {
-    setpriority(PRIO_PROCESS, 0, PRIO_MAX);
-    sigset_t cancel;
-    sigemptyset(&cancel);
-    sigaddset(&cancel, SPROF_CANCEL_SIGNAL);
-    signal(SPROF_CANCEL_SIGNAL, SIG_DFL);
-    sigprocmask(SIG_UNBLOCK, &cancel, NULL);
-  }
-  sprof_aggregator_settle(worker->aggregator, worker->recording);
-  worker->recording->period = sprof_period_until_now(worker->recording->period.since);
-  sprof_files_lend(&worker->recorder.files, worker->recording);
-  struct sprof_error *error = options->save(options->context, worker->recording, worker->occasion);
-  if (worker->occasion == SPROF_SAVE_LAST) {
-    keep_error(worker, error);
-  } else if (error && worker->occasion == SPROF_SAVE_SLICE) {
-    options->notice(sprof_error_prefix(error, "a slice is lost")->message);
-  } else if (error && !options->command && !result->has_warned) {
-    // Better known now than after hours. A command may yet come to code that can be mapped.
-    result->has_warned = true;
-    options->notice(sprof_error_prefix(error, "nothing is saved so far")->message);
-  }
-  _exit(0);
-}
-
-static void start_recording(struct worker *worker) {
-  sprof_recording_destroy(worker->recording);
-  worker->recording = sprof_recording_create(SPROF_SOURCE_BURSTS);
-  worker->recording->period = sprof_period_until_now(0);
-}
-
-// Symbolizing takes a while, so a copy of the worker does it.
-static bool start_saving(struct worker *worker, enum sprof_save occasion) {
-  struct sprof_recorder *recorder = &worker->recorder;
-  worker->occasion = occasion;
-  pthread_mutex_lock(&recorder->lock);
-  pid_t pid = fork();
-  if (!pid)
-    save(worker);
-  worker->saver = recorder->family.outsiders[1] = MAX(pid, 0);
-  worker->saver_time = 0;
-  if (pid > 0 && (occasion == SPROF_SAVE_PART || occasion == SPROF_SAVE_SLICE)) {
-    sprof_family_restart_files(&recorder->family);
-    start_recording(worker);
-  }
-  pthread_mutex_unlock(&recorder->lock);
-  return pid > 0;
-}
-
-static void cancel_interim_save(const struct worker *worker) {
-  if (worker->saver && worker->occasion == SPROF_SAVE_INTERIM)
-    kill(worker->saver, SPROF_CANCEL_SIGNAL);
-}
-
-// The method `ptrace` gets at most one sample for each timer tick, so a run that is long enough for
-// the others must not fail for it.
-static bool has_enough_to_save(const struct sprof_record_progress *progress) {
-  return progress->samples >= LEAST_SAMPLES ||
-         (progress->method == SPROF_METHOD_PTRACE && progress->samples &&
-          progress->elapsed >= SHORTEST_PTRACE_RUN);
-}
-
-static void mention_losses(struct worker *worker) {
-  enum { LEAST_REFUSED_PERCENT = 10 };
-  const struct sprof_record_progress *progress = worker->progress;
-  if (worker->has_mentioned_losses)
-    return;
-  bool is_plain = sprof_aggregator_is_plain(worker->aggregator);
-  uint64_t all = progress->samples + (is_plain ? 0 : progress->late) + progress->refused;
-  if (progress->refused >= LEAST_SAMPLES &&
-      100 * progress->refused >= LEAST_REFUSED_PERCENT * all) {
-    SPROF_AUTO char *message =
-        sprof_asprintf("%ju%% of the samples could not be taken, because a process %shad other "
-                       "privileges or was a 32-bit program; its code is missing",
-                       (uintmax_t)(100 * progress->refused / all),
-                       progress->method == SPROF_METHOD_PTRACE ? "was under a debugger, " : "");
-    worker->options->notice(message);
-    worker->has_mentioned_losses = true;
-  }
-  if (is_plain && progress->late >= LEAST_SAMPLES) {
-    worker->has_mentioned_losses = true;
-    worker->options->notice(
-        "most samples were too old to trust for running ahead, so the profile has plain ones and "
-        "is rougher. The recorder must be able to hold the program on its processor: let it run on "
-        "the same processors, with CAP_SYS_NICE, and pin a real-time program");
-  }
-}
-
-static void end_slice(struct worker *worker, uint64_t now) {
-  uint64_t length = (uint64_t)(worker->options->every * SECOND);
-  worker->next_save = now + length - (now - worker->start) % length;
-  mention_losses(worker);
-  if (worker->recording->samples) {
-    if (start_saving(worker, SPROF_SAVE_SLICE))
-      sprof_aggregator_restart(worker->aggregator);
-    return;
-  }
-  pthread_mutex_lock(&worker->recorder.lock);
-  sprof_family_restart_files(&worker->recorder.family);
-  pthread_mutex_unlock(&worker->recorder.lock);
-  start_recording(worker);
-  sprof_aggregator_restart(worker->aggregator);
-}
-
 static void do_chores(struct worker *worker, uint64_t now) {
   struct sprof_recorder *recorder = &worker->recorder;
   worker->next_chores = now + CHORE_PERIOD;
@@ -229,19 +89,7 @@ static void do_chores(struct worker *worker, uint64_t now) {
   const struct sprof_record_progress progress = *worker->progress;
   pthread_mutex_unlock(&recorder->lock);
   worker->options->progress(&progress);
-  if (worker->options->every) {
-    is_full |= sprof_recording_entries(worker->recording) > MOST_SLICE_ENTRIES;
-    if ((is_full || now >= worker->next_save) && !worker->saver)
-      end_slice(worker, now);
-  } else if (is_full && worker->saver) {
-    cancel_interim_save(worker);
-  } else if (is_full) {
-    start_saving(worker, SPROF_SAVE_PART);
-  } else if (now >= worker->next_save && !worker->saver && worker->options->saves_interim &&
-             has_enough_to_save(&progress)) {
-    worker->next_save = now + MIN(2 * progress.elapsed, SAVE_PERIOD);
-    start_saving(worker, SPROF_SAVE_INTERIM);
-  }
+  sprof_save_if_due(worker, now, is_full);
 }
 
 // What this thread has taken from the program since the last call: nothing if it had a processor
@@ -324,19 +172,19 @@ static struct sprof_error *too_few_samples(const struct worker *worker) {
 }
 
 static struct sprof_error *save_at_end(struct worker *worker) {
-  cancel_interim_save(worker);
+  sprof_cancel_interim_save(worker);
   if (!outlive(worker, &worker->saver))
     return NULL;
   bool has_slices = worker->options->every && worker->progress->samples;
   if (has_slices && !worker->recording->samples)
     return NULL;
-  if (!has_slices && !has_enough_to_save(worker->progress))
+  if (!has_slices && !sprof_has_enough_to_save(worker->progress))
     return too_few_samples(worker);
   if (!has_slices && worker->progress->samples < LEAST_SAMPLES)
     worker->options->notice(
         "fewer than 10 samples were taken, so the profile is very rough; give the program more "
         "work, or allow perf events, which sample more often than ptrace can");
-  if (!start_saving(worker, has_slices ? SPROF_SAVE_SLICE : SPROF_SAVE_LAST))
+  if (!sprof_start_saving(worker, has_slices ? SPROF_SAVE_SLICE : SPROF_SAVE_LAST))
     return sprof_error_system("cannot write %s", worker->options->output);
   if (outlive(worker, &worker->saver) && worker->saver_status)
     return sprof_error_create("cannot write %s: %s", worker->options->output,
@@ -364,7 +212,7 @@ static struct sprof_error *choose_method(struct worker *worker, pid_t pid) {
   sprof_ask_for_short_slices();
   SPROF_TRY(
       sprof_recorder_choose_method(recorder, worker->options->method, worker->options->notice));
-  start_recording(worker);
+  sprof_start_recording(worker);
   return NULL;
 }
 
@@ -425,7 +273,7 @@ static struct sprof_error *record(struct worker *worker) {
   end_sampling(worker);
   tally(worker);
   worker->progress->cost = sprof_clock(CLOCK_PROCESS_CPUTIME_ID);
-  mention_losses(worker);
+  sprof_mention_losses(worker);
   struct sprof_error *error = save_at_end(worker);
   outlive(worker, &worker->command);
   return error;
@@ -454,7 +302,7 @@ void sprof_worker_run(const struct sprof_worker_setup *setup) {
   sprof_family_init(&recorder->family, &recorder->scope, &recorder->files);
   recorder->family.outsiders[0] = setup->caller;
 
-  keep_error(&worker, record(&worker));
+  sprof_keep_error(&worker, record(&worker));
   setup->result->is_complete = true;
 
   end_sampling(&worker);
