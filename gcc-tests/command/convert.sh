@@ -22,15 +22,17 @@ check "version 2 is their default" gives two --nouse_lbr --profile=in.txt --gcov
 
 check "no input" exits 2 'no input' sprof convert -o out
 check "no output" exits 2 'add -o FILE' sprof convert in.txt
-check "two inputs" exits 2 'more than one input' sprof convert in.txt native -o out
+sprof merge in.txt native -o sum
+check "two inputs add up" gives sum in.txt native -o out
 check "two formats" exits 2 'more than one format' sprof convert in.txt -o x --to text -gcov_version=2
 check "an unknown format" exits 2 'llvm-binary' sprof convert in.txt -o out --to gcda
 check "version 1" exits 2 'takes 2 .* or 3' sprof convert in.txt --gcov=out -gcov_version=1
 check "a bad truth value" exits 2 'true or false' sprof convert in.txt -o out -use_lbr=maybe
 check "a missing input" exits 1 'absent: No such file' sprof convert absent -o two
-check "a folder" exits 1 'Is a directory' sprof convert . -o two
+check "a folder that holds the output" exits 1 'among the inputs' sprof convert . -o two
 check "an empty input" exits 1 'standard input: .*empty' sprof convert - -o two </dev/null
-check "a binary beside a profile" exits 1 'not a recording' sprof convert in.txt -o two --binary sh
+check "a missing binary beside a profile" exits 1 'absent: No such file' \
+  sprof convert in.txt -o two --binary absent
 check "failures leave the output alone" gives two in.txt --to afdo2 -o out
 check "the output is checked first" exits 1 'cannot write no/out' sprof convert absent -o no/out
 

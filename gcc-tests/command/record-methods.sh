@@ -9,7 +9,7 @@ trap 'touch stop' EXIT
 cpus=$(grep -Po 'Cpus_allowed_list:\s*\K.*' /proc/self/status)
 
 check "an unknown method" exits 2 'takes auto, events, ptrace or timer' sprof record --method perf true
-check "a method for --exact" exits 2 'do not go with' sprof record --exact --method timer true
+check "a method for --exact" exits 2 'no option but' sprof record --exact --method timer true
 
 nothing=(./deny ptrace perf_event_open -- sprof record -o no.sprof)
 check "with nothing allowed, the settings are named" \

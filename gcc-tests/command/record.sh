@@ -49,7 +49,7 @@ check "nothing to record" exits 2 'either a command or -p' sprof record
 check "two things to record" exits 2 'either a command or -p' sprof record -p $$ true
 check "a list of processes" exits 2 'one process' sprof record -p 1.5
 check "an overhead of 0" exits 2 'takes a number' sprof record --overhead 0 true
-check "--exact with -p" exits 2 'do not go with' sprof record --exact -p $$
+check "--exact with -p" exits 2 'no option but' sprof record --exact -p $$
 
 # Starts `shapes service` under the recorder, and waits until it has done some work.
 start_service() {

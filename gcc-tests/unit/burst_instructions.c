@@ -172,11 +172,13 @@ static enum page_kind read_arena(void *context, uint64_t address, enum access ac
 }
 
 // Makes some registers unknown from some byte on, and changes what the emulator finds there.
+// Bytes that this processor's registers lack stay zero.
 static void hide_some(struct cpu *cpu) {
+  size_t width = __builtin_cpu_supports("avx512f") ? 64 : __builtin_cpu_supports("avx") ? 32 : 16;
   for (size_t i = FIRST_MASK; i < RESOURCE_COUNT; i++) {
     uint8_t *bytes =
         i < FIRST_VECTOR ? (uint8_t *)&cpu->masks[i - FIRST_MASK] : cpu->vectors[i - FIRST_VECTOR];
-    size_t size = i < FIRST_VECTOR ? sizeof *cpu->masks : VECTOR_SIZE;
+    size_t size = i < FIRST_VECTOR ? sizeof *cpu->masks : width;
     if (below(2))
       continue;
     cpu->known[i] = i < FIRST_VECTOR ? 0 : ONE_OF("\0\0\x04\x08\x10\x20");

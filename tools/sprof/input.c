@@ -77,32 +77,56 @@ static struct sprof_recording *start_recording(struct input *input, enum sprof_s
   return input->recording = sprof_recording_create(source);
 }
 
+enum kind {
+  KIND_PROFILE,
+  KIND_RAW,
+  KIND_GPERFTOOLS,
+  KIND_CALLGRIND,
+  KIND_PPROF,
+  KIND_RANGES,
+  KIND_SCRIPT
+};
+
+// Formats with a signature come first: much other text could pass for a line of perf's.
+static enum kind kind_of(const void *data, size_t size) {
+  return !size || sprof_profile_kind.recognize(data, size) ? KIND_PROFILE
+         : sprof_raw_recognize(data, size)                 ? KIND_RAW
+         : sprof_gperftools_recognize(data, size)          ? KIND_GPERFTOOLS
+         : sprof_callgrind_recognize(data, size)           ? KIND_CALLGRIND
+         : sprof_is_pprof(data, size)                      ? KIND_PPROF
+         : sprof_ranges_recognize(data, size)              ? KIND_RANGES
+         : sprof_script_recognize(data, size)              ? KIND_SCRIPT
+                                                           : KIND_PROFILE;
+}
+
 static struct sprof_error *parse(struct input *input, const void *data, size_t size,
                                  const struct input_options *options, struct sprof_sum *sum) {
-  bool is_profile = !size || sprof_profile_kind.recognize(data, size);
-  if (!is_profile && sprof_is_pprof(data, size))
-    return sprof_pprof_parse(data, size, options->event, &input->recording, &input->profile);
-  bool is_ranges = !is_profile && sprof_ranges_recognize(data, size);
-  const struct sprof_perf_options perf = perf_options(options);
-  if (!is_profile && !is_ranges && sprof_script_recognize(data, size))
-    return sprof_script_parse(data, size, &perf, options->binaries, options->binary_count,
-                              start_recording(input, SPROF_SOURCE_TIME));
-  if (options->event)
+  enum kind kind = kind_of(data, size);
+  if (options->event && kind != KIND_PPROF && kind != KIND_SCRIPT)
     return sprof_error_create("is not from perf or pprof, so --event has nothing to choose from; "
                               "leave it out");
-  if (is_ranges && options->binary_count != 1)
-    return sprof_error_create("is AutoFDO's text of ranges, which names no file; give 'sprof "
-                              "convert' the one that was sampled, with --binary");
-  if (is_ranges)
+  const struct sprof_perf_options perf = perf_options(options);
+  switch (kind) {
+  case KIND_RAW:
+    return sprof_raw_read(data, size, sum);
+  case KIND_GPERFTOOLS:
+    return sprof_gperftools_parse(data, size, start_recording(input, SPROF_SOURCE_TIME));
+  case KIND_CALLGRIND:
+    return sprof_callgrind_parse(data, size, start_recording(input, SPROF_SOURCE_EXACT));
+  case KIND_PPROF:
+    return sprof_pprof_parse(data, size, options->event, &input->recording, &input->profile);
+  case KIND_RANGES:
+    if (options->binary_count != 1)
+      return sprof_error_create("is AutoFDO's text of ranges, which names no file; give 'sprof "
+                                "convert' the one that was sampled, with --binary");
     return sprof_ranges_parse(data, size, options->binaries[0], options->ignore_branch_stacks,
                               start_recording(input, SPROF_SOURCE_TIME));
-  if (sprof_raw_recognize(data, size))
-    return sprof_raw_read(data, size, sum);
-  if (sprof_gperftools_recognize(data, size))
-    return sprof_gperftools_parse(data, size, start_recording(input, SPROF_SOURCE_TIME));
-  if (sprof_callgrind_recognize(data, size))
-    return sprof_callgrind_parse(data, size, start_recording(input, SPROF_SOURCE_EXACT));
-  return sprof_profile_parse(data, size, &input->profile);
+  case KIND_SCRIPT:
+    return sprof_script_parse(data, size, &perf, options->binaries, options->binary_count,
+                              start_recording(input, SPROF_SOURCE_TIME));
+  default:
+    return sprof_profile_parse(data, size, &input->profile);
+  }
 }
 
 static struct sprof_error *read_any(struct input *input, int fd,
