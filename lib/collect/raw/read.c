@@ -87,7 +87,8 @@ static struct sprof_error *read_contents(struct sprof_cursor contents, uint64_t 
       !sprof_period_is_possible(period) || reader.object_count > RAW_MAX_OBJECTS)
     sprof_cursor_fail(in, "an impossible heading");
   SPROF_TRY(sprof_cursor_error(in));
-  SPROF_AUTO uint32_t *numbers = reader.numbers = SPROF_NEW(uint32_t, reader.object_count);
+  SPROF_AUTO uint32_t *numbers = SPROF_NEW(uint32_t, reader.object_count);
+  reader.numbers = numbers;
   if (sum)
     reader.part = sprof_sum_begin(sum, (enum sprof_source)source, grain, samples, period);
   read_objects(&reader);
