@@ -8,7 +8,7 @@
 #include "attach.h"
 #include "support/parameter.h"
 
-static SPROF_PARAMETER(server_factor, "record.server-factor", 2.1, 0.1, 100,
+static SPROF_PARAMETER(server_factor, "record.server-factor", 3, 0.1, 100,
                        "how many times more a burst costs a server than another program");
 
 enum {
