@@ -8,6 +8,7 @@
 #include "collect/emulate/predictor.h"
 
 #define HOT static inline __attribute__((always_inline))
+#define RARELY(condition) __builtin_expect(!!(condition), 0)
 
 // The general registers have the processor's own numbers, 0 to 15.
 enum reg {
