@@ -12,7 +12,9 @@ needs sccache
 : >settings
 export SCCACHE_CONF=$PWD/settings SCCACHE_DIR=$PWD/objects SCCACHE_IDLE_TIMEOUT=120
 # With port 0 the system picks a free one, so no other server can be reached by mistake.
-SCCACHE_SERVER_PORT=$(SCCACHE_SERVER_PORT=0 sccache --start-server 2>&1 | grep -oE '[0-9]+$')
+start_server() { SCCACHE_SERVER_PORT=0 sccache --start-server 2>&1 | grep -oE '[0-9]+$'; }
+# On a busy machine, sccache times out in a few starts of a thousand.
+SCCACHE_SERVER_PORT=$(start_server || start_server || start_server)
 export SCCACHE_SERVER_PORT
 trap 'sccache --stop-server >/dev/null' EXIT
 through_cache() { sccache --zero-stats >/dev/null && sccache "$@"; }
