@@ -8,4 +8,8 @@ cat <<END
 *self_spec:
 + %<Wno-unused-command-line-argument %{!fplugin=*:-fplugin=$escaped/sprof.so %{fprofile-dir=sprof=*:-fplugin-arg-sprof-profile=%*}}
 
+# mold sorts the sections of its output by name, but not those within one.
+*link:
++ %{fuse-ld=mold:%{!r:--unique=.text.sorted.*}}
+
 END

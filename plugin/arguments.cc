@@ -2,8 +2,9 @@
 
 plugin_settings settings;
 
-const char arguments_help[] = "profile=FILE, remap=FILE, disable=STEP[,STEP...], small-code, "
-                              "param=NAME=VALUE[,...], no-hint-warnings, dump";
+const char arguments_help[] =
+    "profile=FILE, remap=FILE, guess, disable=STEP[,STEP...], small-code, "
+    "param=NAME=VALUE[,...], no-hint-warnings, dump";
 
 bool succeeded(sprof_error *failure) {
   if (failure)
@@ -27,10 +28,12 @@ bool read_argument(const plugin_argument &argument) {
       {"checksum", &settings.checksum, nullptr},
       {"disable", &settings.disabled, nullptr},
       {"param", &settings.parameters, nullptr},
+      {"guess", nullptr, &settings.guess},
       {"small-code", nullptr, &settings.small_code},
       {"no-hint-warnings", nullptr, &settings.quiet_hints},
       {"dump", nullptr, &settings.dump},
       {"list-warnings", nullptr, &settings.list_warnings},
+      {"list-examples", nullptr, &settings.list_examples},
   };
   for (const auto &option : known) {
     if (strcmp(option.key, argument.key) != 0)

@@ -10,7 +10,7 @@ struct plugin_settings {
   const char *profile, *remap;
   const char *checksum;              // of those and the plugin, when the flags were made
   const char *disabled, *parameters; // lists, with commas
-  bool dump, small_code, quiet_hints, list_warnings;
+  bool guess, dump, small_code, quiet_hints, list_warnings, list_examples;
 };
 
 extern plugin_settings settings;

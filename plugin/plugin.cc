@@ -3,6 +3,7 @@
 
 #include "compat/workarounds.h"
 #include "guards/guards.h"
+#include "guess/guess.h"
 #include "passes.h"
 #include "steps/steps.h"
 
@@ -33,9 +34,21 @@ static unsigned load_with_steps(function *) {
   return 0;
 }
 
-static const pass_plan profile_passes[] = {
+// For a profile and for `guess` alike.
+static const pass_plan estimate_passes[] = {
     // Early inlining has left the sizes by which GCC will decide.
     {"*sprof-plain", BEFORE(SIMPLE_IPA, "profile"), keep_plain_inlining},
+    // The prior was learned from functions as they are here.
+    {"*sprof-guess", BEFORE(SIMPLE_IPA, "profile"), guess_all,
+     [](function *) { return settings.guess; }},
+};
+
+static const pass_plan example_passes[] = {
+    {"*sprof-features", BEFORE(SIMPLE_IPA, "profile"), describe_examples},
+    {"*sprof-examples", AFTER(SIMPLE_IPA, "profile"), print_examples},
+};
+
+static const pass_plan profile_passes[] = {
     // Replacing keeps the sub-pass that splits functions by their counts.
     {"sprof", INSTEAD_OF(SIMPLE_IPA, "profile"), load_with_steps},
     // Functions have been split, and their bodies are still at hand.
@@ -104,11 +117,17 @@ __attribute__((visibility("default"))) int plugin_init(plugin_name_args *plugin,
 
   for (const pass_plan &plan : map_passes)
     add_pass(plan);
-  if (settings.profile) {
-    for (const pass_plan &plan : profile_passes)
+  if (settings.profile || settings.guess) {
+    for (const pass_plan &plan : estimate_passes)
       add_pass(plan);
     keep_only_plain_warnings();
   }
+  if (settings.profile)
+    for (const pass_plan &plan : profile_passes)
+      add_pass(plan);
+  else if (settings.list_examples)
+    for (const pass_plan &plan : example_passes)
+      add_pass(plan);
   fit_into_build();
   carry_arguments(plugin);
   register_callback(settings.name, PLUGIN_START_UNIT, on_start, nullptr);

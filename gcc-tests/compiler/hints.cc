@@ -40,4 +40,4 @@ int main() {
 }
 
 // { dg-final { call-total first 36000 } }
-// { dg-final { function-section not_cold .text.hot } }
+// { dg-final { function-section not_cold .text.sorted. } }

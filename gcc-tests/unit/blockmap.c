@@ -6,6 +6,8 @@
 
 enum { ENTRY = 0, EXIT, TEST, YES, NO, NODES };
 
+static bool has_leb128 = true;
+
 // `if (...) yes; else no;`, whose arms have the given copies. The test is at label 0.
 static void write_map(const struct sprof_blockmap_copy *copies, size_t count,
                       struct sprof_buffer *section) {
@@ -40,7 +42,9 @@ static void write_map(const struct sprof_blockmap_copy *copies, size_t count,
   struct sprof_blockmap_body body = {.symbol = symbol};
   sprof_blockmap_write_unit(
       &(struct sprof_blockmap_unit){.unit = {"a.c", ""}, .bodies = {&body, 1, 1}}, &text);
-  sprof_blockmap_write_code(&code, 8, "L", 0, &text);
+  struct sprof_blockmap_batch batch = {"L", 8, .has_leb128 = has_leb128};
+  sprof_blockmap_add_code(&batch, &code, 0);
+  sprof_blockmap_write_batch(&batch, &text);
   assemble(&text, section);
   sprof_pool_destroy(pool);
 }
@@ -110,9 +114,16 @@ static void damage_is_an_error(void) {
   CHECK_ERROR(read_only(section.items, section.count), "another release");
 }
 
+static void an_assembler_may_lack_leb128(void) {
+  has_leb128 = false;
+  copies_count_their_node();
+  has_leb128 = true;
+}
+
 int main(void) {
   RUN(copies_count_their_node);
   RUN(a_merged_branch_lends_its_shares_as_doubt);
   RUN(a_tiny_difference_is_noise_unless_exact);
   RUN(damage_is_an_error);
+  RUN(an_assembler_may_lack_leb128);
 }

@@ -61,10 +61,22 @@ struct sprof_blockmap_code {
 
 void sprof_blockmap_code_deinit(struct sprof_blockmap_code *code);
 
-// Label N is spelt `label_prefix`, then `first_label` + N.
-void sprof_blockmap_write_code(const struct sprof_blockmap_code *code, unsigned address_size,
-                               const char *label_prefix, uint32_t first_label,
-                               struct sprof_buffer *out);
+// Records of code that will share a chunk, and so compress well. Label N is spelt `label_prefix`,
+// then N. The caller sets the first three members, and zeroes the rest.
+struct sprof_blockmap_batch {
+  const char *label_prefix;
+  unsigned address_size;
+  bool has_leb128; // the assembler can take a difference of labels as one
+  uint32_t first_label;
+  struct sprof_buffer payload, label_directives;
+};
+
+// The code's own label 0 is `first_label` to the assembler.
+void sprof_blockmap_add_code(struct sprof_blockmap_batch *batch,
+                             const struct sprof_blockmap_code *code, uint32_t first_label);
+
+// Leaves the batch empty, with nothing to free.
+void sprof_blockmap_write_batch(struct sprof_blockmap_batch *batch, struct sprof_buffer *out);
 
 // What an optimization step did at a line, or why it did not.
 struct sprof_blockmap_remark {

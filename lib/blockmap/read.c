@@ -2,19 +2,21 @@
 #include <stdlib.h>
 
 #include "chunk.h"
+#include "support/packing.h"
 #include "support/search.h"
 
 struct fragment {
   uint64_t begin, end;
-  struct sprof_cursor offsets; // of its labels
+  struct sprof_cursor offsets; // of its labels after the first
   size_t record;
-  bool is_first;
+  bool is_first, has_steps;
 };
 
 struct record {
   size_t first_fragment, fragment_count;
   uint64_t root; // id of the body that it was compiled from
   struct sprof_cursor payload;
+  unsigned version;
   bool is_hidden;
 };
 
@@ -25,6 +27,7 @@ struct sprof_blockmap {
   SPROF_VECTOR(struct record) records;
   SPROF_VECTOR(struct fragment) fragments;
   SPROF_VECTOR(const struct fragment *) by_address;
+  SPROF_VECTOR(void *) unpacked;
   struct sprof_blockmap_remarks remarks;
   struct sprof_table *bodies;
   struct sprof_catalog *catalog;
@@ -88,27 +91,35 @@ static void read_remarks(struct sprof_blockmap *map, struct sprof_cursor *in) {
   }
 }
 
-static struct fragment read_fragment(struct sprof_cursor *in, size_t address_size, size_t labels) {
-  struct fragment fragment = {.begin = sprof_read_fixed(in, address_size)};
-  fragment.offsets = sprof_read_part(in, 4 * labels);
+static uint64_t read_offset(struct sprof_cursor *in, bool is_step, uint64_t previous) {
+  return is_step ? previous + sprof_read_uleb(in) : sprof_read_fixed(in, 4);
+}
+
+static struct fragment read_fragment(struct sprof_cursor *in, size_t encoding, size_t labels) {
+  struct fragment fragment = {.begin = sprof_read_fixed(in, encoding % HAS_LABEL_STEPS),
+                              .has_steps = encoding >= HAS_LABEL_STEPS};
+  fragment.offsets = *in;
   uint64_t size = 0;
-  for (struct sprof_cursor offsets = fragment.offsets; sprof_cursor_left(&offsets);) {
-    uint64_t offset = sprof_read_fixed(&offsets, 4);
-    if (offset < size)
+  for (; labels && !in->failure; labels--) {
+    uint64_t offset = read_offset(in, fragment.has_steps, size);
+    if (offset < size || offset > UINT32_MAX)
       sprof_cursor_fail(in, "labels out of order");
     size = offset;
   }
+  fragment.offsets.end = in->at;
   fragment.end = sprof_add(fragment.begin, size);
   return fragment;
 }
 
-static void read_record(struct sprof_blockmap *map, struct sprof_cursor *payload,
+static void read_record(struct sprof_blockmap *map, unsigned version, struct sprof_cursor *payload,
                         struct sprof_cursor *labels) {
-  size_t address_size = sprof_read_index(payload, sizeof(uint64_t) + 1);
-  struct record record = {map->fragments.count, sprof_read_count(payload, 1), 0, {0}, false};
+  size_t encoding = sprof_read_uleb(payload);
+  if (encoding % HAS_LABEL_STEPS > sizeof(uint64_t))
+    sprof_cursor_fail(payload, "an address that is too long");
+  struct record record = {map->fragments.count, sprof_read_count(payload, 1), .version = version};
   for (size_t i = 0; i < record.fragment_count; i++) {
     struct fragment fragment =
-        read_fragment(labels, address_size, sprof_read_index(payload, UINT32_MAX));
+        read_fragment(labels, encoding, sprof_read_index(payload, UINT32_MAX));
     fragment.record = map->records.count;
     fragment.is_first = i == 0;
     sprof_push(&map->fragments, fragment);
@@ -123,21 +134,48 @@ static void read_record(struct sprof_blockmap *map, struct sprof_cursor *payload
     map->fragments.count = record.first_fragment;
 }
 
+// A chunk of version 1 is one record, without its size.
+static struct sprof_error *read_records(struct sprof_blockmap *map, unsigned version,
+                                        struct sprof_cursor *payload, struct sprof_cursor *labels) {
+  while (sprof_cursor_left(payload) && !labels->failure) {
+    struct sprof_cursor record = sprof_read_part(payload, version > 1 ? sprof_read_uleb(payload)
+                                                                      : sprof_cursor_left(payload));
+    read_record(map, version, &record, labels);
+    SPROF_TRY(sprof_cursor_error(&record));
+  }
+  return NULL;
+}
+
+static struct sprof_error *unpack(struct sprof_blockmap *map, struct sprof_cursor *payload) {
+  // No frame can do better, and generated code does repeat itself.
+  const uint64_t most_expansion = 1 << 15;
+  struct sprof_buffer plain = {0};
+  struct sprof_error *error =
+      sprof_unpack(*payload, most_expansion * sprof_cursor_left(payload), &plain);
+  sprof_push(&map->unpacked, plain.items);
+  *payload = sprof_cursor_over(plain.items, plain.count);
+  return error;
+}
+
 static struct sprof_error *read_chunk(struct sprof_blockmap *map, struct sprof_cursor *in) {
   if (sprof_read_fixed(in, 2) != CHUNK_MAGIC)
     sprof_cursor_fail(in, "no chunk");
-  uint64_t version = sprof_read_fixed(in, 1), kind = sprof_read_fixed(in, 1);
-  if (!in->failure && version != CHUNK_VERSION)
+  unsigned version = (unsigned)sprof_read_fixed(in, 1), kind = (unsigned)sprof_read_fixed(in, 1);
+  if (!in->failure && (!version || version > CHUNK_VERSION))
     return sprof_error_create("written by another release of sprof");
   struct sprof_cursor rest = sprof_read_part(in, sprof_read_fixed(in, 4));
   uint64_t size = sprof_read_fixed(&rest, 4), sum = sprof_read_fixed(&rest, 4);
   struct sprof_cursor payload = sprof_read_part(&rest, size);
   if ((uint32_t)sprof_hash(payload.at, sprof_cursor_left(&payload), 0) != sum)
     sprof_cursor_fail(&payload, "a wrong checksum");
-  else if (kind == CHUNK_UNIT)
+  SPROF_TRY(sprof_cursor_error(&payload));
+  if (kind & CHUNK_PACKED)
+    SPROF_TRY(unpack(map, &payload));
+  kind &= ~CHUNK_PACKED;
+  if (kind == CHUNK_UNIT)
     read_unit(map, &payload);
   else if (kind == CHUNK_CODE)
-    read_record(map, &payload, &rest);
+    SPROF_TRY(read_records(map, version, &payload, &rest));
   else if (kind == CHUNK_REMARKS)
     read_remarks(map, &payload);
   return sprof_cursor_error(payload.failure ? &payload : &rest);
@@ -198,6 +236,9 @@ void sprof_blockmap_destroy(struct sprof_blockmap *map) {
     return;
   sprof_foreach (unit, &map->units)
     free(unit->outcomes.items);
+  sprof_foreach (payload, &map->unpacked)
+    free(*payload);
+  free((void *)map->unpacked.items);
   free(map->units.items);
   free(map->unit_names.items);
   free(map->records.items);
@@ -250,13 +291,17 @@ bool sprof_blockmap_decode(const struct sprof_blockmap *map, size_t record,
                            struct sprof_blockmap_code *ret) {
   const struct fragment *fragment;
   for (size_t i = 0; (fragment = fragment_of(map, record, i)); i++) {
-    sprof_push(&ret->fragments, (uint32_t)(1 + sprof_cursor_left(&fragment->offsets) / 4));
+    size_t first = ret->addresses.count;
+    uint64_t offset = 0;
     sprof_push(&ret->addresses, fragment->begin);
-    for (struct sprof_cursor in = fragment->offsets; sprof_cursor_left(&in);)
-      sprof_push(&ret->addresses, fragment->begin + sprof_read_fixed(&in, 4));
+    for (struct sprof_cursor in = fragment->offsets; sprof_cursor_left(&in);) {
+      offset = read_offset(&in, fragment->has_steps, offset);
+      sprof_push(&ret->addresses, fragment->begin + offset);
+    }
+    sprof_push(&ret->fragments, (uint32_t)(ret->addresses.count - first));
   }
   struct sprof_cursor in = map->records.items[record].payload;
-  sprof_blockmap_read_code(&in, ret);
+  sprof_blockmap_read_code(&in, map->records.items[record].version, ret);
   return !in.failure;
 }
 

@@ -1,6 +1,7 @@
 #include "store.h"
 
 #include <libiberty/libiberty.h>
+#include <math.h>
 #include <stdlib.h>
 
 #include "format.h"
@@ -127,14 +128,18 @@ static struct sprof_cursor index_row(struct container *file, enum section index,
   return sprof_container_part(file, index, (struct extent){row * INDEX_ROW_SIZE, INDEX_ROW_SIZE});
 }
 
+// The first row whose key is not less.
+static uint64_t first_row(struct container *file, enum section index, uint64_t key) {
+  return sprof_search(row, file->sections[index].size / INDEX_ROW_SIZE, ({
+                        struct sprof_cursor in = index_row(file, index, row);
+                        sprof_read_fixed(&in, KEY_SIZE) < key;
+                      }));
+}
+
 // Appends the numbers of the entries of `list` that the index has under `key`.
 static void find(struct container *file, enum section index, enum section list, uint64_t key,
                  struct sprof_bodies *ret) {
-  uint64_t rows = file->sections[index].size / INDEX_ROW_SIZE;
-  uint64_t low = sprof_search(row, rows, ({
-                                struct sprof_cursor in = index_row(file, index, row);
-                                sprof_read_fixed(&in, KEY_SIZE) < key;
-                              }));
+  uint64_t rows = file->sections[index].size / INDEX_ROW_SIZE, low = first_row(file, index, key);
   size_t start = ret->count;
   for (; low < rows && !file->damage.failure; low++) {
     struct sprof_cursor in = index_row(file, index, low);
@@ -165,6 +170,31 @@ void sprof_store_find_graph(struct sprof_store *store, uint64_t hash, struct spr
 
 void sprof_store_find_id(struct sprof_store *store, uint64_t id, struct sprof_bodies *ret) {
   find(&store->file, SECTION_BY_ID, SECTION_BODIES, id, ret);
+}
+
+// The least number that the index has for the name's stem, or `limit` if it has none below that.
+static uint32_t number_by_name(struct container *file, enum section index, const char *name,
+                               uint32_t limit) {
+  uint64_t key = sprof_name_key(name, sprof_name_stem(name)), row = first_row(file, index, key);
+  if (row == file->sections[index].size / INDEX_ROW_SIZE)
+    return limit;
+  struct sprof_cursor in = index_row(file, index, row);
+  uint64_t found = sprof_read_fixed(&in, KEY_SIZE), number = sprof_read_fixed(&in, WORD_SIZE);
+  return found == key && number < limit ? (uint32_t)number : limit;
+}
+
+size_t sprof_store_rank_count(const struct sprof_store *store) {
+  return store->file.sections[SECTION_RANKS].size / INDEX_ROW_SIZE;
+}
+
+uint32_t sprof_store_rank(struct sprof_store *store, const char *name) {
+  return number_by_name(&store->file, SECTION_RANKS, name, SPROF_LAST_RANK);
+}
+
+double sprof_store_unseen_calls(struct sprof_store *store, const char *name) {
+  const uint32_t none = 128 * CALL_STEPS;
+  uint32_t steps = number_by_name(&store->file, SECTION_UNSEEN_CALLS, name, none);
+  return steps == none ? 0 : exp2((double)steps / CALL_STEPS - CALL_DOUBLINGS_TO_ONE);
 }
 
 bool sprof_store_has_md5_names(const struct sprof_store *store) {

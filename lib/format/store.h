@@ -49,6 +49,13 @@ void sprof_store_find_file(struct sprof_store *store, const char *file, struct s
 void sprof_store_find_graph(struct sprof_store *store, uint64_t hash, struct sprof_bodies *ret);
 void sprof_store_find_id(struct sprof_store *store, uint64_t id, struct sprof_bodies *ret);
 
+// Where the function belongs in memory. A profile from an older sprof has no ranks.
+size_t sprof_store_rank_count(const struct sprof_store *store);
+uint32_t sprof_store_rank(struct sprof_store *store, const char *name);
+
+// How often sampled code is taken to call the function, if that has no counts; otherwise 0.
+double sprof_store_unseen_calls(struct sprof_store *store, const char *name);
+
 bool sprof_store_has_md5_names(const struct sprof_store *store);
 
 // Cheaper than the symbol, since no shape is decoded. "" after damage.

@@ -73,12 +73,22 @@ static struct sprof_error *run_stage(struct stage stage, size_t threads) {
   return first;
 }
 
+// Whoever builds with the plugin is not about to rebuild the C library too.
+static void leave_out_runtime(struct sprof_dsos *dsos) {
+  bool any_map = false;
+  sprof_foreach (dso, dsos)
+    any_map |= dso->map && dso->share > 0;
+  sprof_foreach (dso, dsos)
+    dso->is_minor |= any_map && !dso->map && sprof_dso_is_runtime(dso);
+}
+
 static struct sprof_error *count_all(const struct sprof_recording *recording,
                                      const struct sprof_symbolize_options *options,
                                      struct sprof_dsos *dsos) {
   distribute(recording, dsos);
   SPROF_TRY(sprof_dsos_locate(dsos, options));
   SPROF_TRY(run_stage((struct stage){.dsos = dsos, .step = STEP_LOAD}, options->threads));
+  leave_out_runtime(dsos);
   SPROF_TRY(run_stage((struct stage){.dsos = dsos, .step = STEP_PREPARE}, options->threads));
   // Ticks beside counted executions would be on another scale.
   uint64_t grain = recording->source == SPROF_SOURCE_TIME

@@ -80,6 +80,7 @@ extern "C" {
 #include "apply/call_graph.h"
 #include "apply/inputs.h"
 #include "blockmap/blockmap.h"
+#include "flow/missed.h"
 #include "support/file.h"
 #include "support/parameter.h"
 #include "support/table.h"
@@ -100,6 +101,14 @@ inline bool may_test_for_avx2() {
   return TARGET_LP64 && TARGET_SSE2 && !TARGET_AVX2 && ix86_asm_dialect == ASM_ATT &&
          !(global_options.x_ix86_isa_flags_explicit & OPTION_MASK_ISA_AVX2) &&
          (ix86_cmodel == CM_SMALL || ix86_cmodel == CM_SMALL_PIC);
+#else
+  return false;
+#endif
+}
+
+inline bool is_for_kernel() {
+#ifdef TARGET_X32
+  return ix86_cmodel == CM_KERNEL;
 #else
   return false;
 #endif

@@ -20,6 +20,12 @@ static bool is_hot_within(const cgraph_node *node) {
          node->count.ipa().to_gcov_type() < get_hot_bb_threshold();
 }
 
+// Its body would be scaled up by a count that nothing measured.
+static bool is_entered_by_guess(const cgraph_edge *call, const cgraph_node *callee) {
+  return burst_grain() > 0 && (double)callee->count.ipa().to_gcov_type() <= once() &&
+         call->count.ipa().nonzero_p() && (double)call->count.ipa().to_gcov_type() > 2 * once();
+}
+
 // The counts before constant propagation, which gives a clone only what its callers have.
 static struct saved_counts {
   hash_map<cgraph_node *, profile_count> nodes;
@@ -117,6 +123,8 @@ static const char *reason_to_keep(cgraph_edge *call) {
     return nullptr;
   if (!call->caller->count.ipa_p() && is_hot_within(callee))
     return "it has hot loops, and its caller has no samples";
+  if (is_hot_within(callee) && is_entered_by_guess(call, callee))
+    return "it has hot loops, and this call was never seen";
   if (has_counts(call->caller) && !callee->count.ipa_p() && !call->maybe_hot_p() &&
       ipa_size_summaries->get(callee)->size > small_function)
     return "it has no samples, and would be compiled for size here";

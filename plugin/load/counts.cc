@@ -29,6 +29,11 @@ double once() {
   return fmax(count_scale(), 1);
 }
 
+double burst_grain() {
+  const sprof_summary *summary = sprof_store_summary(unit.store);
+  return summary->sources == SPROF_SOURCE_BURSTS ? (double)summary->grain * count_scale() : 0;
+}
+
 gcov_type hot_threshold() {
   const sprof_summary *summary = sprof_store_summary(unit.store);
   double threshold =
@@ -73,6 +78,9 @@ void set_counts(function *fn, const sprof_flow &flow, double confidence, bool ex
   }
   double filling =
       (1 - confidence) * fmax((double)flow.blocks.items[ENTRY_BLOCK].count, peak / static_peak);
+  SPROF_AUTO sprof_missed missed =
+      sprof_flow_missed(&flow, counts.address(), confidence * burst_grain(),
+                        profile_status_for_fn(fn) == PROFILE_READ);
 
   auto_sbitmap never(last_basic_block_for_fn(fn));
   bitmap_clear(never);
@@ -85,23 +93,29 @@ void set_counts(function *fn, const sprof_flow &flow, double confidence, bool ex
   const sprof_flow_edge *inferred = flow.edges.items;
   FOR_ALL_BB_FN (block, fn) {
     double guessed = filling * counts[block->index];
-    double count = confidence * (double)flow.blocks.items[block->index].count + guessed;
+    double count = confidence * (double)flow.blocks.items[block->index].count + guessed +
+                   missed.blocks[block->index];
+    const double *missed_ways = &missed.edges[inferred - flow.edges.items];
     // Probabilities are of the executions that reach the block's end.
-    double passed = 0;
-    for (unsigned i = 0; i < EDGE_COUNT(block->succs); i++)
+    double passed = 0, total = guessed;
+    for (unsigned i = 0; i < EDGE_COUNT(block->succs); i++) {
       passed += (double)inferred[i].count;
+      total += confidence * (double)inferred[i].count + missed_ways[i];
+    }
     for (edge link : block->succs) {
-      double taken = confidence * (double)inferred++->count + guessed * probability_of(link);
+      double taken =
+          confidence * (double)inferred++->count + guessed * probability_of(link) + *missed_ways++;
       bool certain = exact || bitmap_bit_p(never, link->dest->index) ||
                      link->probability == profile_probability::never();
       if (passed > 0 && !single_succ_p(block))
-        link->probability =
-            probability_from(fmin(taken / (confidence * passed + guessed), 1), count, certain);
+        link->probability = probability_from(fmin(taken / total, 1), count, certain);
     }
-    // A block that was never seen counts as run once: not hot, and not dead. Calls that were never
-    // seen so agree with their callees' entries, and inlining them leaves hot loops at their scale.
+    // A block that was never seen counts as run once at least, and is not dead. Such calls
+    // so agree with their callees' entries, and inlining them leaves hot loops at their scale.
     block->count = profile_count::from_gcov_type(
-        bitmap_bit_p(never, block->index) ? 0 : (gcov_type)fmax(count + 0.5, once()));
+        bitmap_bit_p(never, block->index)
+            ? 0
+            : (gcov_type)fmin(fmax(count + 0.5, once()), 64 * greatest_max_count));
   }
   profile_status_for_fn(fn) = PROFILE_READ;
   update_max_bb_count();

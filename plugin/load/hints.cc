@@ -87,6 +87,16 @@ static bool find_label(basic_block block, hint *ret) {
   return false;
 }
 
+// GCC also follows a hint through variables, and then its usual claim tells of it.
+bool has_hint(basic_block block) {
+  const double rounding = 2e-4;
+  double probability = probability_of(EDGE_SUCC(block, 0));
+  hint found;
+  return fabs(fmax(probability, 1 - probability) - default_claim()) < rounding ||
+         find_expectation(block, as_a<gcond *>(last_statement(block)), &found) ||
+         find_label(block, &found);
+}
+
 // A stale or changed profile must never fail a build, so -Werror does not apply.
 static void warn(location_t location, const char *message) {
   static hash_set<int_hash<location_t, UNKNOWN_LOCATION>> warned;

@@ -1,8 +1,14 @@
 // Takes the place of the pass that reads .gcda files, and sets what that pass sets.
 #include "load.h"
 
+#include "guess/guess.h"
+
 static SPROF_PARAMETER(notable_loss, "load.notable-loss", 0.2, 0, 1,
                        "The share of its samples that a unit must lose for a message");
+
+static SPROF_PARAMETER(
+    has_prior, "load.prior", 1, 0, 1,
+    "0 leaves what samples do not tell to GCC's guesses, instead of learned ones");
 
 // The C++ front end's: 0 unless the unit is part of a module.
 extern unsigned module_kind __attribute__((weak));
@@ -17,9 +23,14 @@ static void report_loss() {
            (int)(100.0 * (double)loss.lost / (double)loss.samples));
 }
 
-static bool has_body(cgraph_node *node) {
+bool has_body(cgraph_node *node) {
   return node->definition && !node->alias && !node->thunk && !node->inlined_to &&
          gimple_has_body_p(node->decl) && DECL_STRUCT_FUNCTION(node->decl)->cfg;
+}
+
+void use_prior(sprof_flow *flow) {
+  if (has_prior == 1 && !settings.guess)
+    guess_branches(flow);
 }
 
 static void explain(cgraph_node *node, const sprof_match &match, const sprof_flow &flow) {
@@ -64,9 +75,11 @@ static bool is_exact(const sprof_match &match) {
          !flag_profile_partial_training && !sprof_matcher_has_new_conditions(unit.matcher);
 }
 
-static void leave_unsampled(cgraph_node *node, bool never_ran) {
+static void leave_unsampled(cgraph_node *node, sprof_flow *flow, bool never_ran,
+                            carried_calls *carried) {
   if (!never_ran && !settings.small_code) {
-    explain_absence(node, "has no samples, and is compiled as without a profile");
+    if (!carried->carry_into(node, flow))
+      explain_absence(node, "has no samples, and is compiled as without a profile");
     return;
   }
   explain_absence(node, never_ran ? "never ran, and is cold"
@@ -86,17 +99,21 @@ static int first_run_rank(uint64_t time) {
   return time ? 1 + (int)(log2((double)time) * steps_per_doubling) : 0;
 }
 
-static void annotate(cgraph_node *node, function_view *copy, void (*run_steps)(function *)) {
+static void annotate(cgraph_node *node, function_view *copy, carried_calls *carried,
+                     void (*run_steps)(function *)) {
   sprof_view *view = &copy->view;
   const sprof_symbol *symbol = view->contexts.items[0].symbol;
   const sprof_match *match = sprof_matcher_match(unit.matcher, symbol);
   set_profile_id(node, symbol);
   SPROF_AUTO sprof_binding *bindings = sprof_annotator_bind(unit.annotator, view);
   bool exact = is_exact(*match);
+  bool has_samples = bindings[0].instance && bindings[0].instance->total;
+  if (has_samples && !exact)
+    use_prior(&view->flow);
   if (bindings[0].instance)
     sprof_annotate(view, bindings, count_scale());
   if (!view->flow.blocks.items[ENTRY_BLOCK].count) {
-    leave_unsampled(node, exact && !match->facts.samples);
+    leave_unsampled(node, &view->flow, exact && !match->facts.samples, carried);
     return;
   }
   check_hints(cfun, view->flow, *match);
@@ -163,11 +180,12 @@ void load_profile(void (*run_steps)(function *)) {
     if (has_body(nodes[i]) && (views[i] = view_of(nodes[i])))
       sprof_annotator_move_counts(unit.annotator, &views[i]->view);
   }
+  carried_calls carried;
   for (int i = 0; i < count; i++) {
     if (!views[i])
       continue;
     push_cfun(DECL_STRUCT_FUNCTION(nodes[i]->decl));
-    annotate(nodes[i], views[i], run_steps);
+    annotate(nodes[i], views[i], &carried, run_steps);
     cgraph_edge::rebuild_edges();
     pop_cfun();
     delete views[i];

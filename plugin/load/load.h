@@ -9,6 +9,25 @@
 // Calls `run_steps` on each function that gets counts.
 void load_profile(void (*run_steps)(function *));
 unsigned set_link_threshold(function *);
+bool has_body(cgraph_node *node);
+
+// Gives the current function and its graph the learned prior.
+void use_prior(sprof_flow *flow);
+
+// unseen.cc
+
+// Functions must come callers first.
+struct carried_calls {
+  // For the current function, which has no samples. False if hot code hardly calls it.
+  bool carry_into(cgraph_node *node, sprof_flow *flow);
+
+private:
+  double calls_to(cgraph_node *node);
+  hash_map<cgraph_node *, double> expected; // the calls of those that got no counts
+};
+
+// Whether that was true of it.
+bool is_expected(tree decl);
 
 // counts.cc
 
@@ -18,6 +37,9 @@ double count_scale();
 // The count of what ran once, or was never seen.
 double once();
 gcov_type hot_threshold();
+
+// The grain in GCC's units, if all counts are from bursts; otherwise 0.
+double burst_grain();
 
 // `confidence` mixes in the static estimate. `exact` makes a measured 0 mean "never".
 void set_counts(function *fn, const sprof_flow &flow, double confidence, bool exact);
@@ -88,6 +110,7 @@ void set_profile_id(cgraph_node *node, const sprof_symbol *symbol);
 
 // hints.cc
 
+bool has_hint(basic_block block);
 void check_hints(function *fn, const sprof_flow &flow, const sprof_match &match);
 
 // boundary.cc

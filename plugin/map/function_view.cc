@@ -57,7 +57,7 @@ uint32_t function_view::context_of(tree block) {
   return found->context = (uint32_t)view.contexts.count - 1;
 }
 
-static void add_graph(function *fn, sprof_flow *flow) {
+void copy_graph(function *fn, sprof_flow *flow) {
   for (int i = 0; i < last_basic_block_for_fn(fn); i++)
     push(&flow->blocks, sprof_flow_block{});
   basic_block block;
@@ -90,7 +90,7 @@ static bool may_leave(function *fn, gimple *statement) {
 }
 
 function_view::function_view(function *fn) {
-  add_graph(fn, &view.flow);
+  copy_graph(fn, &view.flow);
   auto_vec<tree> blocks;      // of each probe
   auto_vec<gimple *> foreign; // markers of another body than their scope's
   for (int index = NUM_FIXED_BLOCKS; index < last_basic_block_for_fn(fn); index++) {

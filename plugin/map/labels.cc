@@ -5,6 +5,7 @@
 static uint32_t first_label = 1U << 24;
 
 static sprof_buffer code_map;
+static sprof_blockmap_batch ungrouped;
 
 static void append(sprof_buffer *text, const char *more) {
   sprof_write_bytes(text, more, strlen(more));
@@ -120,18 +121,33 @@ struct labeller {
 
 } // namespace
 
+static sprof_blockmap_batch empty_batch() {
+  static char prefix[32];
+  ASM_GENERATE_INTERNAL_LABEL(prefix, "LDL", 0);
+  prefix[strlen(prefix) - 1] = '\0';
+  return {
+      targetm.strip_name_encoding(prefix), (unsigned)POINTER_SIZE_UNITS, HAVE_AS_LEB128, 0, {}, {}};
+}
+
+static void write_batch(sprof_blockmap_batch *batch, tree group) {
+  if (!batch->payload.count)
+    return;
+  push_map_section(&code_map, group);
+  sprof_blockmap_write_batch(batch, &code_map);
+  pop_map_section(&code_map);
+}
+
 unsigned label_code(function *fn) {
   auto_vec<machine_copy> copies;
   labeller labeller;
   if ((labeller.view = balance_ledger(fn, &copies))) {
     labeller.label_function(fn, copies);
-    char prefix[32];
-    ASM_GENERATE_INTERNAL_LABEL(prefix, "LDL", 0);
-    prefix[strlen(prefix) - 1] = '\0';
-    push_map_section(&code_map, DECL_COMDAT_GROUP(fn->decl));
-    sprof_blockmap_write_code(&labeller.code, POINTER_SIZE_UNITS,
-                              targetm.strip_name_encoding(prefix), first_label, &code_map);
-    pop_map_section(&code_map);
+    tree group = DECL_COMDAT_GROUP(fn->decl);
+    sprof_blockmap_batch grouped = empty_batch();
+    if (!ungrouped.label_prefix)
+      ungrouped = grouped;
+    sprof_blockmap_add_code(group ? &grouped : &ungrouped, &labeller.code, first_label);
+    write_batch(&grouped, group);
     first_label += labeller.labels;
     sprof_blockmap_code_deinit(&labeller.code);
   }
@@ -140,6 +156,7 @@ unsigned label_code(function *fn) {
 }
 
 void write_code_map() {
+  write_batch(&ungrouped, nullptr);
   write_remarks(&code_map);
   if (code_map.count)
     fwrite(code_map.items, 1, code_map.count, asm_out_file);

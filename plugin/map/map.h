@@ -81,6 +81,9 @@ private:
   hash_map<tree, scope> scopes;
 };
 
+// Without counts.
+void copy_graph(function *fn, sprof_flow *flow);
+
 // A block's count for each entry to its function; 1 if GCC has no estimate.
 double frequency_of(function *fn, basic_block block);
 double probability_of(edge link);

@@ -15,8 +15,15 @@ static rtx_jump_insn *jump_of(basic_block block) {
   return dyn_cast<rtx_jump_insn *>(BB_END(block));
 }
 
+static edge likeliest_way(basic_block block) {
+  edge first = EDGE_SUCC(block, 0), last = block->succs->last();
+  return last->probability > first->probability ? last : first;
+}
+
+// A way to the cold section keeps its jump in a copy.
 static bool is_plain(edge way) {
-  return !(way->flags & (EDGE_COMPLEX | EDGE_CROSSING)) && way->dest->index >= NUM_FIXED_BLOCKS;
+  return !(way->flags & EDGE_COMPLEX) && way->dest->index >= NUM_FIXED_BLOCKS &&
+         !(way->flags & EDGE_CROSSING && way == likeliest_way(way->src));
 }
 
 // Whether it has one successor, or two by a condition that can be reversed.
@@ -27,11 +34,6 @@ static bool is_direct(basic_block block) {
   return EDGE_COUNT(block->succs) == 2 && any_condjump_p(jump) && onlyjump_p(jump) &&
          is_plain(EDGE_SUCC(block, 0)) && is_plain(EDGE_SUCC(block, 1)) &&
          reversed_comparison_code(XEXP(SET_SRC(pc_set(jump)), 0), jump) != UNKNOWN;
-}
-
-static edge likeliest_way(basic_block block) {
-  edge first = EDGE_SUCC(block, 0), last = block->succs->last();
-  return last->probability > first->probability ? last : first;
 }
 
 static edge other_way(edge way) {
@@ -115,7 +117,7 @@ static void copy_tail(edge way, size_t length) {
   if (!find_fallthru_edge(copy->succs))
     return;
   // The likelier way gets the branch, and the other a jump after it.
-  if (edge other = other_way(likeliest_way(copy)))
+  if (edge other = other_way(likeliest_way(copy)); other && !(other->flags & EDGE_CROSSING))
     make_fall_through(other);
   force_nonfallthru(find_fallthru_edge(copy->succs));
 }

@@ -215,6 +215,21 @@ void wrapper::make_gate() {
     make_single_succ_edge(stub, gate, EDGE_FALLTHRU);
 }
 
+// GCC would do this later, and overlook that one of them may by then be in the cold section.
+static void join_returns(function *fn) {
+  auto_vec<edge> returns;
+  for (edge link : EXIT_BLOCK_PTR_FOR_FN(fn)->preds)
+    if (link->flags & EDGE_FALLTHRU)
+      returns.safe_push(link);
+  if (returns.length() < 2)
+    return;
+  basic_block last = split_edge(returns.pop());
+  for (edge link : returns) {
+    last->count += link->count();
+    redirect_edge_and_branch_force(link, last);
+  }
+}
+
 bool may_wrap(function *fn) {
   profile_count calls = ENTRY_BLOCK_PTR_FOR_FN(fn)->count.ipa();
   return TARGET_IS_X86_64 && is_hot_and_may_grow(fn) && flag_shrink_wrap && calls.nonzero_p() &&
@@ -235,5 +250,6 @@ unsigned wrap_rare_paths(function *fn) {
   work.part_from_others();
   work.make_gate();
   cleanup_cfg(0);
+  join_returns(fn);
   return 0;
 }

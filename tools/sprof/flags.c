@@ -14,10 +14,11 @@
 #include "plain_path.h"
 #include "support/folder.h"
 
-enum { OPTION_REMAP = 256, OPTION_CC, OPTION_FILES, OPTION_BAZEL };
+enum { OPTION_REMAP = 256, OPTION_CC, OPTION_FILES, OPTION_BAZEL, OPTION_GUESS };
 
 struct request {
   const char *profile, *remap, *compiler;
+  bool guess;
   enum { PRINT_FLAGS, PRINT_FILES, PRINT_BAZELRC } form;
 };
 
@@ -40,8 +41,12 @@ static struct sprof_error *find_paths(const struct request *request, struct path
   return request->remap ? plain_path(request->remap, &ret->remap) : NULL;
 }
 
-static void print_flags(const struct paths *paths) {
+static const char guess_option[] = "-fplugin-arg-sprof-guess";
+
+static void print_flags(const struct paths *paths, bool guess) {
   printf("-fplugin=%s/sprof.so", paths->plugin_folder);
+  if (guess)
+    printf(" %s", guess_option);
   if (paths->profile)
     printf(" -fplugin-arg-sprof-profile=%s", paths->profile);
   if (paths->remap)
@@ -76,9 +81,11 @@ static struct sprof_error *print_files(const struct paths *paths, uint64_t check
 }
 
 // Bazel's cache knows a file that no rule declares only by the command line.
-static void print_bazelrc(const struct paths *paths, uint64_t checksum) {
+static void print_bazelrc(const struct paths *paths, bool guess, uint64_t checksum) {
   for (const char *const *step = (const char *const[]){"copt", "linkopt", NULL}; *step; step++) {
     printf("build --%s=-fplugin=%s/sprof.so\n", *step, paths->plugin_folder);
+    if (guess)
+      printf("build --%s=%s\n", *step, guess_option);
     if (paths->profile)
       printf("build --%s=-fplugin-arg-sprof-profile=%s\n", *step, paths->profile);
     if (paths->remap)
@@ -132,9 +139,9 @@ static struct sprof_error *answer(const struct request *request) {
   // $(sprof flags) discards our status. With the flags printed, bad input stops the build too,
   // instead of leaving it unoptimized.
   if (request->form == PRINT_FLAGS)
-    print_flags(&paths);
+    print_flags(&paths, request->guess);
   else if (request->form == PRINT_BAZELRC)
-    print_bazelrc(&paths, sprof_checksum_inputs(loader, checksum, paths.remap));
+    print_bazelrc(&paths, request->guess, sprof_checksum_inputs(loader, checksum, paths.remap));
   else if (!error)
     error = print_files(&paths, sprof_checksum_inputs(loader, checksum, paths.remap));
   SPROF_TRY(error);
@@ -153,6 +160,9 @@ static error_t parse_option(int key, char *value, struct argp_state *state) {
     return 0;
   case OPTION_CC:
     request->compiler = value;
+    return 0;
+  case OPTION_GUESS:
+    request->guess = true;
     return 0;
   case OPTION_FILES:
   case OPTION_BAZEL:
@@ -174,6 +184,8 @@ static error_t parse_option(int key, char *value, struct argp_state *state) {
 
 static int run(int argc, char **argv) {
   static const struct argp_option options[] = {
+      {"guess", OPTION_GUESS, NULL, 0,
+       "Optimize by learned estimates, also where there is no profile", 0},
       {"remap", OPTION_REMAP, "FILE", 0, "Rename the profile's functions by these rules", 0},
       {"cc", OPTION_CC, "GCC", 0, "Make sure that this compiler can load the plugin", 0},
       {"files", OPTION_FILES, NULL, 0,

@@ -1,8 +1,8 @@
 #include <inttypes.h>
-#include <zstd.h>
 
 #include "layout.h"
 #include "raw.h"
+#include "support/packing.h"
 
 enum { MAX_EXPANSION = 100, FREE_EXPANSION = 1 << 20, FILE_BITS = 20 };
 
@@ -99,16 +99,8 @@ static struct sprof_error *read_contents(struct sprof_cursor contents, uint64_t 
 }
 
 static struct sprof_error *unpack(struct sprof_cursor packed, struct sprof_buffer *out) {
-  size_t size = sprof_cursor_left(&packed);
-  unsigned long long claimed = ZSTD_getFrameContentSize(packed.at, size);
-  if (claimed > RAW_MAX_SIZE || claimed > FREE_EXPANSION + MAX_EXPANSION * size)
-    return sprof_error_create("contents of impossible size");
-  sprof_reserve(out, claimed + 1);
-  size_t unpacked = ZSTD_decompress(out->items, claimed, packed.at, size);
-  if (ZSTD_isError(unpacked))
-    return sprof_error_create("%s", ZSTD_getErrorName(unpacked));
-  out->count = unpacked;
-  return NULL;
+  uint64_t limit = FREE_EXPANSION + MAX_EXPANSION * sprof_cursor_left(&packed);
+  return sprof_unpack(packed, limit < RAW_MAX_SIZE ? limit : RAW_MAX_SIZE, out);
 }
 
 struct sprof_error *sprof_raw_read(const void *data, size_t size, struct sprof_sum *sum) {

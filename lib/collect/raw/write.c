@@ -1,8 +1,7 @@
-#include <zstd.h>
-
 #include "layout.h"
 #include "raw.h"
 #include "screen.h"
+#include "support/packing.h"
 #include "support/search.h"
 #include "support/table.h"
 
@@ -73,20 +72,6 @@ static void write_notes(const struct sprof_recording *recording, bool is_screene
   }
 }
 
-static struct sprof_error *pack(const struct sprof_buffer *contents, struct sprof_buffer *out) {
-  sprof_write_bytes(out, RAW_MAGIC, RAW_MAGIC_SIZE);
-  sprof_write_fixed(out, RAW_VERSION, RAW_VERSION_SIZE);
-  size_t start = out->count, room = ZSTD_compressBound(contents->count);
-  sprof_reserve(out, start + room);
-  size_t size =
-      ZSTD_compress(out->items + start, room, contents->items, contents->count, PACKING_LEVEL);
-  if (ZSTD_isError(size))
-    return sprof_error_create("cannot pack the recording: %s", ZSTD_getErrorName(size));
-  out->count += size;
-  sprof_write_fixed(out, sprof_hash(out->items, out->count, 0), sizeof(uint64_t));
-  return NULL;
-}
-
 static struct sprof_error *write_file(const struct sprof_recording *recording, bool is_screened,
                                       struct sprof_buffer *out) {
   SPROF_AUTO struct sprof_buffer contents = {0};
@@ -107,7 +92,11 @@ static struct sprof_error *write_file(const struct sprof_recording *recording, b
   write_notes(recording, is_screened, &contents);
   if (contents.count > RAW_MAX_SIZE || recording->objects.count > RAW_MAX_OBJECTS)
     return sprof_error_create("the recording is too large for one raw file; give --every");
-  return pack(&contents, out);
+  sprof_write_bytes(out, RAW_MAGIC, RAW_MAGIC_SIZE);
+  sprof_write_fixed(out, RAW_VERSION, RAW_VERSION_SIZE);
+  sprof_pack(&contents, PACKING_LEVEL, out);
+  sprof_write_fixed(out, sprof_hash(out->items, out->count, 0), sizeof(uint64_t));
+  return NULL;
 }
 
 struct sprof_error *sprof_raw_write(const struct sprof_recording *recording,

@@ -1,9 +1,12 @@
 // Writes a profile's sections in one walk. Strings and symbols are numbered as the walk meets them.
+#include <math.h>
 #include <stdlib.h>
 
 #include "encoding.h"
 #include "native.h"
+#include "profile/order.h"
 #include "profile/summary.h"
+#include "profile/unseen.h"
 #include "support/table.h"
 
 struct encoded_body {
@@ -349,6 +352,29 @@ static void write_summary(struct sprof_buffer *out, const struct sprof_profile *
   }
 }
 
+static void write_ranks(struct encoder *encoder, const struct sprof_profile *profile) {
+  SPROF_AUTO struct sprof_order order = sprof_order_functions(profile);
+  size_t sharing = 1 + order.count / SPROF_LAST_RANK;
+  for (size_t i = 0; i < order.count; i++) {
+    const char *name = order.items[i].name;
+    add_to_index(encoder, SECTION_RANKS, sprof_name_key(name, sprof_name_stem(name)),
+                 (uint32_t)(i / sharing));
+  }
+  sort_index(bytes_of(encoder, SECTION_RANKS));
+}
+
+static void write_unseen_calls(struct encoder *encoder, const struct sprof_profile *profile) {
+  struct sprof_table *callees = sprof_unseen_callees(profile);
+  for (size_t i = 0; i < sprof_table_count(callees); i++) {
+    const double *calls = sprof_table_value(callees, i);
+    const char *name = sprof_table_key(callees, calls);
+    add_to_index(encoder, SECTION_UNSEEN_CALLS, sprof_name_key(name, strlen(name)),
+                 (uint32_t)lround(CALL_STEPS * fmax(log2(*calls) + CALL_DOUBLINGS_TO_ONE, 0)));
+  }
+  sprof_table_destroy(callees);
+  sort_index(bytes_of(encoder, SECTION_UNSEEN_CALLS));
+}
+
 void sprof_native_write(struct sprof_profile *profile, struct sprof_buffer *out) {
   sprof_profile_sort(profile);
   size_t symbols = sprof_pool_symbol_count(profile->pool);
@@ -368,6 +394,8 @@ void sprof_native_write(struct sprof_profile *profile, struct sprof_buffer *out)
   if (profile->sampling.samples)
     write_sampling(bytes_of(&encoder, SECTION_SAMPLING), &profile->sampling);
   write_origin(&encoder, profile);
+  write_ranks(&encoder, profile);
+  write_unseen_calls(&encoder, profile);
 
   struct sprof_buffer *properties = bytes_of(&encoder, SECTION_PROPERTIES);
   sprof_write_uleb(properties, sprof_profile_total(profile));

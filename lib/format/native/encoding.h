@@ -23,6 +23,9 @@ enum { CODE_BITS = 2, CODES_PER_BYTE = 4 };
 // The first number of a record's details. The number of targets follows these bits.
 enum { HAS_DOUBT = 1, HAS_NOTES = 2, DETAIL_BITS = 2 };
 
+// An unseen function's calls are stored as a logarithm, in which 1 is so many doublings from 0.
+enum { CALL_STEPS = 8, CALL_DOUBLINGS_TO_ONE = 16 };
+
 enum { HAS_MD5_NAMES = 1 }; // among the properties
 
 // Each use of a shared string costs the reader a copy, so all uses together are bounded by the

@@ -17,6 +17,10 @@ struct sprof_error *sprof_native_read(const void *data, size_t size, struct spro
 struct sprof_error *sprof_native_read_period(const void *data, size_t size,
                                              struct sprof_period *ret);
 
+// Functions that should lie next to each other have near or equal ranks, from 0. This is that of
+// all that the profile does not know.
+enum { SPROF_LAST_RANK = 9999 };
+
 // What the file states of each body, so that a compile need not decode its instances.
 struct sprof_body_facts {
   uint64_t samples;   // in the body's own records, over all its instances

@@ -53,7 +53,7 @@ def padding(folder: Path, sizes: Sequence[int]) -> list[Path]:
     """Objects of so many bytes in each section that holds code which runs."""
 
     def assemble(size: int, into: Path) -> None:
-        sections = "".join(f'.section {name},"ax"\n.fill {size},1,0xcc\n' for name in (".text", ".text.hot"))
+        sections = "".join(f'.section {name},"ax"\n.fill {size},1,0xcc\n' for name in (".text", ".text.hot", ".text.sorted.0000"))
         (into / "pad.s").write_text(sections + '.section .note.GNU-stack,""\n')
         run("as", "pad.s", "-o", "pad.o", cwd=into)
 

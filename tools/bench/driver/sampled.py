@@ -33,6 +33,10 @@ def block_map(builder: Builder, extra: Sequence[str] = ()) -> Build:
     return with_plugin(builder, None, extra)
 
 
+def guess(builder: Builder, extra: Sequence[str]) -> Build:
+    return builder.build("guess", [*run(builder.sprof, "flags", "--guess").split(), *extra])
+
+
 def record(builder: Builder, exe: Path, profile: Path, *options: str) -> None:
     builder.program.train(exe, builder.sprof, "record", *options, "-o", profile, "--")
 

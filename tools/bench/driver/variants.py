@@ -19,6 +19,7 @@ METHODS: dict[str, tuple[Method, str]] = {
     "clang-all": (rivals.clang_all, "Clang 19 at -O3 with instrumented PGO, LTO and BOLT 19"),
     "autofdo": (sampled.autofdo, "GCC's own -fauto-profile, from the samples of 'sprof-perf'"),
     "map": (sampled.block_map, "the block map alone"),
+    "guess": (sampled.guess, "sprof flags --guess, with no profile"),
     "sprof": (sampled.bursts, "sprof, with default settings"),
     "sprof-2": (partial(sampled.bursts, rounds=2), "sprof, recorded from the build 'sprof'"),
     "sprof-3": (partial(sampled.bursts, rounds=3), "sprof, recorded from the build 'sprof-2'"),
