@@ -53,16 +53,18 @@ static bool is_never(profile_count count) {
 
 // A share of 0 is "never" only if that is certain; GCC would move all behind it to the cold
 // section.
-static profile_probability probability_from(double share, double count, bool certain) {
+static profile_probability probability_from(double share, double count, bool is_seen,
+                                            bool certain) {
   const gcov_type steps = 1 << 27;
   gcov_type part = lround(share * (double)steps);
   if (share == 0 && certain)
     return profile_probability::never();
-  if (part)
+  if (part && is_seen)
     return profile_probability::probability_in_gcov_type(part, steps);
   // A link may lack the plugin, and with it guess_rounded_zeros. There the edge keeps a count of 1.
-  part = flag_generate_lto ? (gcov_type)ceil((double)steps / fmax(count, enough_runs)) : 1;
-  return profile_probability::probability_in_gcov_type(part, steps).adjusted();
+  gcov_type least =
+      flag_generate_lto ? (gcov_type)ceil((double)steps / fmax(count, enough_runs)) : 1;
+  return profile_probability::probability_in_gcov_type(MAX(part, least), steps).adjusted();
 }
 
 void set_counts(function *fn, const sprof_flow &flow, double confidence, bool exact) {
@@ -103,12 +105,13 @@ void set_counts(function *fn, const sprof_flow &flow, double confidence, bool ex
       total += confidence * (double)inferred[i].count + missed_ways[i];
     }
     for (edge link : block->succs) {
+      bool is_seen = inferred->count || guessed > 0;
       double taken =
           confidence * (double)inferred++->count + guessed * probability_of(link) + *missed_ways++;
       bool certain = exact || bitmap_bit_p(never, link->dest->index) ||
                      link->probability == profile_probability::never();
       if (passed > 0 && !single_succ_p(block))
-        link->probability = probability_from(fmin(taken / total, 1), count, certain);
+        link->probability = probability_from(fmin(taken / total, 1), count, is_seen, certain);
     }
     // A block that was never seen counts as run once at least, and is not dead. Such calls
     // so agree with their callees' entries, and inlining them leaves hot loops at their scale.

@@ -26,7 +26,9 @@ def measure(builder: Builder, cpu: int) -> list[float]:
     optimizing = run(builder.sprof, "flags", sampled.bursts_profile(builder)).split()
     # GCC finds its counters beside the objects.
     pgo = [str(rivals.pgo(builder, []).folder), "-fprofile-use"]
-    compiles = [[".", "-g"], [".", "-g", *mapping], pgo, [".", *optimizing], [".", *optimizing, "-ftime-report"]]
+    guessing = run(builder.sprof, "flags", "--guess").split()
+    compiles = [[".", "-g"], [".", "-g", *mapping], pgo, [".", *optimizing], ["."], [".", *guessing]]
+    compiles.append([".", *optimizing, "-ftime-report"])
     tools = ["env", "JOBS=1", f"CC={builder.toolchain.cc}", f"CXX={builder.toolchain.cxx}"]
     start = [*tools, "sh", "-c", '"$@" 2>times || { cat times >&2; exit 1; }', "sh", str(SCRIPT), "compile"]
     commands = [[*start, builder.program.name, folder, *builder.flags, *flags] for folder, *flags in compiles]
@@ -35,11 +37,11 @@ def measure(builder: Builder, cpu: int) -> list[float]:
         seconds = race.seconds_in(folders, commands, cpu, False)
         times = Path(folders[-1], "times").read_text()
     own = seconds_in(times, r"plugin \w+") / seconds_in(times, "TOTAL")
-    return [seconds[1] / seconds[0], seconds[3] / seconds[2], 1 + own]
+    return [seconds[1] / seconds[0], seconds[3] / seconds[2], 1 + own, seconds[5] / seconds[4]]
 
 
 def cells(ratios: list[float]) -> list[str]:
-    return [f"{ratios[0] - 1:+.1%}", f"{ratios[1]:.2f}", f"{ratios[2] - 1:.1%}"]
+    return [f"{ratios[0] - 1:+.1%}", f"{ratios[1]:.2f}", f"{ratios[2] - 1:.1%}", f"{ratios[3] - 1:+.1%}"]
 
 
 def main() -> None:
@@ -51,7 +53,7 @@ def main() -> None:
     options = parser.parse_args()
     results = {p.name: measure(builder_for(p, options.gcc, options), options.cpu) for p in options.programs}
     results["Geometric mean"] = [geometric_mean(column) for column in zip(*results.values())]
-    head = ["Program", "Block map, at -O2 -g", "With a profile, over -fprofile-use", "The plugin's own work"]
+    head = ["Program", "Block map, at -O2 -g", "With a profile, over -fprofile-use", "The plugin's own work", "--guess"]
     print(report.grid([head, *([name, *cells(ratios)] for name, ratios in results.items())]), end="")
 
 
