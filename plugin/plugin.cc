@@ -112,7 +112,7 @@ __attribute__((visibility("default"))) int plugin_init(plugin_name_args *plugin,
     return 0;
   }
   if (!set_parameters() || !profile_options_agree() || !open_unit() ||
-      (settings.profile && !add_steps()))
+      ((settings.profile || settings.guess) && !add_steps()))
     exit(FATAL_EXIT_CODE);
 
   for (const pass_plan &plan : map_passes)

@@ -37,6 +37,8 @@ for more in -O0 -O1 -Os -O3 -flto -g0 -g; do
   "$GCC" -O2 -Wall -fchecking "${guess[@]}" $more "$INPUTS/steps.c" -o "program$more"
   check "$more: a program prints the same" cmp expected <("./program$more")
 done
+"$GCC" -O2 -fPIE -pie "${guess[@]}" -fopt-info "$INPUTS/steps.c" -o program 2>info
+check "calls of the C library skip the PLT" grep 'calling strlen without the PLT' info
 check "debug information changes no code" same_text program-g0 program-g
 check "the program can be recorded" sprof record -o profile -- ./program-g0
 read -ra both < <(sprof flags --guess profile)

@@ -88,13 +88,14 @@ static bool may_bind_early(tree callee) {
 }
 
 bool may_bypass_plt(function *fn) {
-  return is_hot_function(fn) && flag_pic && !OPTION_SET_P(flag_plt);
+  return (is_hot_function(fn) || (settings.guess && optimize >= 2)) && flag_pic &&
+         !OPTION_SET_P(flag_plt);
 }
 
 unsigned bypass_plt(function *fn) {
   basic_block block;
   FOR_EACH_BB_FN (block, fn) {
-    if (!block->count.ipa_p() || !maybe_hot_bb_p(fn, block))
+    if (!(block->count.ipa_p() || settings.guess) || !maybe_hot_bb_p(fn, block))
       continue;
     for (auto at = gsi_start_bb(block); !gsi_end_p(at); gsi_next(&at)) {
       tree callee = is_gimple_call(gsi_stmt(at)) ? gimple_call_fndecl(gsi_stmt(at)) : NULL_TREE;

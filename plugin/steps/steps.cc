@@ -57,7 +57,7 @@ double sum_of(note_shares notes) {
 
 bool add_steps() {
   for (const pass_plan &step : steps)
-    if (step.place.reference)
+    if (step.place.reference && (settings.profile || step.run == bypass_plt))
       add_pass(step);
   return !any_disabled([](const char *name) {
     for (const pass_plan &step : steps)

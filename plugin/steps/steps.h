@@ -5,7 +5,8 @@
 #include "function_options.h"
 #include "load/load.h"
 
-// False, after an error, if `disable=` names a step that does not exist.
+// Without a profile, only `plt`. False, after an error, if `disable=` names a step that does not
+// exist.
 bool add_steps();
 
 unsigned explain_outline_calls(function *fn);
