@@ -63,6 +63,7 @@ check "standard output is added to" cmp log <(echo first && cat good.text)
 { echo first && sprof convert good --to text -o /dev/stdout && echo last; } >log
 check "and keeps its place" cmp log <(echo first && cat good.text && echo last)
 check "a descriptor for reading is no way round" spares /dev/fd/7 convert good 7<source.c
+check "- is standard output" cmp <(sprof merge good -o /dev/stdout) <(sprof merge good -o -)
 check "a pipe takes a profile" cmp good <(sprof convert input -o /dev/stdout)
 check "so does /dev/null" sprof convert input -o /dev/null
 

@@ -55,6 +55,8 @@ static inline void query_all(struct sprof_store *store) {
   for (uint32_t body = 0; body < sprof_store_body_count(store); body++) {
     found.count = 0;
     sprof_store_find_name(store, sprof_store_name(store, body), &found);
+    sprof_store_rank(store, sprof_store_name(store, body));
+    sprof_store_unseen_calls(store, sprof_store_name(store, body));
     sprof_store_facts(store, body);
     sprof_store_identity(store, body);
     sprof_instance_destroy(sprof_store_sum(store, body, SPROF_ALL_INSTANCES));

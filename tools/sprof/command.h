@@ -49,6 +49,11 @@ char *advise_longer_recording(double coverage, double wanted);
   "sprof (default), text, afdo2 (GCC 12 to 15), afdo3 (GCC 16), llvm-text, llvm-binary, pprof "    \
   "or symbol-order"
 
+// The path that the value of -o stands for.
+static inline const char *output_path(const char *value) {
+  return value[0] == '-' && !value[1] ? "/dev/stdout" : value;
+}
+
 // The format that the value of --to names; otherwise a usage error ends the run.
 enum sprof_format parse_format(const struct argp_state *state, const char *text);
 

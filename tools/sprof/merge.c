@@ -185,7 +185,7 @@ static error_t parse_option(int key, char *value, struct argp_state *state) {
   struct request *request = state->input;
   switch (key) {
   case 'o':
-    request->output = value;
+    request->output = output_path(value);
     return 0;
   case 'w':
     parse_weighted(state, value);
