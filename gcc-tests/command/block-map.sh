@@ -31,6 +31,7 @@ END
 check "names stay text in assembly" "$GCC" -O2 "$plugin" -c 'odd "name\.c' -o odd.o
 
 "$GCC" -O2 "$plugin" "$SPROF_SOURCE/examples/lisp.c" -o lisp
+# shellcheck disable=SC2016
 check "the map is at most twice the size of the code" \
   awk '$1 == ".text" { code = $2 } /sprof/ { map = $2 } END { exit !(map && map <= 2 * code) }' <(size -A lisp)
 

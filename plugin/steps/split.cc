@@ -87,9 +87,11 @@ static void find_warm_blocks(function *fn, sbitmap warm) {
 
 // Returns how many ways it closed.
 static unsigned close_cold_ways(basic_block block, const_sbitmap warm) {
-  edge likeliest = nullptr;
+  if (EDGE_COUNT(block->succs) < 2)
+    return 0;
+  edge likeliest = EDGE_SUCC(block, 0);
   for (edge link : block->succs)
-    if (!likeliest || probability_of(link) > probability_of(likeliest))
+    if (probability_of(link) > probability_of(likeliest))
       likeliest = link;
   unsigned closed = 0;
   for (edge link : block->succs) {

@@ -1,5 +1,5 @@
 # A bytecode interpreter in one switch, with its own regular expressions and allocator.
-package=mawk cppflags='-I. -DHAVE_CONFIG_H -D_GNU_SOURCE -w' libs=-lm
+package=mawk cppflags='-I. -DHAVE_CONFIG_H -D_GNU_SOURCE -w -Wno-error=implicit-function-declaration' libs=-lm
 prepare() {
   ./configure >/dev/null
   make -s scancode.c >/dev/null
