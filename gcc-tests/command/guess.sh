@@ -46,7 +46,7 @@ read -ra both < <(sprof flags --guess profile)
 check "a profile works beside it" sprof check profile program
 check "Bazel gets the option too" grep -e --copt=-fplugin-arg-sprof-guess <(sprof flags --guess --bazel)
 
-echo 'int main(int argc, char **argv) { int s = 0; for (int i = 0; i < 100; i++) if (argv[0][i % 2] == 46) s += puts(""); }' >small.c
+echo 'int puts(const char *); int main(int argc, char **argv) { int s = 0; for (int i = 0; i < 100; i++) if (argv[0][i % 2] == 46) s += puts(""); }' >small.c
 "$GCC" -O2 -w -fprofile-generate small.c -o small && ./small >/dev/null
 "$GCC" -O2 -w -fprofile-use -fplugin="$SPROF_BUILD/sprof.so" -fplugin-arg-sprof-list-examples -c small.c -o small.o >examples
 check "training gets each way's count" test "$(cut -d' ' -f1,2 examples | xargs)" = '50 50 50 50'

@@ -73,7 +73,7 @@ from_slices() {
   rm -rf "$1-slices"
   train stripped -v --raw "${@:2}" -o "$1-slices"
   sprof convert "$1-slices" --binary "$(built plain)" -o "$1.sprof"
-  make_way "$1" "$(sprof flags "$1.sprof")"
+  make_way "$1" '' sprof flags "$1.sprof"
 }
 
 way_fleet() { from_slices fleet --every 10; }

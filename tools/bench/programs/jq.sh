@@ -1,5 +1,5 @@
 # An interpreter for queries on JSON, with counted references and values that are passed as pairs.
-package=jq cppflags='-I. -include settings.h -w' libs=-lm
+package=jq cppflags='-I. -include settings.h -w -Wno-error=implicit-function-declaration' libs=-lm
 prepare() {
   autoreconf -i >/dev/null 2>&1
   ./configure --disable-{maintainer-mode,docs,dependency-tracking} --without-oniguruma >/dev/null
