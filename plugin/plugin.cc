@@ -41,6 +41,11 @@ static const pass_plan estimate_passes[] = {
     // The prior was learned from functions as they are here.
     {"*sprof-guess", BEFORE(SIMPLE_IPA, "profile"), guess_all,
      [](function *) { return settings.guess; }},
+    // Constants have been propagated, and nothing has been speculated yet.
+    {"*sprof-pin", BEFORE(GIMPLE, "ifcombine"), pin_conversions},
+    // Loops have their final form, and invariants are about to move.
+    {"*sprof-loop-pin", BEFORE(GIMPLE, "laddress"), pin_in_loops},
+    {"*sprof-unpin", BEFORE(GIMPLE, "slsr"), remove_pins},
 };
 
 static const pass_plan example_passes[] = {
@@ -68,13 +73,9 @@ static const pass_plan profile_passes[] = {
     {"sprof-outline", BEFORE(GIMPLE, "adjust_alignment"), explain_outline_calls},
     // Inlined copies may have notes of their own, and the markers that tell are about to go.
     {"*sprof-calls", BEFORE(GIMPLE, "adjust_alignment"), note_inlined_library_calls},
-    // Constants have been propagated, and nothing has been speculated yet.
-    {"*sprof-pin", BEFORE(GIMPLE, "ifcombine"), pin_conversions},
-    // Loops have their final form, and invariants are about to move.
-    {"*sprof-loop-pin", BEFORE(GIMPLE, "laddress"), pin_in_loops},
+    // Loops have their final form.
     {"*sprof-vectors", BEFORE(GIMPLE, "laddress"), avoid_half_vectors},
     {"*sprof-zeros", BEFORE(GIMPLE, "vect"), guess_rounded_zeros},
-    {"*sprof-unpin", BEFORE(GIMPLE, "slsr"), remove_pins},
 };
 
 static void on_start(void *, void *) {

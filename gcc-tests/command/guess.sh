@@ -32,6 +32,10 @@ for function in hinted weighed fatal counted; do
   check "$function keeps its probabilities" test "$(least guessed $function)" -eq "$(least plain $function)"
 done
 
+echo 'int sum(double x, int *p, int n) { int s = 0; for (int i = 0; i < n; i++) if (p[i]) s += (int)x; return s; }' >float.c
+"$GCC" -O2 -fchecking "${guess[@]}" -c float.c -fdump-tree-ifcombine=pinned
+check "a conversion that may raise an exception is pinned to its place" grep 'sprof pin' pinned
+
 "$GCC" -O2 "$INPUTS/steps.c" -o program && ./program >expected
 for more in -O0 -O1 -Os -O3 -flto -g0 -g; do
   "$GCC" -O2 -Wall -fchecking "${guess[@]}" $more "$INPUTS/steps.c" -o "program$more"

@@ -5,6 +5,8 @@
 // operand goes through a volatile asm.
 #include "guards.h"
 
+#include "load/load.h"
+
 static const char pin_text[] = "sprof pin";
 
 bool converts_from_float(const gimple *statement) {
@@ -55,7 +57,8 @@ static void pin(gimple *statement) {
 }
 
 static bool is_at_risk(function *fn) {
-  return flag_trapping_math && profile_status_for_fn(fn) == PROFILE_READ;
+  return flag_trapping_math &&
+         (profile_status_for_fn(fn) == PROFILE_READ || settings.guess || is_expected(fn->decl));
 }
 
 template <class Predicate> static auto_vec<gimple *> statements(function *fn, Predicate holds) {
