@@ -13,17 +13,6 @@ struct branch {
 
 static hash_map<gimple *, branch> *branches;
 
-template <class Visit> static void for_each_function(Visit visit) {
-  cgraph_node *node;
-  FOR_EACH_DEFINED_FUNCTION (node) {
-    if (!has_body(node))
-      continue;
-    push_cfun(DECL_STRUCT_FUNCTION(node->decl));
-    visit();
-    pop_cfun();
-  }
-}
-
 unsigned describe_examples(function *) {
   branches = new hash_map<gimple *, branch>;
   for_each_function([] {

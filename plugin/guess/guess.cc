@@ -57,14 +57,9 @@ void guess_branches(sprof_flow *flow) {
 }
 
 unsigned guess_all(function *) {
-  cgraph_node *node;
-  FOR_EACH_DEFINED_FUNCTION (node) {
-    if (!has_body(node))
-      continue;
-    push_cfun(DECL_STRUCT_FUNCTION(node->decl));
+  for_each_function([] {
     guess_branches(nullptr);
     cgraph_edge::rebuild_edges();
-    pop_cfun();
-  }
+  });
   return 0;
 }

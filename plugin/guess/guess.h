@@ -8,6 +8,18 @@ extern "C" {
 #include "flow/prior.h"
 }
 
+// Makes each function that has a body the current one in turn.
+template <class Visit> void for_each_function(Visit visit) {
+  cgraph_node *node;
+  FOR_EACH_DEFINED_FUNCTION (node) {
+    if (!has_body(node))
+      continue;
+    push_cfun(DECL_STRUCT_FUNCTION(node->decl));
+    visit();
+    pop_cfun();
+  }
+}
+
 // features.cc
 
 // What some blocks hold.

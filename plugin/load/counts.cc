@@ -113,8 +113,8 @@ void set_counts(function *fn, const sprof_flow &flow, double confidence, bool ex
       if (passed > 0 && !single_succ_p(block))
         link->probability = probability_from(fmin(taken / total, 1), count, is_seen, certain);
     }
-    // A block that was never seen counts as run once at least, and is not dead. Such calls
-    // so agree with their callees' entries, and inlining them leaves hot loops at their scale.
+    // A block that was never seen is not dead. Its least count is that of an entry that was never
+    // seen, so that inlining such a callee there leaves hot loops at their scale.
     block->count = profile_count::from_gcov_type(
         bitmap_bit_p(never, block->index)
             ? 0
